@@ -1,0 +1,1 @@
+"""The two engines, as plain Python on arrays and files."""

@@ -1,0 +1,1 @@
+"""Photo annotation: descriptors, distances, annotators and their metrics."""

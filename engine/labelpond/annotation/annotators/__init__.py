@@ -1,0 +1,1 @@
+"""The annotators; `presets` names them."""

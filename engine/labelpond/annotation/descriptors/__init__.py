@@ -1,0 +1,1 @@
+"""Descriptors turn a photo into a vector."""

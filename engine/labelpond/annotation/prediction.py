@@ -1,0 +1,56 @@
+"""What an annotator says about a batch of photos."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from labelpond.arrays import load_arrays, save_arrays
+
+GALLERY_ARRAYS = ("rows", "distances", "weights")
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Each photo's nearest training photos, nearest first. All arrays are photos by neighbours."""
+
+    title: str  # how nearness was measured, such as "cedd, l2"
+    rows: np.ndarray  # int32, rows of the training set as it was passed to `fit`
+    distances: np.ndarray  # float32
+    weights: np.ndarray  # float32, each neighbour's vote; NaN where neighbours only illustrate
+
+
+@dataclass(frozen=True)
+class Prediction:
+    concepts: tuple[str, ...]
+    scores: np.ndarray  # float32, photos by concepts; higher is likelier
+    decided: np.ndarray  # bool, photos by concepts: the tags given
+    galleries: tuple[Gallery, ...] = ()
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Prediction"]) -> "Prediction":
+        def joined(items: Sequence[object], name: str) -> np.ndarray:
+            return np.concatenate([getattr(item, name) for item in items])
+
+        galleries = tuple(
+            Gallery(pieces[0].title, *(joined(pieces, name) for name in GALLERY_ARRAYS))
+            for pieces in zip(*(part.galleries for part in parts), strict=True)
+        )
+        return cls(parts[0].concepts, joined(parts, "scores"), joined(parts, "decided"), galleries)
+
+    def save(self, path: Path) -> None:
+        arrays = {"scores": self.scores, "decided": self.decided}
+        for index, gallery in enumerate(self.galleries):
+            arrays |= {f"{index}.{name}": getattr(gallery, name) for name in GALLERY_ARRAYS}
+        titles = [gallery.title for gallery in self.galleries]
+        save_arrays(path, arrays, {"concepts": self.concepts, "galleries": titles})
+
+    @classmethod
+    def load(cls, path: Path) -> "Prediction":
+        arrays, header = load_arrays(path)
+        galleries = tuple(
+            Gallery(title, *(arrays[f"{index}.{name}"] for name in GALLERY_ARRAYS))
+            for index, title in enumerate(header["galleries"])
+        )
+        return cls(tuple(header["concepts"]), arrays["scores"], arrays["decided"], galleries)

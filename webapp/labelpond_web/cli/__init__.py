@@ -1,0 +1,47 @@
+"""The `labelpond` command. Each subcommand is the `command` of the module with its name."""
+
+import importlib
+from typing import Any
+
+import click
+
+from labelpond.errors import InputError
+
+COMMANDS = {
+    "serve": "Run the web server and its workers.",
+    "annotate": "Tag photos, and score the tags where there are test labels.",
+    "segment": "Segment brain MRI, and score the masks where there are references.",
+}
+
+
+class Commands(click.Group):
+    """Imports only the subcommand in use, so that none pays for the others' libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return importlib.import_module(f"{__name__}.{cmd_name}").command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            error.ctx = None  # one line, without the usage text
+            raise
+        except BrokenPipeError:
+            raise  # click exits quietly
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="labelpond")
+def main() -> None:
+    """A workbench for photo annotation and brain MRI segmentation."""

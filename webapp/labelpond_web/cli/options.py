@@ -1,0 +1,51 @@
+"""Options that both engines' commands take."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from labelpond.errors import InputError
+from labelpond.parameters import Part, Registry
+from labelpond.settings import override
+
+EXISTING = click.Path(exists=True, path_type=Path)
+
+
+def run_options(presets: Registry[Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    options = [
+        click.option(
+            "--out",
+            required=True,
+            type=click.Path(file_okay=False, path_type=Path),
+            help="The folder for the results.",
+        ),
+        click.option(
+            "--preset",
+            type=click.Choice(list(presets)),
+            help=f"A named set of parameters.  [default: {presets.default}]",
+        ),
+        click.option(
+            "--set",
+            "settings",
+            multiple=True,
+            metavar="KEY=VALUE",
+            help="Change one of the preset's parameters. May be repeated.",
+        ),
+        click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True),
+    ]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def with_settings(parameters: Part, settings: Sequence[str]) -> Part:
+    for setting in settings:
+        if "=" not in setting:
+            raise InputError(f"--set takes KEY=VALUE, not {setting!r}.")
+    return override(parameters, dict(setting.split("=", 1) for setting in settings))
