@@ -1,0 +1,32 @@
+"""The paper's recipe, taken literally: one mixture and one threshold for the whole image."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from labelpond.progress import Progress
+from labelpond.segmentation.brain import foreground
+from labelpond.segmentation.methods.base import Method, Segmentation
+from labelpond.segmentation.mixture.fitting import SflaEm
+from labelpond.segmentation.volume import Volume
+
+
+class Paper(Method, SflaEm):
+    kind: ClassVar[str] = "paper"
+
+    classes: int = Field(2, ge=2, le=8, description="Mixture classes; the brightest is the mask.")
+    brain_only: bool = Field(False, description="Leave the background out of the histogram.")
+
+    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
+        contrast = self.main_contrast(scans)
+        scan = scans[contrast].data
+        inside = foreground(scan) if self.brain_only else None
+        fit = self.fit_mixture(
+            scan if inside is None else scan[inside], self.classes, seed, progress
+        )
+        mask = scan > fit.thresholds[-1]
+        if inside is not None:
+            mask &= inside
+        return Segmentation(mask.astype(np.uint8), fit.report(contrast))

@@ -1,0 +1,1 @@
+"""Generalized-Gaussian mixtures, fitted to histograms by SFLA and EM."""

@@ -1,0 +1,43 @@
+"""What is kept of one segmented case, besides its mask. All of it round-trips through JSON."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+# Region, the headline one first -> key of `METRICS` -> value, or None where it is undefined.
+Scores = dict[str, dict[str, float | None]]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class ClassReport(Record):
+    prior: float
+    mean: float
+    deviation: float
+    shape: float  # 2 is a Gaussian, 1 a Laplacian
+
+
+class FitReport(Record):
+    """The mixture that decided the mask, in the scan's own intensities. Darkest class first."""
+
+    contrast: str
+    bin_centres: list[float]
+    density: list[float]  # the histogram, with an area of 1
+    class_densities: list[list[float]]  # one prior-weighted curve a class, at the bin centres
+    classes: list[ClassReport]
+    thresholds: list[float]  # between each class and the next
+    sfla_trace: list[float]  # log-likelihood a voxel: the best frog's, after each shuffle
+    em_trace: list[float]  # the same, at EM's start and after each iteration
+    converged: bool
+
+
+class CaseOutcome(Record):
+    version: Literal[1] = 1
+    case: str
+    error: str = ""
+    main_contrast: str = ""
+    metrics: Scores = {}
+    notes: list[str] = []
+    fit: FitReport | None = None

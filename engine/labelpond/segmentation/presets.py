@@ -1,0 +1,15 @@
+"""The named segmentation methods. The first is the default."""
+
+from labelpond.parameters import Registry
+from labelpond.segmentation.methods.base import Method
+from labelpond.segmentation.methods.paper import Paper
+
+PRESETS: Registry[Method] = Registry.of_presets(
+    {
+        "paper": (
+            "The published recipe, one threshold for the whole image: for reproduction and "
+            "cropped regions, since on a whole scan it only separates head from air.",
+            Paper(bins=256),
+        ),
+    }
+)
