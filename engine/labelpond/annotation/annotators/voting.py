@@ -1,0 +1,100 @@
+"""Neighbours pass their tags on, each with a weight; a concept's score is the sum."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from labelpond.annotation.metrics.decisions import f_measure
+
+
+class TagLists(NamedTuple):
+    """Sparse tags: those of photo i are `columns[starts[i] : starts[i + 1]]`."""
+
+    starts: np.ndarray
+    columns: np.ndarray
+
+    @classmethod
+    def of(cls, tags: np.ndarray) -> "TagLists":
+        rows, columns = np.nonzero(tags)
+        return cls(np.searchsorted(rows, np.arange(len(tags) + 1)), columns.astype(np.int32))
+
+
+class Votes(NamedTuple):
+    """`rows` and `weights` are photos by neighbours, nearest first. Weights are positive."""
+
+    rows: np.ndarray
+    weights: np.ndarray
+    tags: TagLists  # of the photos that `rows` points to
+
+    @classmethod
+    def by_rank(cls, rows: np.ndarray, tags: TagLists) -> "Votes":
+        """The paper's transfer function: the neighbour at rank r has weight 1/r."""
+        return cls(rows, np.tile(1 / np.arange(1, rows.shape[1] + 1), (len(rows), 1)), tags)
+
+    def scores(self, k: int, concepts: int) -> np.ndarray:
+        """Photos by concepts, from the first `k` neighbours."""
+        return _sum_votes(self, k, concepts)
+
+    def mean_f(self, truth: np.ndarray, ks: np.ndarray, ts: np.ndarray) -> np.ndarray:
+        """F averaged over the concepts in `truth`, for each of the ascending `ks` by `ts`."""
+        passed = _count_passes(self, truth, ks, ts.astype(np.float32))
+        # A score that reaches a threshold reaches all lower ones.
+        false_alarms, hits = np.flip(np.flip(passed, -1).cumsum(-1), -1)[..., 1:]
+        support = truth.sum(axis=0)
+        return f_measure(hits, hits + false_alarms, support[:, None])[:, support > 0].mean(axis=1)
+
+
+@njit(cache=True, nogil=True)
+def _sum_votes(votes: Votes, k: int, concepts: int) -> np.ndarray:
+    """Summed in float64 and rounded once, so that 1/3 + 1/6 ties with 1/2."""
+    scores = np.empty((len(votes.rows), concepts), np.float32)
+    totals, voted = np.empty(concepts), np.empty(concepts, np.int32)
+    for photo in range(len(scores)):
+        totals[:] = 0
+        _add_votes(votes, photo, 0, k, totals, voted, 0)
+        scores[photo] = totals
+    return scores
+
+
+@njit(cache=True, nogil=True)
+def _count_passes(votes: Votes, truth: np.ndarray, ks: np.ndarray, ts: np.ndarray) -> np.ndarray:
+    """Counts non-zero scores by truth, k, concept and the number of thresholds that they reach."""
+    concepts = truth.shape[1]
+    counts = np.zeros((2, len(ks), concepts, len(ts) + 1), np.int32)
+    totals, voted = np.empty(concepts), np.empty(concepts, np.int32)
+    reached = np.empty(concepts, np.int32)
+    for photo in range(len(truth)):
+        totals[:], reached[:], count = 0, 0, 0
+        for step, k in enumerate(ks):
+            count = _add_votes(votes, photo, ks[step - 1] if step else 0, k, totals, voted, count)
+            for concept in voted[:count]:
+                # Scores only grow with k, so the search goes on from where it stopped.
+                score, level = np.float32(totals[concept]), reached[concept]
+                while level < len(ts) and score >= ts[level]:
+                    level += 1
+                reached[concept] = level
+                counts[int(truth[photo, concept]), step, concept, level] += 1
+    return counts
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _add_votes(
+    votes: Votes,
+    photo: int,
+    start: int,
+    stop: int,
+    totals: np.ndarray,
+    voted: np.ndarray,
+    count: int,
+) -> int:
+    """Adds a range of neighbours to `totals`. `voted[:count]` lists the concepts with any vote."""
+    for rank in range(start, stop):
+        row = votes.rows[photo, rank]
+        for index in range(votes.tags.starts[row], votes.tags.starts[row + 1]):
+            concept = votes.tags.columns[index]
+            if totals[concept] == 0:
+                voted[count] = concept
+                count += 1
+            totals[concept] += votes.weights[photo, rank]
+    return count

@@ -1,0 +1,91 @@
+"""The cache itself: a folder of packs for each descriptor."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from labelpond.annotation.cache.index import ABSENT, index_of
+from labelpond.annotation.cache.packs import Pack, pack_names, read_pack, remove_abandoned_drafts
+from labelpond.annotation.descriptors.base import Descriptor, Vectors
+from labelpond.annotation.digests import to_digests, to_hashes
+
+# A pack can be replaced between being found and being read.
+READ_ATTEMPTS = 5
+
+
+class MissingVectors(LookupError):
+    """Some photos were never described, or their vectors have been dropped since."""
+
+
+class VectorCache:
+    """Needs no locks, so any number of processes and machines may share the folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def missing(self, descriptors: Iterable[Descriptor], hashes: Collection[str]) -> set[str]:
+        """The hashes that lack a vector for any of the descriptors."""
+        digests, lacking = to_digests(hashes), np.zeros(len(hashes), bool)
+        for descriptor in descriptors:
+            _, packs, _ = index_of(self._shelf(descriptor)).locate(digests)
+            lacking |= packs == ABSENT
+        return set(compress(hashes, lacking))
+
+    def store(self, descriptor: Descriptor, hashes: Sequence[str], vectors: np.ndarray) -> None:
+        if hashes:
+            Pack(to_digests(hashes), vectors).write_to(self._shelf(descriptor))
+
+    def load(self, descriptors: Iterable[Descriptor], hashes: Sequence[str]) -> Vectors:
+        """One row for each hash, in order. Raises MissingVectors."""
+        digests = to_digests(hashes)
+        return {descriptor: self._load(descriptor, digests) for descriptor in descriptors}
+
+    def keep_only(self, hashes: set[str]) -> None:
+        """Drops every other photo's vectors from the disk."""
+        for shelf in filter(Path.is_dir, self.folder.glob("*")):
+            remove_abandoned_drafts(shelf)
+            for name in pack_names(shelf):
+                _prune(shelf / name, hashes)
+
+    def _shelf(self, descriptor: Descriptor) -> Path:
+        return self.folder / descriptor.cache_key
+
+    def _load(self, descriptor: Descriptor, digests: np.ndarray) -> np.ndarray:
+        for _ in range(READ_ATTEMPTS):
+            if (vectors := _gather(self._shelf(descriptor), digests)) is not None:
+                return vectors
+        raise MissingVectors(f"Some photos have no cached {descriptor.kind} vector.")
+
+
+def _gather(shelf: Path, digests: np.ndarray) -> np.ndarray | None:
+    """None if a vector is absent or its pack has just gone."""
+    vectors = np.empty((0, 0), np.float32)
+    if not len(digests):
+        return vectors
+    names, packs, rows = index_of(shelf).locate(digests)
+    if ABSENT in packs:
+        return None
+    by_pack = packs.argsort()
+    for group in np.split(by_pack, np.flatnonzero(np.diff(packs[by_pack])) + 1):
+        pack = read_pack(shelf / names[packs[group[0]]])
+        if pack is None:
+            return None
+        if not len(vectors):
+            vectors = np.empty((len(digests), *pack.vectors.shape[1:]), pack.vectors.dtype)
+        vectors[group] = pack.vectors[rows[group]]
+    return vectors
+
+
+def _prune(path: Path, hashes: set[str]) -> None:
+    pack = read_pack(path)
+    if pack is None:
+        return
+    kept = np.array([sha256 in hashes for sha256 in to_hashes(pack.digests)])
+    if kept.all():
+        return
+    # The replacement comes first, so that a kept vector is on the disk at every moment.
+    if kept.any():
+        Pack(pack.digests[kept], pack.vectors[kept]).write_to(path.parent)
+    path.unlink(missing_ok=True)
