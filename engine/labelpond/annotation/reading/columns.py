@@ -1,0 +1,90 @@
+"""Finding a table's header, and the column that names the photos."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+from pathlib import Path
+
+from labelpond.annotation.reading.cells import SAMPLE_ROWS, Row, read_rows
+from labelpond.annotation.reading.headings import KEY, PHOTO, means, tick
+from labelpond.annotation.reading.photos import has_photo_suffix
+from labelpond.errors import InputError
+
+NamesPhoto = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str  # empty where there is none
+    cells: tuple[str, ...]
+
+    @cached_property
+    def ticks(self) -> dict[str, bool | None]:
+        """What each distinct cell would say in a matrix."""
+        return {cell: tick(cell) for cell in set(self.cells)}
+
+    @property
+    def is_ticks(self) -> bool:
+        return None not in self.ticks.values()
+
+
+@dataclass(frozen=True)
+class Table:
+    lines: tuple[int, ...]
+    photos: tuple[str, ...]
+    columns: list[Column]  # the others, without those that are wholly empty
+    has_header: bool
+
+
+def read_columns(path: Path, names_photo: NamesPhoto) -> Table:
+    rows = read_rows(path, lambda cell: names_photo(cell) or means(KEY, cell))
+    if not rows:
+        raise InputError("The table is empty.")
+    key = _photo_column(rows, names_photo)
+    header, body = _split_header(rows, key, names_photo)
+    if not body:
+        raise InputError("The table has no rows under its header.")
+    by_column = list(zip_longest(header, *(row.cells for row in body), fillvalue=""))
+    others = [Column(cells[0], cells[1:]) for cells in by_column[:key] + by_column[key + 1 :]]
+    filled = [column for column in others if column.heading or any(column.cells)]
+    return Table(tuple(row.line for row in body), by_column[key][1:], filled, bool(header))
+
+
+def _photo_column(rows: list[Row], names_photo: NamesPhoto) -> int:
+    sample = rows[:SAMPLE_ROWS] + rows[SAMPLE_ROWS :: 1 + len(rows) // SAMPLE_ROWS]
+
+    def evidence(column: int) -> tuple[bool, bool, int, bool]:
+        # Distinct cells, since a column of 0 and 1 also names 0.jpg and 1.jpg.
+        cells = {row.cell(column) for row in sample}
+        photos = list(filter(names_photo, cells))
+        headed = any(means(PHOTO, cell) for cell in cells)
+        keyed = any(means(KEY, cell) for cell in cells)
+        return any(map(has_photo_suffix, photos)), headed and bool(photos), len(photos), keyed
+
+    best = max(range(max(len(row.cells) for row in sample)), key=evidence)
+    if not any(evidence(best)):
+        raise InputError("No column names the photos. Give that column the heading 'image'.")
+    return best
+
+
+def _split_header(
+    rows: list[Row], key: int, names_photo: NamesPhoto
+) -> tuple[list[str], list[Row]]:
+    """The header's cells, if there is one, and the rows below it. Titles above it are dropped."""
+
+    def is_data(row: Row) -> bool:
+        return names_photo(row.cell(key)) and not means(KEY, row.cell(key))
+
+    first = next((index for index, row in enumerate(rows) if is_data(row)), len(rows))
+    wide = [index for index in range(first) if any(rows[index].cells[1:])]
+    headers = [index for index in range(first) if means(KEY, rows[index].cell(key))] or [
+        # A number in that cell is the id of a missing photo, which must be reported.
+        index
+        for index in wide
+        if not any(map(str.isdigit, rows[index].cell(key)))
+    ]
+    if not headers:
+        return [], rows[min([*wide, first]) :]
+    header = rows[headers[-1]].cells
+    return header, [row for row in rows[headers[-1] + 1 :] if row.cells != header]

@@ -1,0 +1,43 @@
+"""The words that tables use for their columns, splits and ticks."""
+
+import re
+
+_PHOTO = r"(image|img|photo|picture|pic|file|bild|datei)s?(file)?(name|path|id)?|f?name|(rel)?path"
+_TAGS = r"(label|tag|class|concept|keyword|category|word|annotation|attribute)(name)?\d*"
+_TAG_LISTS = r"(label|tag|classe|concept|keyword|categorie|word|annotation|attribute)s|taglist"
+
+PHOTO = re.compile(_PHOTO)
+KEY = re.compile(rf"{_PHOTO}|id")
+ROW_NUMBER = re.compile(r"|id|index|unnamed\d+")
+TAGS = re.compile(f"{_TAGS}|{_TAG_LISTS}")
+TAG_LISTS = re.compile(_TAG_LISTS)
+SPLIT = re.compile(r"(data)?split|subset|set|partition|usage")
+PRESENCE = re.compile(r"confidence|present|value")
+
+PARTS = {
+    **dict.fromkeys(("train", "training", "trainset", "trainval"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
+    **dict.fromkeys(("test", "testing", "testset", "eval", "holdout"), "test"),
+}
+# Columns that give the split as a tick: the part when ticked, and when not.
+SPLIT_TICKS = {
+    "isvalid": ("validation", "train"),
+    "istest": ("test", "train"),
+    "istrain": ("train", "test"),
+}
+
+_TICKED = re.compile(r"\+?1([.,]0+)?|true|yes|y|x|✓|wahr|vrai|ja|oui", re.IGNORECASE)
+_UNTICKED = re.compile(r"|[-−]?[01]([.,]0+)?|-|false|no|n|falsch|faux|nein|non", re.IGNORECASE)
+
+
+def means(pattern: re.Pattern[str], heading: str) -> bool:
+    return bool(pattern.fullmatch(plain(heading)))
+
+
+def plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())
+
+
+def tick(cell: str) -> bool | None:
+    """What a cell of a matrix says, or None if it is neither yes nor no."""
+    return True if _TICKED.fullmatch(cell) else False if _UNTICKED.fullmatch(cell) else None

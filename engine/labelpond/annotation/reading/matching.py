@@ -1,0 +1,86 @@
+"""Matching the names in a label file to photos."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from labelpond.annotation.reading.photos import has_photo_suffix
+from labelpond.annotation.reading.sheet import Entry, Sheet, folded
+from labelpond.errors import InputError, Problem
+
+ABSOLUTE = re.compile(r"/|~/|\.\./|[a-z]+:/")
+
+
+@dataclass(frozen=True)
+class Matched:
+    sheet: Sheet
+    entries: list[tuple[int, Entry]]  # each with its photo's row
+    problems: list[Problem]
+
+
+class PhotoIndex:
+    def __init__(self, photos: Sequence[str]) -> None:
+        self.photos = photos
+        self._by_path: dict[str, list[int]] = defaultdict(list)
+        self._by_ending: dict[str, list[int]] = defaultdict(list)
+        for row, photo in enumerate(photos):
+            path = _key(photo)
+            for spelling in (path, path.rpartition(".")[0]) if has_photo_suffix(path) else (path,):
+                self._by_path[spelling].append(row)
+                for _, ending in _cuts(spelling):
+                    self._by_ending[ending].append(row)
+
+    def could_name_photo(self, text: str) -> bool:
+        return has_photo_suffix(text) or _key(text).rpartition("/")[2] in self._by_ending
+
+    def match(self, sheet: Sheet, folders: Sequence[str] = ()) -> Matched:
+        """Names are tried inside `folders`, then from the root, then as the end of a path."""
+        prefixes = [_key(folder) + "/" for folder in folders]
+        found = {name: self._find(name, prefixes) for name in {e.photo for e in sheet.entries}}
+        # Leading folders that the photos lack are dropped, but only the table's usual ones.
+        dropped = Counter(prefix for prefix, rows in found.values() if rows)
+        usual = min(dropped, key=lambda prefix: (-dropped[prefix], prefix), default="")
+        entries, problems = [], {}
+        for entry in sheet.entries:
+            prefix, rows = found[entry.photo]
+            rows = rows if prefix in ("", usual) else []
+            if len(rows) == 1:
+                entries.append((rows[0], entry))
+            elif (key := entry.photo or entry.line) not in problems:
+                problems[key] = self._problem(sheet, entry, rows)
+        if not entries:
+            first = next(iter(problems.values()))
+            raise InputError(f"No row matches one photo. {first.path!r}: {first.reason}")
+        return Matched(sheet, entries, list(problems.values()))
+
+    def _find(self, name: str, prefixes: list[str]) -> tuple[str, list[int]]:
+        """The leading folders that had to be dropped, and the photos that the rest could name."""
+        key = _key(name)
+        nearby = (self._by_path.get(prefix + key) for prefix in (*prefixes, ""))
+        if rows := next(filter(None, nearby), None) or self._by_ending.get(key):
+            if len(rows) == 2:  # perhaps twins that differ in letter case alone
+                twins = len({_key(self.photos[row]) for row in rows}) == 1
+                rows = [row for row in rows if twins and self.photos[row].endswith(name)] or rows
+            return "", rows
+        index = self._by_ending if ABSOLUTE.match(key) else self._by_path
+        return next(((start, index[end]) for start, end in _cuts(key) if end in index), ("", []))
+
+    def _problem(self, sheet: Sheet, entry: Entry, rows: list[int]) -> Problem:
+        place = f"Line {entry.line} of {sheet.name}"
+        if not entry.photo:
+            return Problem(sheet.name, f"{place} names no photo.")
+        if not rows:
+            return Problem(entry.photo, f"{place} matches no photo.")
+        examples = " and ".join(self.photos[row] for row in rows[:2])
+        return Problem(entry.photo, f"{place} could mean {len(rows):,} photos, such as {examples}.")
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\\/]+", "/", folded(name)).removeprefix("./")
+
+
+def _cuts(path: str) -> list[tuple[str, str]]:
+    """Every way to cut a path into leading folders and the rest, the longest rest first."""
+    starts = [0, *(slash.end() for slash in re.finditer("/", path))]
+    return [(path[:start], path[start:]) for start in starts]

@@ -1,0 +1,142 @@
+"""Labels from a delimited table: tag lists, one row a tag, or a matrix."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+
+from labelpond.annotation.reading import headings
+from labelpond.annotation.reading.columns import Column, NamesPhoto, Table, read_columns
+from labelpond.annotation.reading.headings import PARTS, SPLIT_TICKS, means, plain
+from labelpond.annotation.reading.photos import has_photo_suffix
+from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
+from labelpond.annotation.reading.tag_lists import cut_cells
+from labelpond.errors import InputError
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
+
+
+@dataclass(frozen=True)
+class Reading:
+    tags: list[tuple[str, ...]]  # of each row
+    used: list[Column]
+    note: str
+    concepts: tuple[str, ...] = ()
+
+
+def read_table(
+    path: Path, names_photo: NamesPhoto = has_photo_suffix, known: Set[str] = frozenset()
+) -> Sheet:
+    """`known` concepts settle what a small table cannot. Errors do not name the file."""
+    table = read_columns(path, names_photo)
+    split = next((column for column in table.columns if _is_split(column)), None)
+    columns = [column for column in table.columns if column is not split]
+    lists = _tag_columns(table, columns)
+    reading = _read_lists(table, lists, known) if lists else _read_matrix(table, columns)
+    parts = _read_parts(table, split) if split else [None] * len(table.lines)
+    notes = [reading.note]
+    if unused := [column for column in columns if column not in reading.used]:
+        notes.append(f"Columns not used: {_listed(unused)}.")
+    entries = tuple(map(Entry, table.lines, table.photos, reading.tags, parts))
+    return Sheet(path.name, entries, reading.concepts, tuple(notes))
+
+
+def _is_split(column: Column) -> bool:
+    if column.is_ticks:
+        return plain(column.heading) in SPLIT_TICKS
+    parts = {PARTS.get(cell.lower()) for cell in column.ticks}
+    if means(headings.SPLIT, column.heading):
+        return parts != {None} or "split" in plain(column.heading)
+    return len(parts) > 1 and None not in parts and not means(headings.TAGS, column.heading)
+
+
+def _read_parts(table: Table, column: Column) -> list[str | None]:
+    if column.is_ticks:
+        ticked, unticked = SPLIT_TICKS[plain(column.heading)]
+        return [ticked if column.ticks[cell] else unticked for cell in column.cells]
+    for line, photo, cell in zip(table.lines, table.photos, column.cells, strict=True):
+        if photo and cell and cell.lower() not in PARTS:
+            raise InputError(f"Line {line} has the split {cell!r}. Use train, validation or test.")
+    return [PARTS.get(cell.lower()) for cell in column.cells]
+
+
+def _tag_columns(table: Table, columns: list[Column]) -> list[Column]:
+    """The columns that hold tags as text; none for a matrix."""
+    if not columns:
+        raise InputError("The table names photos but has no column of labels.")
+    if not table.has_header:
+        if len(columns) > 1 and all(column.is_ticks for column in columns):
+            raise InputError("The matrix has no header row to name its concepts.")
+        return columns
+    headed = [column for column in columns if not means(headings.ROW_NUMBER, column.heading)]
+    named = [column for column in headed if means(headings.TAGS, column.heading)]
+    ticked = [column for column in headed if column.is_ticks and any(column.cells)]
+    if any(column not in ticked for column in named) and len(ticked) < 2:
+        chosen = [column for column in named if not _is_numeric(column)] or named
+    elif worded := [column for column in named if not _is_numeric(column)]:
+        chosen = worded
+    elif len(headed) == 1 and (named or not ticked):
+        chosen = headed
+    else:
+        return []
+    # An unquoted list spills into cells that have no heading.
+    beyond = columns[columns.index(chosen[-1]) + 1 :]
+    return chosen + ([] if any(column.heading for column in beyond) else beyond)
+
+
+def _is_numeric(column: Column) -> bool:
+    return column.is_ticks or all(cell.isdecimal() for cell in column.ticks if cell)
+
+
+def _read_lists(table: Table, columns: list[Column], known: Set[str]) -> Reading:
+    row_a_tag = len(set(table.photos)) < 0.9 * len(table.photos)
+    tags_in, how = cut_cells(
+        {cell for column in columns for cell in column.ticks},
+        known,
+        may_be_lists=len(columns) == 1 and not row_a_tag,
+        headed_as_lists=means(headings.TAG_LISTS, columns[0].heading),
+    )
+    rows = zip(*(column.cells for column in columns), strict=True)
+    tags = [tuple(tag for cell in row for tag in tags_in[cell]) for row in rows]
+    headed = [column for column in columns if column.heading]
+    note = f"Tags are read from {_listed(headed) or 'the cells beside each name'}, {how}."
+    for column in table.columns:
+        if means(headings.PRESENCE, column.heading) and column.is_ticks and any(column.cells):
+            tags = [own * bool(column.ticks[c]) for own, c in zip(tags, column.cells, strict=True)]
+            note += f" A row counts where {column.heading!r} is 1."
+            return Reading(tags, [*columns, column], note)
+    return Reading(tags, columns, note)
+
+
+def _read_matrix(table: Table, columns: list[Column]) -> Reading:
+    headed = [column for column in columns if not means(headings.ROW_NUMBER, column.heading)]
+    for column in headed:
+        _refuse_stray_value(table, column)
+    used = [column for column in headed if column.is_ticks]
+    if not any("" in column.ticks and any(column.cells) for column in used):
+        used = [column for column in used if any(column.cells)]  # blank does not mean "no" here
+    if not used:
+        raise InputError(
+            f"It is not clear which column holds the labels: {_listed(columns)}. "
+            "Give that column the heading 'labels', or fill a matrix with 0 and 1."
+        )
+    concepts = tuple(tidied(column.heading) for column in used)
+    rows = zip(*(map(column.ticks.get, column.cells) for column in used), strict=True)
+    tags = [tuple(compress(concepts, row)) for row in rows]
+    return Reading(tags, used, f"Read as a matrix of {len(used):,} concepts.", concepts)
+
+
+def _refuse_stray_value(table: Table, column: Column) -> None:
+    """A column that is mostly ticks is a concept with a slip in it, and must not just vanish."""
+    if column.is_ticks:
+        return
+    rows = zip(table.lines, column.cells, strict=True)
+    stray = [(line, cell) for line, cell in rows if column.ticks[cell] is None]
+    if len(stray) <= sum(map(bool, column.cells)) / 2:
+        line, cell = stray[0]
+        raise InputError(f"Line {line} has {cell!r} under {column.heading!r}. Use 0 or 1.")
+
+
+def _listed(columns: list[Column]) -> str:
+    names = [repr(column.heading) if column.heading else "one unnamed" for column in columns]
+    return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
