@@ -1,0 +1,129 @@
+"""A whole annotation run on this machine's cores, for the command line and notebooks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from labelpond.annotation.annotators.base import Annotator, Training
+from labelpond.annotation.cache import VectorCache
+from labelpond.annotation.descriptors.base import Descriptor
+from labelpond.annotation.labels import Labels, Split
+from labelpond.annotation.metrics import Evaluation, evaluate
+from labelpond.annotation.model import Model
+from labelpond.annotation.pipeline import PhotoFile, describe, fit, load_vectors
+from labelpond.annotation.prediction import Prediction
+from labelpond.annotation.reading import Collection
+from labelpond.errors import InputError, Problem
+from labelpond.files import sha256_of
+from labelpond.home import home_folder
+from labelpond.parallel import chunked, map_on_cores
+from labelpond.progress import Progress, Stages, unwatched
+
+PHOTOS_A_CHUNK = 256
+PHOTOS_A_PREDICTION = 4096
+
+
+@dataclass(frozen=True)
+class Outcome:
+    model: Model
+    training_photos: tuple[str, ...]  # what galleries point to; empty when the model was given
+    photos: tuple[str, ...]  # the prediction's rows
+    prediction: Prediction
+    evaluation: Evaluation | None  # None without test labels
+    problems: tuple[Problem, ...]
+
+
+def annotate(
+    collection: Collection,
+    method: Annotator | Model,
+    *,
+    seed: int = 0,
+    cache: VectorCache | None = None,
+    stages: Stages = unwatched,
+) -> Outcome:
+    """Fits an annotator, or takes a model, and tags the test photos or else the unlabelled ones."""
+    cache, labels = cache or VectorCache(home_folder() / "vectors"), collection.labels
+    needs = (method.annotator if isinstance(method, Model) else method).needs()
+    target = Split.TEST if Split.TEST in labels.split else Split.UNLABELLED
+    used = [target] if isinstance(method, Model) else [target, Split.TRAIN]
+    photos, problems = _describe_rows(
+        collection, np.flatnonzero(np.isin(labels.split, used)), needs, cache, stages
+    )
+    trained = {row: photo for row, photo in photos.items() if labels.split[row] == Split.TRAIN}
+    tagged = {row: photo for row, photo in photos.items() if labels.split[row] == target}
+    if not tagged and (target == Split.TEST or isinstance(method, Model)):
+        cause = f" {problems[0].path}: {problems[0].reason}" if problems else ""
+        raise InputError(f"There is no readable photo to tag.{cause}")
+    if not isinstance(method, Model):
+        method = fit(method, _training(trained, labels, needs, cache, seed), stages("Fitting"))
+    prediction = _predict(method, list(tagged.values()), cache, stages("Tagging"))
+    truth = labels.take(np.fromiter(tagged, int))
+    return Outcome(
+        method,
+        _names(trained.values()),
+        _names(tagged.values()),
+        prediction,
+        evaluate(prediction, truth) if target == Split.TEST else None,
+        (*collection.problems, *problems),
+    )
+
+
+def _describe_rows(
+    collection: Collection,
+    rows: np.ndarray,
+    descriptors: Sequence[Descriptor],
+    cache: VectorCache,
+    stages: Stages,
+) -> tuple[dict[int, PhotoFile], list[Problem]]:
+    """The photos that now have vectors, by row, and why the others have none."""
+    photos, problems = _identify(collection, rows, stages("Reading"))
+    missing = cache.missing(descriptors, [photo.sha256 for photo in photos.values()])
+    chunks = chunked([each for each in photos.values() if each.sha256 in missing], PHOTOS_A_CHUNK)
+    work = partial(describe, descriptors=descriptors, cache=cache)
+    for found in map_on_cores(work, chunks, stages("Describing")):
+        problems += found
+    failed = {problem.path for problem in problems}
+    return {row: photo for row, photo in photos.items() if photo.name not in failed}, problems
+
+
+def _identify(
+    collection: Collection, rows: np.ndarray, progress: Progress
+) -> tuple[dict[int, PhotoFile], list[Problem]]:
+    photos, problems = {}, []
+    for done, row in enumerate(rows.tolist(), start=1):
+        name = collection.photos[row]
+        path = collection.root / name
+        try:
+            photos[row] = PhotoFile(name, path, sha256_of(path))
+        except OSError as error:
+            problems.append(Problem(name, f"{error.strerror}."))
+        progress(done / len(rows))
+    return photos, problems
+
+
+def _training(
+    photos: dict[int, PhotoFile],
+    labels: Labels,
+    descriptors: Sequence[Descriptor],
+    cache: VectorCache,
+    seed: int,
+) -> Training:
+    vectors = load_vectors(list(photos.values()), descriptors, cache)
+    hashes = tuple(photo.sha256 for photo in photos.values())
+    return Training(vectors, labels.tags[list(photos)], labels.concepts, hashes, seed)
+
+
+def _predict(
+    model: Model, photos: Sequence[PhotoFile], cache: VectorCache, progress: Progress
+) -> Prediction:
+    chunks, parts = chunked(photos, PHOTOS_A_PREDICTION) or [photos], []
+    for chunk in chunks:
+        parts.append(model.predict(load_vectors(chunk, model.annotator.needs(), cache)))
+        progress(len(parts) / len(chunks))
+    return Prediction.concatenate(parts)
+
+
+def _names(photos: Iterable[PhotoFile]) -> tuple[str, ...]:
+    return tuple(photo.name for photo in photos)
