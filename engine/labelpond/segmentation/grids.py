@@ -1,6 +1,7 @@
 """Moving volumes between voxel grids."""
 
 import numpy as np
+from nibabel.affines import from_matvec
 from scipy import ndimage
 
 from labelpond.segmentation.volume import Volume
@@ -37,3 +38,26 @@ def resample(volume: Volume, onto: Volume, *, labels: bool = False) -> Volume:
         data = sample(volume.data.astype(np.float32, copy=False), 1, "nearest")
         data *= sample(np.ones(volume.data.shape, np.uint8), 0, "grid-constant")
     return Volume(data, onto.affine, onto.has_spacing, onto.header)
+
+
+def crop(volume: Volume, box: tuple[slice, ...]) -> Volume:
+    shift = from_matvec(np.eye(3), [side.start for side in box])
+    return Volume(volume.data[box], volume.affine @ shift, volume.has_spacing)
+
+
+def bounding_box(mask: np.ndarray, margin: np.ndarray | int = 0) -> tuple[slice, ...]:
+    """Around a mask that is not empty, widened by `margin` voxels where there is room."""
+    box = []
+    for axis, extra in enumerate(np.broadcast_to(margin, 3)):
+        used = np.flatnonzero(mask.any(axis=tuple({0, 1, 2} - {axis})))
+        box.append(slice(max(used[0] - extra, 0), min(used[-1] + 1 + extra, mask.shape[axis])))
+    return tuple(box)
+
+
+def coarser_grid(volume: Volume, spacing_mm: float) -> Volume:
+    """An empty volume with the same axes and centre, and no voxel side below `spacing_mm`."""
+    step, size = np.maximum(spacing_mm / volume.spacing_mm, 1), np.array(volume.data.shape)
+    shape = np.ceil(size / step - 1e-3).clip(1).astype(int)
+    first = ((size - 1) - (shape - 1) * step) / 2
+    affine = volume.affine @ from_matvec(np.diag(step), first)
+    return Volume(np.zeros(shape, np.uint8), affine, volume.has_spacing)

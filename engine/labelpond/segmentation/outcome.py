@@ -20,9 +20,9 @@ class ClassReport(Record):
 
 
 class FitReport(Record):
-    """The mixture that decided the mask, in the scan's own intensities. Darkest class first."""
+    """The mixture that decided the mask, in the units of what it was fitted to. Darkest first."""
 
-    contrast: str
+    contrast: str  # what was fitted: a scan's contrast, or the name of a score made from scans
     bin_centres: list[float]
     density: list[float]  # the histogram, with an area of 1
     class_densities: list[list[float]]  # one prior-weighted curve a class, at the bin centres

@@ -3,9 +3,14 @@
 from labelpond.parameters import Registry
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.methods.paper import Paper
+from labelpond.segmentation.methods.tumour.method import Tumour
 
 PRESETS: Registry[Method] = Registry.of_presets(
     {
+        "tumour": (
+            "Finds whole tumours on skull-stripped FLAIR, with T2 if present, and needs no training.",
+            Tumour(),
+        ),
         "paper": (
             "The published recipe, one threshold for the whole image: for reproduction and "
             "cropped regions, since on a whole scan it only separates head from air.",
