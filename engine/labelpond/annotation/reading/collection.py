@@ -1,8 +1,8 @@
 """A folder of photos together with its labels."""
 
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 from pathlib import Path
+from posixpath import commonpath, dirname
 
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.reading.assembly import assemble
@@ -62,7 +62,7 @@ def _photos_among(root: Path, files: list[str]) -> tuple[str, ...]:
 
 def _unwrapped(root: Path) -> tuple[Path, list[str]]:
     files = list_files(root)
-    wrapper = commonprefix(files).rpartition("/")[0]
+    wrapper = commonpath({dirname(name) for name in files} or [""])
     return root / wrapper, [name.removeprefix(f"{wrapper}/") for name in files]
 
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from labelpond.annotation.reading.cells import SAMPLE_ROWS, Row, read_rows
-from labelpond.annotation.reading.headings import KEY, PHOTO, means, tick
+from labelpond.annotation.reading.headings import KEY, PHOTO, TOTAL, means, tick
 from labelpond.annotation.reading.photos import has_photo_suffix
 from labelpond.errors import InputError
 
@@ -43,6 +43,8 @@ def read_columns(path: Path, names_photo: NamesPhoto) -> Table:
         raise InputError("The table is empty.")
     key = _photo_column(rows, names_photo)
     header, body = _split_header(rows, key, names_photo)
+    if body and means(TOTAL, body[-1].cell(key)) and not names_photo(body[-1].cell(key)):
+        body.pop()
     if not body:
         raise InputError("The table has no rows under its header.")
     by_column = list(zip_longest(header, *(row.cells for row in body), fillvalue=""))
@@ -58,7 +60,8 @@ def _photo_column(rows: list[Row], names_photo: NamesPhoto) -> int:
         # Distinct cells, since a column of 0 and 1 also names 0.jpg and 1.jpg.
         cells = {row.cell(column) for row in sample}
         photos = list(filter(names_photo, cells))
-        headed = any(means(PHOTO, cell) for cell in cells)
+        varied = len(cells) > 3 or len(sample) <= 3  # unlike a matrix's concept named "path"
+        headed = varied and any(means(PHOTO, cell) for cell in cells)
         keyed = any(means(KEY, cell) for cell in cells)
         return any(map(has_photo_suffix, photos)), headed and bool(photos), len(photos), keyed
 

@@ -12,6 +12,7 @@ ROW_NUMBER = re.compile(r"|id|index|unnamed\d+")
 TAGS = re.compile(f"{_TAGS}|{_TAG_LISTS}")
 TAG_LISTS = re.compile(_TAG_LISTS)
 SPLIT = re.compile(r"(data)?split|subset|set|partition|usage")
+TOTAL = re.compile(r"(grand)?totals?|sum|count")
 PRESENCE = re.compile(r"confidence|present|value")
 
 PARTS = {
@@ -26,8 +27,11 @@ SPLIT_TICKS = {
     "istrain": ("train", "test"),
 }
 
-_TICKED = re.compile(r"\+?1([.,]0+)?|true|yes|y|x|✓|wahr|vrai|ja|oui", re.IGNORECASE)
-_UNTICKED = re.compile(r"|[-−]?[01]([.,]0+)?|-|false|no|n|falsch|faux|nein|non", re.IGNORECASE)
+TICK_WORDS = {
+    **dict.fromkeys(("true", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui"), True),
+    **dict.fromkeys(("", "-", "false", "no", "n", "falsch", "faux", "nein", "non"), False),
+}
+TICK_NUMBERS: dict[float, bool] = {1: True, 0: False, -1: False}
 
 
 def means(pattern: re.Pattern[str], heading: str) -> bool:
@@ -40,4 +44,7 @@ def plain(heading: str) -> str:
 
 def tick(cell: str) -> bool | None:
     """What a cell of a matrix says, or None if it is neither yes nor no."""
-    return True if _TICKED.fullmatch(cell) else False if _UNTICKED.fullmatch(cell) else None
+    try:
+        return TICK_NUMBERS.get(float(cell.replace(",", ".").replace("−", "-")))
+    except ValueError:
+        return TICK_WORDS.get(cell.lower())

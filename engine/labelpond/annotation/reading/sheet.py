@@ -24,7 +24,7 @@ class Sheet:
 
 def folded(text: str) -> str:
     """Equal for names that differ only in letter case, spacing or Unicode form."""
-    return tidied(text.casefold())
+    return tidied(unicodedata.normalize("NFKC", text).casefold())
 
 
 def tidied(text: str) -> str:

@@ -42,7 +42,7 @@ def found_sources(
     for name in sorted(files, key=lambda name: _part_named(name) != "train"):
         part = _part_named(name)
         try:
-            if not name.lower().endswith(TABLE_SUFFIXES):
+            if not _may_be_table(name, index):
                 raise InputError("Neither a photo nor a label table (CSV, TSV or text).")
             sources.append(_read(root, index, root / name, name, part, sources))
         except InputError as error:
@@ -55,12 +55,23 @@ def found_sources(
     return chosen, problems + [Problem(name, "Another table gives the labels.") for name in unused]
 
 
+def _may_be_table(name: str, index: PhotoIndex) -> bool:
+    """A text file named after a photo is that photo's own, such as a caption or its boxes."""
+    path = PurePosixPath(name.lower())
+    is_sidecar = (
+        path.suffix == ".txt" and path.stem not in PARTS and index.could_name_photo(path.stem)
+    )
+    return path.suffix in TABLE_SUFFIXES and not is_sidecar
+
+
 def _read(
     root: Path, index: PhotoIndex, path: Path, name: str, part: str | None, earlier: list[Source]
 ) -> Source:
     training = (source.matched.sheet for source in earlier if source.part == "train")
     tags = {tag for sheet in training for entry in sheet.entries for tag in entry.tags}
     sheet = read_table(path, index.could_name_photo, set(map(folded, tags)))
+    if part != "test" and not any(entry.tags for entry in sheet.entries):
+        raise InputError("No row has a tag.")
     return Source(index.match(replace(sheet, name=name), _nearby_folders(root, path)), part)
 
 

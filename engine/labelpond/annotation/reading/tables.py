@@ -65,7 +65,8 @@ def _tag_columns(table: Table, columns: list[Column]) -> list[Column]:
     if not columns:
         raise InputError("The table names photos but has no column of labels.")
     if not table.has_header:
-        if len(columns) > 1 and all(column.is_ticks for column in columns):
+        is_matrix = len(columns) > 1 or "-1" in columns[0].ticks
+        if is_matrix and all(column.is_ticks for column in columns):
             raise InputError("The matrix has no header row to name its concepts.")
         return columns
     headed = [column for column in columns if not means(headings.ROW_NUMBER, column.heading)]

@@ -46,7 +46,9 @@ def _separators(cells: Set[str]) -> str:
     marks = ""
     for mark in SEPARATORS:
         holders = [cell for cell in cells if mark in cell]
-        if holders and not any(stronger in cell for cell in holders for stronger in marks):
+        stronger = {cell for cell in cells if any(other in cell for other in marks)}
+        # A stray semicolon must not glue every comma-separated list together.
+        if holders and (stronger.isdisjoint(holders) or 2 * len(stronger) < len(holders)):
             marks += mark
     return marks
 

@@ -7,7 +7,7 @@ import numpy as np
 from nibabel.affines import apply_affine
 
 from labelpond.errors import InputError
-from labelpond.segmentation.reading.layout import CaseFiles
+from labelpond.segmentation.reading.layout import CONTRAST_ORDER, CaseFiles
 from labelpond.segmentation.reading.nifti import (
     copy_compressed,
     read_volume,
@@ -23,7 +23,7 @@ SAMPLED_VOXELS = 10_000
 @dataclass(frozen=True)
 class StoredCase:
     files: CaseFiles
-    shape: tuple[int, ...]  # of the first scan, which is FLAIR if there is one
+    shape: tuple[int, ...]  # of the main scan, which is FLAIR if there is one
     spacing: tuple[float, ...] | None  # mm
     notes: list[str]
 
@@ -67,7 +67,7 @@ def store_case(files: CaseFiles, folder: Path) -> StoredCase:
 
 
 def _main_scan(scans: dict[str, Volume]) -> Volume:
-    return scans.get("flair") or next(iter(scans.values()))
+    return scans[next((contrast for contrast in CONTRAST_ORDER if contrast in scans), min(scans))]
 
 
 def _load_mask(path: Path, scan: Volume) -> tuple[Volume, list[str]]:

@@ -1,0 +1,96 @@
+import pytest
+
+from labelpond.annotation.reading.tables import read_table
+from labelpond.errors import InputError
+
+CLEAN = 'image,labels\na.jpg,"café,NA"\nb.jpg,NA\nc.jpg,\n'
+EXPECTED = {"a.jpg": {"café", "NA"}, "b.jpg": {"NA"}, "c.jpg": set()}
+SAME_LABELS = {
+    "semicolons": "image;labels\r\na.jpg;café,NA\r\nb.jpg;NA\r\nc.jpg;\r\n",
+    "tabs and bars": "File Name\tTags\na.jpg\tcafé | NA\nb.jpg\tNA\nc.jpg\n",
+    "title": "sep=,\nOur labels, 2nd try\n,\n" + CLEAN.replace("\nb", "\n\n,\nb"),
+    "no header": "a.jpg,café,NA\nb.jpg,NA\nc.jpg\n",
+    "spaces alone": "a.jpg café NA\nb.jpg NA\nc.jpg\n",
+    "unquoted": CLEAN.replace('"', ""),
+    "lines in a cell": CLEAN.replace("é,", "é\n"),
+    "pandas": ",image,labels\n0,a.jpg,\"['café', 'NA']\"\n1,b.jpg,['NA']\n2,c.jpg,[]\n",
+    "a row a tag": "label,image\ncafé,a.jpg\nNA,a.jpg\nNA,b.jpg\n,c.jpg\n",
+    "confidence": "image,label,confidence\na.jpg,café,1\na.jpg,NA,1\nb.jpg,NA,1\nc.jpg,NA,0\n",
+    "a column a tag": "image,tag 1,tag 2,by\na.jpg,café,NA,me\nb.jpg,NA,,me\nc.jpg,,,me\n",
+    "other headings": "foto,stichworte\na.jpg,café;NA\nb.jpg,NA\nc.jpg,\n",
+    "matrix": "filename, café, NA\na.jpg, 1, 1\nb.jpg, 0, 1\nc.jpg, 0, 0\n",
+    "signs": ",café,NA,width\na.jpg,+1,1.0,640\nb.jpg,-1,1.0,640\nc.jpg,-1,-1,480\n",
+    "totals": "image;café;NA\na.jpg;1,00;1E+00\nb.jpg;0;1\nc.jpg;0;0\nTotal;1;2\n",
+    "crosses": "image;café;NA\na.jpg;x;TRUE\nb.jpg;;X\nc.jpg;;\n",
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def tags_by_photo(text, encoding="utf-8", **options):
+        (tmp_path / "labels.csv").write_bytes(text.encode(encoding))
+        tags = {}
+        for entry in read_table(tmp_path / "labels.csv", **options).entries:
+            tags.setdefault(entry.photo, set()).update(entry.tags)
+        return tags
+
+    return tags_by_photo
+
+
+@pytest.mark.parametrize("form", SAME_LABELS)
+def test_every_form_gives_the_same_labels(read, form):
+    assert read(SAME_LABELS[form]) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_every_encoding_gives_the_same_labels(read, encoding):
+    assert read(CLEAN, encoding) == EXPECTED
+
+
+def test_spaces_separate_words_that_recombine(read):
+    tags = read("image,tags\na.jpg,sky sea\nb.jpg,sky tree\nc.jpg,sea tree sky\n")
+    assert tags["a.jpg"] == {"sky", "sea"}
+    tags = read("image,tags\na.jpg,polar bear\nb.jpg,bear\nc.jpg,blue sky\n")
+    assert tags["a.jpg"] == {"polar bear"}
+
+
+def test_a_comma_belongs_to_a_tag_only_where_another_separator_is_usual(read):
+    tags = read("image\ttags\na.jpg\tParis, France|sky\nb.jpg\tRome, Italy\n")
+    assert tags["b.jpg"] == {"Rome, Italy"}
+    tags = read("image\ttags\na.jpg\tsky,sea;sun\nb.jpg\tsky,sun\nc.jpg\tsea,sun\n")
+    assert (tags["a.jpg"], tags["b.jpg"]) == ({"sky", "sea", "sun"}, {"sky", "sun"})
+
+
+def test_training_concepts_settle_a_small_table(read):
+    text = "image,tags\na.jpg,blue sky\n"
+    assert read(text, known={"blue", "sky"}) == {"a.jpg": {"blue", "sky"}}
+    assert read(text, known={"blue sky", "blue", "sky"}) == {"a.jpg": {"blue sky"}}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("image,labels\n", "no rows"),
+        ("a.jpg\nb.jpg\n", "no column of labels"),
+        ("colour,size\nred,big\n", "No column names the photos"),
+        ("a.jpg,1,0\nb.jpg,0,1\n", "no header row"),
+        ("a.jpg -1\nb.jpg 1\n", "no header row"),
+        ("image,place,mood\na.jpg,sea,calm\n", "not clear which column.*'place', 'mood'"),
+        ("image,sky,sea\na.jpg,1,0\nb.jpg,0,?\nc.jpg,1,1\n", r"Line 3 has '\?' under 'sea'"),
+        ('image,labels\na.jpg,"sky\nb.jpg,sea\n', "Line 2 opens a quotation mark"),
+        ("image,labels,split\na.jpg,sky,train\nb.jpg,sea,tset\n", "Line 3 has the split 'tset'"),
+        ("PK\3\4\0\0", "Not a text table"),
+    ],
+)
+def test_what_cannot_be_read_names_the_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_real_tables_without_their_photos(real_data):
+    folder = real_data / "formats/labels"
+    planet = read_table(folder / "kaggle-planet/train_v2.csv")
+    assert (planet.entries[0].photo, planet.entries[0].tags) == ("train_0", ("haze", "primary"))
+    roboflow = read_table(folder / "roboflow/train/_classes.csv")
+    assert roboflow.entries[0].tags == ("helmet", "person", "vest")
