@@ -42,9 +42,11 @@ def _read_text(path: Path) -> str:
     try:
         size = path.stat().st_size
         limits().check("table_bytes", size, f"It has {size:,} bytes")
-        match = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=10).best()
+        matches = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=10)
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
+    # The library ranks by likeness to prose, which can put Windows-1252 above valid UTF-8.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None or "\0" in str(match):
         raise InputError("Not a text table. Save it as CSV in UTF-8.")
     return str(match).replace("\ufeff", "")

@@ -40,7 +40,7 @@ def load_case(files: CaseFiles) -> Case:
             notes += [f"{name}: {change}" for change in changes]
     main = _main_scan(scans)
     for contrast, path in files.scans.items():
-        if not _share_inside(_lattice(scans[contrast]), scans[contrast], main):
+        if not _overlap(scans[contrast], main):
             raise InputError(f"{path.name}: It does not overlap the case's main scan.")
     if files.mask is None:
         return Case(files.name, scans, None, notes)
@@ -78,20 +78,24 @@ def _load_mask(path: Path, scan: Volume) -> tuple[Volume, list[str]]:
         raise InputError(f"{path.name}: {error}") from error
     mask = replace(mask, data=labels)
     if labels.shape != scan.data.shape or not np.allclose(mask.affine, scan.affine, atol=1e-3):
-        share = _share_inside(_labelled_voxels(mask), mask, scan)
-        if share < (0.5 if labels.any() else 1e-9):
+        share = _share_inside(_labelled_voxels(mask), mask, scan) if labels.any() else 1
+        if share < 0.5 or not _overlap(mask, scan):
             raise InputError(f"{path.name}: The mask does not overlap its scan in space.")
-        if share < 1 and labels.any():
+        if share < 1:
             notes.append(f"About {1 - share:.1%} of the mask lies outside the scan.")
     return mask, notes
 
 
 def _labelled_voxels(mask: Volume) -> np.ndarray:
-    """An even sample of them; for an empty mask, of its whole grid."""
+    """An even sample of them."""
     flat = np.flatnonzero(mask.data.ravel("F"))
     sample = flat[:: 1 + len(flat) // SAMPLED_VOXELS]
-    voxels = np.column_stack(np.unravel_index(sample, mask.data.shape, order="F"))
-    return voxels if len(voxels) else _lattice(mask)
+    return np.column_stack(np.unravel_index(sample, mask.data.shape, order="F"))
+
+
+def _overlap(one: Volume, other: Volume) -> bool:
+    """Both ways round, since a thin slab can pass between the other's lattice points."""
+    return any(_share_inside(_lattice(a), a, b) for a, b in ((one, other), (other, one)))
 
 
 def _lattice(volume: Volume) -> np.ndarray:

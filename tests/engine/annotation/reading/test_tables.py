@@ -47,6 +47,11 @@ def test_every_encoding_gives_the_same_labels(read, encoding):
     assert read(CLEAN, encoding) == EXPECTED
 
 
+def test_utf8_wins_even_where_it_does_not_look_like_prose(read):
+    text = "image,labels\n" + "".join(f"{number}.jpg,✅\n" for number in range(20))
+    assert read(text)["0.jpg"] == {"✅"}
+
+
 def test_spaces_separate_words_that_recombine(read):
     tags = read("image,tags\na.jpg,sky sea\nb.jpg,sky tree\nc.jpg,sea tree sky\n")
     assert tags["a.jpg"] == {"sky", "sea"}
