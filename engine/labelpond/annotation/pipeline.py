@@ -69,7 +69,7 @@ def fit(annotator: Annotator, training: Training, progress: Progress = unreporte
     """Concepts with no training photo are dropped, so that test labels cannot shape a model."""
     if not training.hashes:
         raise InputError("There are no readable training photos.")
-    learnable = training.tags.any(axis=0)
+    learnable = training.tags.sum(axis=0) > 0
     if not learnable.any():
         raise InputError("No training photo has a label.")
     concepts = tuple(compress(training.concepts, learnable))

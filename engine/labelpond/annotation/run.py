@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from labelpond.annotation.metrics import Evaluation, evaluate
 from labelpond.annotation.model import Model
 from labelpond.annotation.pipeline import PhotoFile, describe, fit, load_vectors
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.reading import Collection
+from labelpond.annotation.reading import Collection, list_photos
 from labelpond.errors import InputError, Problem
 from labelpond.files import sha256_of
 from labelpond.home import home_folder
@@ -68,6 +69,13 @@ def annotate(
         evaluate(prediction, truth) if target == Split.TEST else None,
         (*collection.problems, *problems),
     )
+
+
+def unlabelled(root: Path) -> Collection:
+    """Every photo under `root`, for a model to tag. Label tables among them are ignored."""
+    photos = list_photos(root)
+    split = np.full(len(photos), Split.UNLABELLED, np.uint8)
+    return Collection(root, photos, Labels((), np.zeros((len(photos), 0), bool), split), (), ())
 
 
 def _describe_rows(

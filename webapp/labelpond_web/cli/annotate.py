@@ -11,7 +11,7 @@ from labelpond.annotation.metrics import METRICS
 from labelpond.annotation.model import Model
 from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.reading import read_collection
-from labelpond.annotation.run import Outcome, annotate
+from labelpond.annotation.run import Outcome, annotate, unlabelled
 from labelpond_web.cli.options import EXISTING, run_options, with_settings
 from labelpond_web.cli.terminal import stage_bars, warn_of
 
@@ -41,7 +41,8 @@ def command(
     """Tag the photos in --test or, without it, every photo under PHOTOS that is not in --train."""
     method = _method(train, model, preset, settings)
     _protect_inputs(out, train, test)
-    collection = read_collection(photos, train=train, test=test)
+    labelled = train or test
+    collection = read_collection(photos, train=train, test=test) if labelled else unlabelled(photos)
     out.mkdir(parents=True, exist_ok=True)
     with stage_bars() as stages:
         outcome = annotate(collection, method, seed=seed, stages=stages)
@@ -50,6 +51,8 @@ def command(
     write_scores(out / SCORES, outcome.photos, outcome.prediction)
     write_tags(out / TAGS, outcome.photos, outcome.prediction)
     write_metrics(out / REPORT, outcome, seed if train else None)
+    for note in collection.notes:
+        click.echo(note, err=True)
     warn_of(outcome.problems)
     click.echo("\n".join(_summary(outcome, out)))
 

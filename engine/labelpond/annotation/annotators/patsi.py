@@ -71,7 +71,7 @@ class Patsi(Annotator):
         return Fit(
             training.concepts,
             arrays={"vectors": vectors, "order": order, **tag_lists._asdict()},
-            tuned={"k": self.k or k, "t": t},
+            tuned={"k": min(self.k or k, len(vectors)), "t": t},
             validation={
                 "map": mean_average_precision(votes.scores(k, truth.shape[1]), truth),
                 "f_macro": float(surface.quality[row, column]),
@@ -80,9 +80,8 @@ class Patsi(Annotator):
         )
 
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
-        references = fit.arrays["vectors"]
-        k = min(int(fit.tuned["k"]), len(references))
-        found = nearest(vectors[self.descriptor], references, self.distance, k)
+        k = int(fit.tuned["k"])
+        found = nearest(vectors[self.descriptor], fit.arrays["vectors"], self.distance, k)
         votes = Votes.by_rank(found.rows, TagLists(fit.arrays["starts"], fit.arrays["columns"]))
         scores = votes.scores(k, len(fit.concepts))
         gallery = Gallery(
@@ -97,7 +96,7 @@ class Patsi(Annotator):
         """The rows that tuning annotates. Sampling them keeps the time linear in large sets."""
         shuffled = np.random.default_rng(seed).permutation(len(tags))
         # However rare tags are, the sample needs one to be scored against.
-        tagged = shuffled[tags.any(axis=1)[shuffled].argmax()]
+        tagged = shuffled[tags[shuffled].any(axis=1).argmax()]
         return np.union1d(shuffled[: self.tuning_photos], [tagged])
 
     def _neighbours_needed(self, copies: np.ndarray) -> int:

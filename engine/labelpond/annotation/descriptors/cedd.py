@@ -32,7 +32,8 @@ class Cedd(Descriptor):
 
     def describe(self, picture: Picture) -> np.ndarray:
         cells = picture.cell_means(_cells_along(picture.height), _cells_along(picture.width))
-        return colour_texture_histogram(*_blocks(cells, cells @ LUMA), LEVELS)
+        colours, edges = _blocks(cells, cells @ LUMA)
+        return colour_texture_histogram(colours, edges, LEVELS)
 
 
 def _cells_along(pixels: int) -> int:

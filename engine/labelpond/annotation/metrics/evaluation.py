@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from labelpond.annotation.metrics.catalogue import METRICS
 from labelpond.annotation.metrics.decisions import Tally, ratio, top_tags
 from labelpond.annotation.metrics.ranking import average_precisions
 from labelpond.annotation.prediction import Prediction
+from labelpond.annotation.reading.sheet import folded
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Evaluation:
 
 
 def evaluate(prediction: Prediction, truth: Labels) -> Evaluation:
-    """Rows are matched by position and concepts by name."""
+    """Rows are matched by position and concepts by name, whatever its letter case."""
     tags = tags_for(prediction.concepts, truth)
     tally = Tally.of(prediction.decided, tags)
     columns = {
@@ -47,16 +49,20 @@ def evaluate(prediction: Prediction, truth: Labels) -> Evaluation:
         concept: {key: _number(values[index].item()) for key, values in columns.items()}
         for index, concept in enumerate(prediction.concepts)
     }
-    present = zip(truth.concepts, truth.tags.any(axis=0), strict=True)
-    unseen = tuple(concept for concept, occurs in present if occurs and concept not in concepts)
-    return Evaluation(overall, concepts, int(covered.sum()), unseen)
+    return Evaluation(overall, concepts, int(covered.sum()), _unseen(prediction.concepts, truth))
 
 
 def tags_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
     """Photos by `concepts`. One that the labels do not name is on no photo."""
-    columns = {concept: column for column, concept in enumerate(labels.concepts)}
+    columns = {folded(concept): column for column, concept in enumerate(labels.concepts)}
     padded = np.pad(labels.tags, ((0, 0), (0, 1)))
-    return padded[:, [columns.get(concept, -1) for concept in concepts]]
+    return padded[:, [columns.get(folded(concept), -1) for concept in concepts]]
+
+
+def _unseen(concepts: tuple[str, ...], truth: Labels) -> tuple[str, ...]:
+    known = set(map(folded, concepts))
+    present = compress(truth.concepts, truth.tags.sum(axis=0))
+    return tuple(concept for concept in present if folded(concept) not in known)
 
 
 def _f1_of_means(tally: Tally, covered: np.ndarray) -> float:

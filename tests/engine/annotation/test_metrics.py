@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from hypothesis import given, strategies
+from sklearn import metrics as sklearn
+
+from labelpond.annotation.labels import Labels, Split
+from labelpond.annotation.metrics import CONCEPT_METRICS, METRICS, evaluate, precision_recall_curve
+from labelpond.annotation.prediction import Prediction
+
+
+def evaluated(concepts, scores, true_concepts, tags):
+    scores, tags = np.array(scores, np.float32), np.array(tags, bool)
+    truth = Labels(tuple(true_concepts), tags, np.full(len(tags), Split.TEST))
+    return evaluate(Prediction(tuple(concepts), scores, scores >= 2), truth)
+
+
+@given(strategies.integers(0, 1000))
+def test_metrics_agree_with_scikit_learn_despite_ties(seed):
+    random = np.random.default_rng(seed)
+    scores, tags = random.integers(0, 4, (40, 3)), random.random((40, 3)) < 0.4
+    result, decided = evaluated("abc", scores, "abc", tags), scores >= 2
+    precision, recall, f, support = sklearn.precision_recall_fscore_support(tags, decided)
+    ap = sklearn.average_precision_score(tags, scores, average=None)
+    table = [[row[key] for row in result.concepts.values()] for key in CONCEPT_METRICS]
+    assert np.allclose(table, [ap, support / 40, support, precision, recall, f], rtol=1e-12)
+    assert result.overall["map"] == pytest.approx(ap.mean())
+    assert result.overall["f_macro"] == pytest.approx(f.mean())
+    assert result.overall["f_micro"] == pytest.approx(
+        sklearn.f1_score(tags, decided, average="micro")
+    )
+    expected = sklearn.precision_recall_curve(tags[:, 0], scores[:, 0])
+    for ours, theirs in zip(
+        precision_recall_curve(scores[:, 0], tags[:, 0]), expected, strict=False
+    ):
+        assert ours == pytest.approx(theirs[-2::-1])
+
+
+def test_concepts_are_matched_by_name_and_absent_ones_leave_the_means():
+    result = evaluated(
+        ["sky", "owl"], [[3, 0], [1, 0]], ["fox", "Sky", "elk"], [[1, 1, 0], [0, 0, 0]]
+    )
+    assert (result.overall["map"], result.covered, result.unseen) == (1, 1, ("fox",))
+    assert result.concepts["owl"] == dict.fromkeys(CONCEPT_METRICS) | {
+        "prevalence": 0,
+        "support": 0,
+    }
+
+
+def test_top_five_counts_a_tag_never_given_as_precision_zero():
+    result = evaluated("abcdef", [[6, 5, 4, 3, 2, 1]] * 2, "af", [[1, 1], [0, 0]])
+    precision, recall = (1 / 2 + 0) / 2, (1 + 0) / 2
+    assert result.overall["top5_f1"] == pytest.approx(2 * precision * recall / (precision + recall))
+
+
+def test_nothing_to_score_is_not_applicable():
+    assert evaluated("a", [[1]], "b", [[1]]).overall == dict.fromkeys(METRICS)
+    assert [len(part) for part in precision_recall_curve(np.ones(2), np.zeros(2, bool))] == [0, 0]
