@@ -19,7 +19,7 @@ BRIGHTNESS = np.array(
     [
         (0, 0, 0, 0),
         (110, 900, 170, 180),
-        (430, 520, 460, 480),
+        (410, 530, 460, 480),
         (350, 380, 620, 630),
         (700, 760, 470, 490),
         (660, 680, 440, 1000),
@@ -28,7 +28,7 @@ BRIGHTNESS = np.array(
     np.float32,
 )
 BRATS_LABELS = np.array([0, 0, 0, 0, 2, 4, 1], np.uint8)
-NOISE = 16
+NOISE = 20
 
 # Millimetres from the middle, towards the right, the front and the top.
 X, Y, Z = np.ix_(*((np.arange(size, dtype="f4") - (size - 1) / 2) * VOXEL_MM for size in SHAPE))
@@ -57,7 +57,7 @@ def phantom(name: str, rng: np.random.Generator, lesions: list[Lesion] | None = 
         _grow(tissue, lesion, rng)
     affine = np.diag([VOXEL_MM, VOXEL_MM, VOXEL_MM, 1])
     affine[:3, 3] = X.min(), Y.min(), Z.min()
-    shading = 1 + 0.02 * _ripples(rng, 30) + 0.07 * _ripples(rng, 4) * (tissue >= OEDEMA)
+    shading = 1 + 0.03 * _ripples(rng, 3) + 0.07 * _ripples(rng, 4) * (tissue >= OEDEMA)
     scans = {
         contrast: Volume(_image(tissue, BRIGHTNESS[:, column], shading, rng), affine)
         for column, contrast in enumerate(CONTRASTS)
@@ -71,7 +71,7 @@ def _healthy_brain(rng: np.random.Generator) -> np.ndarray:
     radius = ((side / half_width) ** 2.3 + abs(Y / 88) ** 2.3 + abs(Z / 63) ** 2.3) ** (1 / 2.3)
     depth = 70 * (1 - radius) + 0.5 * _ripples(rng, 6)
     # Sulci follow the zero crossings of smooth noise, and close with depth.
-    sulcus = 5 * np.abs(_ripples(rng, 4.5)) + np.maximum(depth - 13, 0) * 0.45
+    sulcus = 7 * np.abs(_ripples(rng, 6)) + np.maximum(depth - 19, 0) * 0.5
     fissure = side + 6 * np.maximum(1 - _ellipsoid((0, 0, -8), (np.inf, 46, 34)), 0) ** 0.3
     to_fluid = np.minimum(np.minimum(sulcus + 0.4, fissure - 0.2), depth)
     nuclei = np.minimum(
@@ -79,7 +79,7 @@ def _healthy_brain(rng: np.random.Generator) -> np.ndarray:
     )
     arch = 6 + (Y - 6) ** 2 / 85  # the ventricles bow outwards at both ends
     ventricles = _ellipsoid((arch, -4, 10 - Y**2 / 160), (rng.uniform(4.5, 6.5), 36, 11))
-    fluid, grey = (to_fluid < 1.1) | (ventricles < 1), (to_fluid < 3.8) | (nuclei < 1)
+    fluid, grey = (to_fluid < 1.1) | (ventricles < 1), (to_fluid < 4.4) | (nuclei < 1)
     return np.select([depth < 0, fluid, grey], [AIR, FLUID, GREY], WHITE)
 
 
@@ -93,7 +93,7 @@ def _grow(tissue: np.ndarray, lesion: Lesion, rng: np.random.Generator) -> None:
     distance = np.sqrt(sum(((axis - at) / stretch) ** 2 for axis, at, stretch in axes))
     distance /= lesion.radius_mm
     core = distance + 0.06 * _ripples(rng, 4)
-    tissue[(distance + 0.14 * _ripples(rng, 5) < 1) & (tissue != AIR)] = OEDEMA
+    tissue[(distance + 0.16 * _ripples(rng, 5) < 1) & (tissue != AIR)] = OEDEMA
     tissue[(core < 0.58) & (tissue == OEDEMA)] = ENHANCING
     tissue[(core < 0.38) & (tissue == ENHANCING)] = NECROSIS
 

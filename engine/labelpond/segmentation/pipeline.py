@@ -9,6 +9,7 @@ from labelpond.progress import Progress, between, unreported
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.outcome import CaseOutcome, Scores
 from labelpond.segmentation.reading import CaseFiles, load_case, read_volume, write_volume
+from labelpond.segmentation.reading.values import as_labels
 from labelpond.segmentation.scoring import score, score_miss
 
 NOT_CONVERGED = "EM reached its limit of iterations before it converged."
@@ -42,7 +43,8 @@ def failed_case(files: CaseFiles, method: Method, reason: str) -> CaseOutcome:
     metrics: Scores = {}
     if files.mask:
         with suppress(InputError):
-            metrics = score_miss(read_volume(files.mask), method.regions)
+            stored = read_volume(files.mask)
+            metrics = score_miss(replace(stored, data=as_labels(stored.data)[0]), method.regions)
     return CaseOutcome(
         case=files.name,
         error=reason or "Segmentation failed.",

@@ -8,7 +8,7 @@ from labelpond.segmentation.methods.tumour.method import Tumour
 PRESETS: Registry[Method] = Registry.of_presets(
     {
         "tumour": (
-            "Finds whole tumours on skull-stripped FLAIR, with T2 if present, and needs no training.",
+            "Finds whole tumours on skull-stripped FLAIR, with T2 if present, without training.",
             Tumour(),
         ),
         "paper": (

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from labelpond.errors import InputError
 from labelpond.segmentation.brain import foreground
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.base import Region
@@ -20,8 +19,6 @@ def score(
     if reference is None:
         return {part.name: {"volume_ml": _ml(part.of(labels), scan)} for part in regions}
     truth, brain = resample(reference, scan, labels=True).data, foreground(scan.data)
-    if not truth.any() and reference.data.any():
-        raise InputError("The reference mask lies outside the scan: their headers disagree.")
     scores = {}
     for region in regions:
         found, true = region.of(labels), region.of(truth)

@@ -24,6 +24,7 @@ from labelpond_web.cli.options import EXISTING, run_options, with_settings
 from labelpond_web.cli.terminal import stage_bars, warn_of
 
 REPORT_VERSION = 1
+MARKER = ".labelpond-output"  # says that the masks beside it may be overwritten
 
 
 @click.command()
@@ -37,8 +38,10 @@ def command(scans: Path, out: Path, preset: str | None, settings: Sequence[str],
     """
     preset = preset or PRESETS.default
     method = with_settings(PRESETS[preset], settings)
-    cases, problems = _find(scans, out / "masks")
+    _check_destination(scans, out)
+    cases, problems = _find(scans)
     (out / "masks").mkdir(parents=True, exist_ok=True)
+    (out / MARKER).touch()
     with stage_bars() as stage:
         work = partial(_segment, method=method, seed=seed, masks=out / "masks")
         outcomes = list(map_on_cores(work, cases, stage("Segmenting")))
@@ -55,11 +58,16 @@ def command(scans: Path, out: Path, preset: str | None, settings: Sequence[str],
     _print_summary(outcomes)
 
 
-def _find(scans: Path, masks: Path) -> tuple[list[CaseFiles], list[Problem]]:
-    if masks.resolve().is_relative_to(scans.resolve()) or scans.resolve().is_relative_to(
-        masks.resolve()
-    ):
+def _check_destination(scans: Path, out: Path) -> None:
+    """Our masks must neither replace the user's own, nor be read as references by the next run."""
+    masks, scans = (out / "masks").resolve(), scans.resolve()
+    if masks.is_relative_to(scans) or scans.is_relative_to(masks):
         raise InputError("Choose an --out outside SCANS, or new masks would mix with your files.")
+    if any(masks.glob("*.nii.gz")) and not (out / MARKER).exists():
+        raise InputError(f"{masks} holds masks that Labelpond did not write. Choose another --out.")
+
+
+def _find(scans: Path) -> tuple[list[CaseFiles], list[Problem]]:
     cases, problems = find_cases(scans)
     if not cases:
         raise InputError(f"No scans found in {scans}. {_first(problems)}".strip())

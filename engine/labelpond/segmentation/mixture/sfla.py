@@ -11,14 +11,12 @@ from pydantic import Field, model_validator
 
 from labelpond.parameters import Parameters
 from labelpond.progress import Progress, unreported
-from labelpond.segmentation.mixture.density import (
-    DEVIATION,
-    MEAN,
-    PRIOR,
-    bounds,
-    log_likelihood,
-)
+from labelpond.segmentation.mixture.density import LEAST_PRIOR, PRIOR, bounds, log_likelihood
 from labelpond.segmentation.mixture.histogram import Histogram
+
+# Each coordinate goes its own random share of the way to the leader, and may overshoot: leaps that
+# stay on the line between two frogs shrink the population to a point before it has found much.
+LONGEST_STRIDE = 2.0
 
 
 class Sfla(Parameters):
@@ -45,16 +43,16 @@ class Sfla(Parameters):
     ) -> tuple[np.ndarray, list[float]]:
         """The best frog, and the best fitness at the start and after each shuffle."""
         x, shares, limits = histogram.positions, histogram.shares, bounds(len(histogram.shares))
-        longest = self.max_step * np.diff(limits)
+        reach = np.column_stack([limits, self.max_step * np.diff(limits)])
         frogs = random_frogs(histogram, classes, self.frogs, rng)
         fitness = np.array([log_likelihood(frog, x, shares) for frog in frogs])
         trace = [float(fitness.max())]
         for shuffle in range(self.shuffles):
             spares = random_frogs(histogram, classes, self.memeplexes * self.leaps, rng)
-            strides = rng.random((len(spares), 2))
+            strides = rng.uniform(0, LONGEST_STRIDE, (len(spares), 2, 4, classes))
             for turn, members in enumerate(deal(fitness, self.memeplexes)):
                 own = slice(turn * self.leaps, (turn + 1) * self.leaps)
-                _evolve(frogs, fitness, members, strides[own], spares[own], longest, x, shares)
+                _evolve(frogs, fitness, members, strides[own], spares[own], reach, x, shares)
             trace.append(float(fitness.max()))
             progress((shuffle + 1) / self.shuffles)
         return frogs[fitness.argmax()], trace
@@ -69,16 +67,21 @@ def deal(fitness: np.ndarray, memeplexes: int) -> list[np.ndarray]:
 def random_frogs(
     histogram: Histogram, classes: int, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Mixtures with their classes in order of mean, so that a leap moves like towards like."""
+    """Each cuts the histogram at random, and gives every piece a class with about its moments.
+
+    So classes come in order of mean, and a leap moves like towards like.
+    """
     x, shares, limits = histogram.positions, histogram.shares, bounds(len(histogram.shares))
-    frogs = rng.uniform(limits[:, :1], limits[:, 1:], (count, 4, classes))
+    odds = np.sqrt(shares)  # the root gives small classes in the tails a chance
+    cuts = np.sort(rng.choice(len(x), (count, classes - 1), p=odds / odds.sum()))
+    edges = np.column_stack([np.zeros(count, int), cuts, np.full(count, len(x))])
+    mass, first, second = (np.diff(np.append(0, shares * x**n).cumsum()[edges]) for n in range(3))
+    mass = mass.clip(LEAST_PRIOR)
+    means = first / mass
+    deviations = np.sqrt((second / mass - means**2).clip(0)) * rng.uniform(0.8, 1.5, mass.shape)
+    frogs = np.stack([mass, means, deviations, rng.uniform(1, 3, mass.shape)], axis=1)
+    frogs = frogs.clip(limits[:, :1], limits[:, 1:])
     frogs[:, PRIOR] /= frogs[:, PRIOR].sum(axis=1, keepdims=True)
-    # Means fall where the voxels are; the root gives small classes in the tails a chance.
-    odds = np.sqrt(shares)
-    frogs[:, MEAN] = np.sort(rng.choice(x, (count, classes), p=odds / odds.sum()))
-    spread = np.sqrt(shares @ (x - shares @ x) ** 2)
-    deviations = spread * rng.uniform(0.05, 1.2, (count, classes))
-    frogs[:, DEVIATION] = deviations.clip(*limits[DEVIATION])
     return frogs
 
 
@@ -89,7 +92,7 @@ def _evolve(
     members: np.ndarray,
     strides: np.ndarray,
     spares: np.ndarray,
-    longest: np.ndarray,
+    reach: np.ndarray,
     x: np.ndarray,
     shares: np.ndarray,
 ) -> None:
@@ -99,7 +102,7 @@ def _evolve(
         worst, leaders = ranked[0], (ranked[-1], fitness.argmax())
         for attempt in range(3):
             if attempt < 2:
-                frog = _leap(frogs[worst], frogs[leaders[attempt]], strides[leap, attempt], longest)
+                frog = _leap(frogs[worst], frogs[leaders[attempt]], strides[leap, attempt], reach)
             else:
                 frog = spares[leap]
             landed = log_likelihood(frog, x, shares)
@@ -110,8 +113,15 @@ def _evolve(
 
 
 @njit(cache=True, nogil=True)
-def _leap(frog: np.ndarray, leader: np.ndarray, stride: float, longest: np.ndarray) -> np.ndarray:
-    landed = frog + np.minimum(np.maximum(stride * (leader - frog), -longest), longest)
+def _leap(
+    frog: np.ndarray, leader: np.ndarray, stride: np.ndarray, reach: np.ndarray
+) -> np.ndarray:
+    """`reach` holds each row's least value, greatest value and longest step."""
+    landed = np.empty_like(frog)
+    for row, k in np.ndindex(frog.shape):
+        least, greatest, longest = reach[row]
+        step = min(max(stride[row, k] * (leader[row, k] - frog[row, k]), -longest), longest)
+        landed[row, k] = min(max(frog[row, k] + step, least), greatest)
     priors = landed[PRIOR]
     priors /= priors.sum()
     return landed

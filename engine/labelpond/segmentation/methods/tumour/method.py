@@ -21,6 +21,8 @@ SCORE_NAME = "abnormality score"
 FLUID_BELOW = -1.0  # darker voxels would be a third class
 # A threshold above this has split the tumour itself into a bright and a brighter part.
 HIGHEST_THRESHOLD = 2.0
+# Below this share of the tumour's mean, a threshold takes in the blur around a bright lesion.
+LEAST_SHARE_OF_TUMOUR = 1 / 3
 # A stripped brain fills about a fifth of its volume, and half of its own bounding box.
 FULLEST_STRIPPED = 0.8
 
@@ -75,9 +77,9 @@ class Tumour(Method, SflaEm):
         if not candidates.any():
             return candidates, None
         near = lesions.surroundings(candidates, evidence, self.band_mm)
-        fit = self.fit_mixture(
-            evidence.fine[near & (evidence.fine > FLUID_BELOW)], 2, seed, progress
-        )
-        threshold = min(float(fit.thresholds[0]), HIGHEST_THRESHOLD)
+        scores = evidence.fine[near & (evidence.fine > FLUID_BELOW)]
+        fit = self.fit_mixture(scores, 2, seed, progress).report(SCORE_NAME)
+        lowest = LEAST_SHARE_OF_TUMOUR * fit.classes[-1].mean
+        threshold = min(max(fit.thresholds[0], lowest), HIGHEST_THRESHOLD)
         mask = lesions.clean_up(near & (evidence.fine > threshold), candidates, evidence.grid)
-        return mask, fit.report(SCORE_NAME).model_copy(update={"thresholds": [threshold]})
+        return mask, fit.model_copy(update={"thresholds": [threshold]})

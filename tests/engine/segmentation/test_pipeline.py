@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import nibabel
+import numpy as np
+import pytest
+
+from labelpond.segmentation.metrics import METRICS
+from labelpond.segmentation.outcome import CaseOutcome
+from labelpond.segmentation.phantoms import write_phantoms
+from labelpond.segmentation.pipeline import NOT_CONVERGED, failed_case, run_case
+from labelpond.segmentation.presets import PRESETS
+from labelpond.segmentation.reading import find_cases
+from labelpond.settings import list_settings, override
+
+TUMOUR = PRESETS["tumour"]
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("phantoms")
+    write_phantoms(folder, count=1)
+    return find_cases(folder)[0][0]
+
+
+@pytest.mark.parametrize("preset", list(PRESETS))
+def test_every_preset_keeps_the_contract(preset, files, tmp_path):
+    method, paths = PRESETS[preset], [tmp_path / "a.nii.gz", tmp_path / "b.nii.gz"]
+    outcome, again = (run_case(files, method, 3, path) for path in paths)
+    assert outcome == again == CaseOutcome.model_validate_json(outcome.model_dump_json())
+    assert paths[0].read_bytes() == paths[1].read_bytes()
+    assert list(outcome.metrics["whole tumour"]) == list(METRICS)
+
+    mask, flair = nibabel.load(paths[0]), nibabel.load(files.scans["flair"])
+    assert mask.shape == flair.shape
+    assert np.array_equal(mask.affine, flair.affine)
+    voxels = np.count_nonzero(mask.dataobj)
+    assert outcome.metrics["whole tumour"]["volume_ml"] == pytest.approx(voxels * 0.008)
+
+    assert PRESETS.parse(PRESETS.dump(method)) == method
+    assert all(one.help and (one.bounds or one.choices) for one in list_settings(method))
+
+
+def test_without_a_reference_there_are_only_volumes(files, tmp_path):
+    outcome = run_case(replace(files, mask=None), TUMOUR, 0, tmp_path / "mask.nii.gz")
+    assert list(outcome.metrics["whole tumour"]) == ["volume_ml"]
+
+
+def test_an_unreadable_scan_is_a_miss(files, tmp_path):
+    (broken := tmp_path / "flair.nii.gz").write_bytes(b"no scan")
+    outcome = run_case(replace(files, scans={"flair": broken}), TUMOUR, 0, tmp_path / "m.nii.gz")
+    assert "flair.nii.gz" in outcome.error
+    assert outcome.metrics["whole tumour"]["dice"] == 0
+    assert not (tmp_path / "m.nii.gz").exists()
+
+
+def test_failing_on_a_healthy_brain_earns_nothing(files, tmp_path):
+    empty = tmp_path / "seg.nii.gz"
+    nibabel.save(nibabel.Nifti1Image(np.zeros((4, 4, 4), np.uint8), np.eye(4)), empty)
+    outcome = failed_case(replace(files, mask=empty), TUMOUR, "Out of memory.")
+    assert outcome.metrics["whole tumour"]["dice"] == 0
+
+
+def test_non_convergence_reaches_the_user(files, tmp_path):
+    hasty = override(TUMOUR, {"em.iterations": 1})
+    assert NOT_CONVERGED in run_case(files, hasty, 0, tmp_path / "mask.nii.gz").notes
