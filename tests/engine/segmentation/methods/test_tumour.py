@@ -84,10 +84,14 @@ def test_a_t2_that_covers_half_the_brain_does_no_harm(case, found):
     assert dice(segment({**case.scans, "t2": t2}).labels, found) > 0.95
 
 
-def test_a_scan_with_noisy_air_is_pointed_out(case):
-    flair = case.scans["flair"]
-    noisy = flair.data + np.random.default_rng(0).rayleigh(10, flair.data.shape)
-    assert NOT_STRIPPED in segment({"flair": Volume(noisy, flair.affine)}).notes
+def test_scalp_and_noisy_air_are_left_out(case):
+    flair = np.pad(case.scans["flair"].data, 6)
+    outside_mm = 2 * ndimage.distance_transform_edt(flair == 0)
+    scalp = 900 * ((outside_mm > 6) & (outside_mm < 12))
+    head = flair + scalp + np.random.default_rng(0).rayleigh(10, flair.shape)
+    result = segment({"flair": Volume(head, case.mask.affine)})
+    assert dice(result.labels, np.pad(case.mask.data, 6)) > 0.85
+    assert result.notes == (NOT_STRIPPED,)
 
 
 @pytest.mark.parametrize("contrast", ["flair", "t2"])

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from labelpond.errors import InputError
 from labelpond.progress import Progress, between
-from labelpond.segmentation.brain import foreground
+from labelpond.segmentation.brain import foreground, is_stripped, rough_brain
 from labelpond.segmentation.grids import bounding_box, crop
 from labelpond.segmentation.methods.base import Method, Segmentation
 from labelpond.segmentation.methods.tumour import lesions
@@ -19,16 +19,13 @@ from labelpond.segmentation.volume import Volume
 
 SCORE_NAME = "abnormality score"
 FLUID_BELOW = -1.0  # darker voxels would be a third class
-# A threshold above this has split the tumour itself into a bright and a brighter part.
-HIGHEST_THRESHOLD = 2.0
-# Below this share of the tumour's mean, a threshold takes in the blur around a bright lesion.
-LEAST_SHARE_OF_TUMOUR = 1 / 3
-# A stripped brain fills about a fifth of its volume, and half of its own bounding box.
-FULLEST_STRIPPED = 0.8
+# The threshold stays between these shares of the candidates' median score. Lower, it takes in the
+# blur around a bright lesion; higher, the mixture has split the tumour itself in two.
+THRESHOLD_SHARES = np.array([1 / 3, 1 / 2])
 
 NOTHING_FOUND = "No lesion was found."
 NO_FLAIR = "There is no scan named FLAIR. This method expects one: tumour bright, fluid dark."
-NOT_STRIPPED = "The scan has little or no blank background. This method expects no skull or air."
+NOT_STRIPPED = "The scan is not skull-stripped, so the brain was outlined roughly. Check the mask."
 
 
 class Tumour(Method, SflaEm):
@@ -51,6 +48,8 @@ class Tumour(Method, SflaEm):
         inside = foreground(scans[contrast].data)
         if not inside.any():
             raise InputError(f"The {contrast} scan is blank: it has one intensity only.")
+        if not (stripped := is_stripped(inside)):
+            inside = rough_brain(scans[contrast])
         box = bounding_box(inside)
         scan = crop(scans[contrast], box)
         t2 = scans.get("t2") if contrast == "flair" and self.t2_weight else None
@@ -64,7 +63,7 @@ class Tumour(Method, SflaEm):
             )
         notes = {
             NO_FLAIR: contrast != "flair",
-            NOT_STRIPPED: np.count_nonzero(inside) > FULLEST_STRIPPED * inside.size,
+            NOT_STRIPPED: not stripped,
             NOTHING_FOUND: not mask.any(),
         }
         return Segmentation(labels, fit, tuple(note for note, applies in notes.items() if applies))
@@ -79,7 +78,7 @@ class Tumour(Method, SflaEm):
         near = lesions.surroundings(candidates, evidence, self.band_mm)
         scores = evidence.fine[near & (evidence.fine > FLUID_BELOW)]
         fit = self.fit_mixture(scores, 2, seed, progress).report(SCORE_NAME)
-        lowest = LEAST_SHARE_OF_TUMOUR * fit.classes[-1].mean
-        threshold = min(max(fit.thresholds[0], lowest), HIGHEST_THRESHOLD)
+        allowed = THRESHOLD_SHARES * np.median(evidence.fine[candidates])
+        threshold = float(np.clip(fit.thresholds[0], *allowed))
         mask = lesions.clean_up(near & (evidence.fine > threshold), candidates, evidence.grid)
         return mask, fit.model_copy(update={"thresholds": [threshold]})
