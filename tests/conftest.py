@@ -1,8 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from labelpond.annotation.synthetic import write_scenes
+from labelpond.segmentation.phantoms import write_phantoms
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -13,3 +17,27 @@ def real_data():
     if not os.environ.get("LABELPOND_TEST_DATA"):
         pytest.skip("needs real data: set LABELPOND_TEST_DATA")
     return Path(os.environ["LABELPOND_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def scenes(tmp_path_factory):
+    """A folder of synthetic photos with train.csv and test.csv. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("scenes")
+    write_scenes(folder, count=60)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def phantoms(tmp_path_factory):
+    """A folder of two synthetic cases with masks. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("phantoms")
+    write_phantoms(folder, count=2)
+    return folder
+
+
+@pytest.fixture
+def zip_of(tmp_path):
+    def make(folder):
+        return Path(shutil.make_archive(tmp_path / folder.name, "zip", folder))
+
+    return make

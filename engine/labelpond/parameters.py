@@ -12,7 +12,9 @@ from labelpond.errors import InputError
 class Parameters(BaseModel):
     """A frozen group of settings. Give every field bounds and a description: users read them."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True
+    )
 
 
 class Component(Parameters):

@@ -9,6 +9,7 @@ from labelpond.errors import InputError
 
 COMMANDS = {
     "serve": "Run the web server and its workers.",
+    "worker": "Run more workers for a server.",
     "annotate": "Tag photos, and score the tags where there are test labels.",
     "segment": "Segment brain MRI, and score the masks where there are references.",
 }

@@ -1,0 +1,42 @@
+"""What a user does, in terms of what they see."""
+
+from playwright.sync_api import expect
+
+
+def upload(page, archive, kind):
+    """Ends on the new dataset's page, once it is imported."""
+    page.get_by_role("navigation", name="Breadcrumb").get_by_role("link").first.click()
+    page.get_by_role("link", name="Upload a dataset").click()
+    page.get_by_label("Zip file").set_input_files(archive)
+    page.get_by_label("It holds").select_option(kind)
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+
+
+def open_dataset(page):
+    page.get_by_role("navigation", name="Breadcrumb").get_by_role("link").nth(1).click()
+
+
+def launch(page, preset, **settings):
+    """From any page within a dataset. Ends on the run's page, once it is done."""
+    open_dataset(page)
+    page.get_by_role("link", name="New run").click()
+    page.locator(f"input[name=preset][value={preset}]").check()
+    expect(page.locator("input[name=settings-of]")).to_have_value(preset)
+    page.get_by_text("Parameters", exact=True).click()
+    for key, value in settings.items():
+        page.get_by_label(key, exact=True).fill(str(value))
+    page.get_by_role("button", name="Launch", exact=True).click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Done")
+
+
+def compare_all(page):
+    open_dataset(page)
+    for box in page.get_by_role("checkbox", name="Compare").all():
+        box.check()
+    page.get_by_role("button", name="Compare selected").click()
+
+
+def expect_charts(page):
+    expect(page.locator(".chart .main-svg").first).to_be_visible()
+    expect(page.locator(".chart .js-plotly-plot")).to_have_count(page.locator(".chart").count())

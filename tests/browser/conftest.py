@@ -1,0 +1,67 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.servers import serving, team_environment
+
+PASSWORD = "lily pad 42"
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture
+def browser():
+    names = (
+        os.environ.get("LABELPOND_TEST_BROWSER", "chromium"),
+        "chromium-browser",
+        "google-chrome",
+    )
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("needs Chromium on the PATH, or LABELPOND_TEST_BROWSER")
+    # Not shared between tests: while Playwright runs, Django refuses to use the database.
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def server(request, tmp_path):
+    """The embedded deployment, or the team's when parametrized indirectly with "team"."""
+    is_team = getattr(request, "param", None) == "team"
+    with serving(tmp_path, team_environment() if is_team else {}) as server:
+        yield server
+    assert "Traceback" not in server.log.read_text()
+
+
+@pytest.fixture
+def new_page(browser, server):
+    """Opens a page with no cookies. A console error or an outside request fails the test."""
+    faults = []
+
+    def is_outside(url):
+        return not url.startswith((server.url, "data:", "blob:"))
+
+    def open_page():
+        page = browser.new_page(base_url=server.url, viewport={"width": 1280, "height": 900})
+        page.set_default_timeout(120_000)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: is_outside(request.url) and faults.append(request.url))
+        return page
+
+    yield open_page
+    assert not faults
+
+
+@pytest.fixture
+def page(new_page, server):
+    """The owner, just signed up, on the empty first project."""
+    page = new_page()
+    page.goto(server.setup_link)
+    page.get_by_label("Username").fill("owner")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password confirmation").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+    expect(page.get_by_text("No datasets yet")).to_be_visible()
+    return page

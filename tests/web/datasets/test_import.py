@@ -1,0 +1,60 @@
+import shutil
+
+from labelpond.annotation.reading import read_collection
+from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.services import delete, import_archive
+from labelpond_web.jobs import store
+from labelpond_web.jobs.models import State
+
+
+def test_an_import_keeps_each_photo_with_its_labels(photos, scenes):
+    read, stored = read_collection(scenes), photos.current.photo_labels
+    for row, photo in enumerate(photos_in_order(stored.photo_ids)):
+        assert photo.file().path.read_bytes() == (read.root / photo.path).read_bytes()
+        original = read.photos.index(photo.path)
+        assert stored.labels.tags_of(row) == read.labels.tags_of(original)
+        assert stored.labels.split[row] == read.labels.split[original]
+    assert len(stored.photo_ids) == 60
+
+
+def test_an_unreadable_photo_is_named_and_the_rest_import(imported, scenes, tmp_path):
+    folder = shutil.copytree(scenes, tmp_path / "damaged")
+    broken = sorted(folder.rglob("*.jp*g"))[3]
+    broken.write_bytes(b"not a photo")
+    dataset = imported(folder, "photos")
+    assert len(dataset.current.photo_labels.photo_ids) == 59
+    assert dataset.last_import.problems.get().path.endswith(broken.name)
+
+
+def test_an_unreadable_case_is_named_and_the_rest_import(imported, phantoms, tmp_path):
+    folder = shutil.copytree(phantoms, tmp_path / "damaged")
+    broken = next(folder.glob("phantom_01/*flair*"))
+    broken.write_bytes(broken.read_bytes()[:2000])
+    dataset = imported(folder, "scans")
+    assert [str(each) for each in dataset.current.references.all()] == ["phantom_02"]
+    assert broken.name in str(dataset.last_import.problems.get())
+
+
+def test_a_file_that_is_no_archive_fails_with_the_reason(project, owner, finish_jobs, tmp_path):
+    (tmp_path / "notes").write_text("not a zip")
+    dataset = project.datasets.create(name="Notes", kind="photos")
+    import_archive(dataset, tmp_path / "notes", "notes.zip", owner)
+    finish_jobs()
+    assert dataset.last_import.job.state == State.FAILED
+    assert "zip" in dataset.last_import.job.error
+    assert dataset.current is None
+
+
+def test_shared_content_goes_with_its_last_dataset(imported, scenes, finished, finish_jobs, home):
+    first = imported(scenes, "photos")
+    alone = set(store.stored_keys())
+    second = imported(scenes, "photos")
+    assert len(set(store.stored_keys()) - alone) == 1  # its labels
+    finished(second, "patsi-cedd")
+
+    delete(second)
+    finish_jobs()
+    assert set(store.stored_keys()) == alone
+    delete(first)
+    finish_jobs()
+    assert not [path for path in home.rglob("*") if path.is_file() and path.stat().st_size]

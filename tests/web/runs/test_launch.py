@@ -1,0 +1,29 @@
+from django.urls import reverse
+
+
+def post(client, dataset, **fields):
+    return client.post(reverse("launch", args=[dataset.pk]), {"seed": 0, **fields})
+
+
+def test_the_form_is_generated_from_the_presets_parameters(signed_in, scans):
+    page = signed_in.get(reverse("launch", args=[scans.pk]), {"preset": "paper"})
+    assert 'name="set-sfla.memeplexes"' in page.text
+
+
+def test_a_run_records_its_whole_parameters(signed_in, photos):
+    post(signed_in, photos, preset="patsi-cedd", seed=7, **{"set-k": "5", "set-distance": "l1"})
+    run = photos.runs.get()
+    assert (run.method().k, run.method().distance.order, run.seed) == (5, 1, 7)
+    assert run.name == "patsi-cedd distance=l1 k=5"
+
+
+def test_a_value_out_of_bounds_is_explained_and_kept(signed_in, photos):
+    page = post(signed_in, photos, preset="patsi-cedd", **{"set-k": "-3"})
+    assert "k: Input should be greater than or equal to 1" in page.text
+    assert 'value="-3"' in page.text
+    assert not photos.runs.exists()
+
+
+def test_values_left_from_another_preset_are_ignored(signed_in, scans):
+    post(signed_in, scans, preset="paper", **{"settings-of": "tumour", "set-bins": "32"})
+    assert scans.runs.get().changes == []

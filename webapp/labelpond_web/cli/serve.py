@@ -1,0 +1,47 @@
+"""`labelpond serve`"""
+
+import os
+import socket
+
+import click
+from django.conf import settings
+
+from labelpond.errors import InputError
+from labelpond_web.cli.site import open_site, slots_option
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--worker/--no-worker", default=True, help="Whether to do the work on this machine.")
+@slots_option
+def command(host: str, port: int, worker: bool, slots: int | None) -> None:
+    """Migrate the database, then run the web server and its workers until Ctrl-C."""
+    listener = _listen(host, port)
+    everywhere = host in ("0.0.0.0", "::")
+    name = "localhost" if everywhere else f"[{host}]" if ":" in host else host
+    answers_to = "*" if everywhere and not os.environ.get("LABELPOND_URL") else name
+    os.environ.setdefault("LABELPOND_ALLOWED_HOSTS", answers_to)
+    open_site(migrate=True)
+
+    # Models can be imported only once Django is set up.
+    from labelpond_web.jobs import supervisor
+    from labelpond_web.projects.setup import setup_path
+
+    def announce() -> None:
+        address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
+        click.echo(f"Labelpond is at {address}/ (Ctrl-C stops it). Its data is in {settings.HOME}")
+        if path := setup_path():
+            click.echo(f"Create the owner's account with this one-time link:\n{address}{path}")
+
+    services = [supervisor.web_server(listener), *(supervisor.workers(slots) if worker else [])]
+    supervisor.supervise(services, announce)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Bound here, so that a taken port is one clear line and early requests wait their turn."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error

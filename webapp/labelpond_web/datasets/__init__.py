@@ -1,0 +1,1 @@
+"""Photos and scans: importing, versioning and browsing them."""

@@ -1,0 +1,1 @@
+"""Synthetic datasets with finished runs, for a first look."""

@@ -1,0 +1,1 @@
+"""Background work, and the store for the files that it makes."""

@@ -1,0 +1,84 @@
+"""The Celery application, and the one message that it carries: "there is work in this queue"."""
+
+import logging
+import uuid
+from pathlib import Path
+from time import time_ns
+from typing import Any
+
+from celery import Celery
+from django.conf import settings
+from django.db import transaction
+from kombu.exceptions import OperationalError
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+WORK_TASK = "labelpond.work"
+# Enough to fill every slot. After that, each task that ends sends the next wake-up.
+MOST_WAKE_UPS = 64
+
+logger = logging.getLogger(__name__)
+
+
+class FolderChannel(filesystem.Channel):
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+        # kombu writes in place, and a worker that reads the file while it is empty crashes.
+        draft = Path(self.data_folder_out) / f"{time_ns()}_{uuid.uuid4()}"
+        draft.write_text(dumps(payload))
+        draft.rename(f"{draft}.{queue}.msg")
+
+
+class FolderTransport(filesystem.Transport):
+    Channel = FolderChannel
+
+
+def _broker_options() -> dict[str, Any]:
+    if settings.REDIS_URL:
+        # A busy worker must not sit on wake-ups that an idle one could use.
+        return {
+            "broker_url": settings.REDIS_URL,
+            "broker_transport_options": {"socket_connect_timeout": 2, "socket_timeout": 5},
+            "task_acks_late": True,
+            "worker_prefetch_multiplier": 1,
+        }
+    folder = settings.HOME / "broker"
+    (folder / "control").mkdir(parents=True, exist_ok=True)
+    return {
+        "broker_url": "filesystem://localhost",
+        "broker_transport": f"{__name__}:FolderTransport",
+        "broker_transport_options": {
+            "data_folder_in": str(folder),
+            "data_folder_out": str(folder),
+            "control_folder": str(folder / "control"),
+            "polling_interval": 0.05,
+        },
+        # One worker reads each queue, and under any limit it stalls for seconds between polls.
+        "worker_prefetch_multiplier": 0,
+    }
+
+
+app = Celery("labelpond")
+app.conf.update(
+    _broker_options(),
+    broker_connection_max_retries=None,
+    task_ignore_result=True,
+    task_publish_retry_policy={"max_retries": 1},
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    # Forked children would inherit the thread pools of OpenMP, numba and ONNX Runtime.
+    worker_pool_start_method="spawn",
+    worker_proc_alive_timeout=60,
+)
+
+
+def wake(queue: str, slots: int = 1) -> None:
+    """Ask that many slots to look for work, once the current transaction commits."""
+
+    def send() -> None:
+        try:
+            for _ in range(min(slots, MOST_WAKE_UPS)):
+                app.signature(WORK_TASK, args=[str(queue)]).apply_async(queue=str(queue))
+        except (OperationalError, OSError) as error:
+            logger.warning("Could not wake a worker; the next sweep will: %s", error)
+
+    transaction.on_commit(send)

@@ -1,0 +1,123 @@
+"""Keeps this machine's server processes running, and sweeps for stalled work."""
+
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from threading import Event
+
+import joblib
+from django.db import Error as DatabaseError
+from django.db import close_old_connections
+from django.db.models.functions import Now
+
+from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs.models import Queue, Worker
+
+SWEEP_SECONDS = 5
+STOP_SECONDS = 5
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    arguments: Sequence[str]  # after `python -m`
+    environment: dict[str, str] = field(default_factory=dict)
+    sockets: Sequence[int] = ()
+    worker: Worker | None = None
+
+    def start(self) -> subprocess.Popen[bytes]:
+        # -P: a user's own `celery.py` in the current folder must not be imported.
+        command = [sys.executable, "-P", "-m", *self.arguments]
+        return subprocess.Popen(
+            command,
+            env=os.environ | self.environment,
+            pass_fds=self.sockets,
+            # Ctrl-C reaches children too, and one that is still starting would print a traceback.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
+        )
+
+
+def web_server(listener: socket.socket) -> Service:
+    command = (
+        f"gunicorn labelpond_web.wsgi --bind fd://{listener.fileno()} --workers 2 --threads 8 "
+        "--preload --graceful-timeout 2 --no-control-socket --log-level warning"
+    )
+    threads = dict.fromkeys(THREAD_LIMITS, "1")
+    return Service("web server", command.split(), threads, [listener.fileno()])
+
+
+def workers(slots: int | None) -> list[Service]:
+    """One worker a queue. Each slot's libraries get its share of the cores."""
+    cores = joblib.cpu_count()
+    slots = slots or cores
+    threads = dict.fromkeys(THREAD_LIMITS, str(max(1, cores // slots)))
+    environment = threads | {"REMAP_SIGTERM": "SIGQUIT"}  # stop at once, not after the chunk
+    services = []
+    for queue, count in {Queue.RUNS: slots, Queue.QUICK: min(max(slots, 2), 8)}.items():
+        name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
+        command = (
+            f"celery --quiet --app labelpond_worker.tasks worker --queues {queue} "
+            f"--concurrency {count} --hostname {name} --loglevel warning "
+            "--without-gossip --without-mingle --without-heartbeat"
+        )
+        record = Worker(name=name, host=socket.gethostname(), queue=queue, slots=count)
+        services.append(Service(name, command.split(), environment, worker=record))
+    return services
+
+
+def supervise(services: Sequence[Service], on_start: Callable[[], None]) -> None:
+    """Run until Ctrl-C or SIGTERM, restarting whatever dies."""
+    stopping = Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    processes = {service.name: service.start() for service in services}
+    try:
+        on_start()
+        while not stopping.is_set():
+            for service in services:
+                if (status := processes[service.name].poll()) is not None:
+                    logger.error("%s ended with status %s; restarting it.", service.name, status)
+                    processes[service.name] = service.start()
+                elif service.worker:
+                    service.worker.seen = Now()
+                    _with_database(service.worker.save)
+            _with_database(lifecycle.sweep)
+            stopping.wait(SWEEP_SECONDS)
+    finally:
+        _stop(list(processes.values()))
+        for name in processes:
+            _with_database(_retire, name)
+
+
+def _retire(name: str) -> None:
+    lifecycle.release(name)
+    Worker.objects.filter(name=name).delete()
+
+
+def _with_database(action: Callable[..., None], *arguments: object) -> None:
+    try:
+        close_old_connections()
+        action(*arguments)
+    except DatabaseError as error:
+        logger.warning("The database did not answer: %s", error)
+
+
+def _stop(processes: Sequence[subprocess.Popen[bytes]]) -> None:
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + STOP_SECONDS
+    for process in processes:
+        try:
+            process.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()

@@ -1,0 +1,38 @@
+"""The one membership check, through which every object is reached."""
+
+from typing import Any, TypeVar
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django_htmx.middleware import HtmxDetails
+
+from labelpond_web.projects.models import InProject, Membership, Role
+
+Thing = TypeVar("Thing", bound=InProject)
+
+
+class Request(HttpRequest):
+    """A request that has passed the login middleware."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def visible(user: User, things: type[Thing] | QuerySet[Thing]) -> QuerySet[Thing]:
+    """Those in the user's projects, each with its `user_role`."""
+    rows: QuerySet[Any] = things if isinstance(things, QuerySet) else things._default_manager.all()
+    membership = Membership.objects.filter(user=user, project=OuterRef(rows.model.project_lookup))
+    return rows.annotate(user_role=Subquery(membership.values("role"))).filter(user_role__gt=0)
+
+
+def reach(
+    user: User, things: type[Thing] | QuerySet[Thing], needs: Role = Role.VIEWER, **lookup: object
+) -> Thing:
+    """404 for an outsider, who must not learn what exists; 403 for a member without the role."""
+    thing = get_object_or_404(visible(user, things), **lookup)
+    if thing.user_role < needs:
+        raise PermissionDenied(f"This needs the {needs.label.lower()} role in the project.")
+    return thing

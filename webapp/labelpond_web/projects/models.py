@@ -1,0 +1,67 @@
+from typing import ClassVar
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the ones before it may."""
+
+    VIEWER = 1
+    REVIEWER = 2
+    EDITOR = 3
+    OWNER = 4
+
+
+class InProject(models.Model):
+    """Anything that only a project's members may see. Views fetch it with `access.reach`."""
+
+    # The lookup that leads from this model to its project.
+    project_lookup: ClassVar[str] = "project"
+    # The role of the user who reached this object.
+    user_role: int = 0
+
+    class Meta:
+        abstract = True
+
+    @property
+    def can_review(self) -> bool:
+        return self.user_role >= Role.REVIEWER
+
+    @property
+    def can_edit(self) -> bool:
+        return self.user_role >= Role.EDITOR
+
+    @property
+    def can_manage(self) -> bool:
+        return self.user_role >= Role.OWNER
+
+
+class Project(InProject):
+    project_lookup = "pk"
+
+    name = models.CharField(max_length=120)
+    description = models.CharField(max_length=500, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.pk])
+
+
+class Membership(InProject):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.project}"

@@ -1,0 +1,1 @@
+"""What runs compute, and the pages that show it."""

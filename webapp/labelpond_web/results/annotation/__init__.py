@@ -1,0 +1,1 @@
+"""Annotation runs: their steps and pages."""

@@ -1,0 +1,68 @@
+"""One concept's page within a run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.http import Http404, HttpResponse
+from django.template.response import TemplateResponse
+
+from labelpond.annotation.metrics import CONCEPT_METRICS
+from labelpond_web.datasets.photos import Tile, photos_in_order
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.results.annotation.charts import precision_recall
+from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.runs.models import Run
+
+PHOTOS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    explanation: str
+    count: int
+    tiles: list[Tile]
+
+
+def concept(request: Request, run_id: int, column: int) -> HttpResponse:
+    tagging = Tagging(reach(request.user, Run, pk=run_id))
+    if column >= len(tagging.prediction.concepts):
+        raise Http404
+    name = tagging.prediction.concepts[column]
+    metrics = tagging.result.concepts.get(name, {})
+    truth, scores = tagging.truth(column), tagging.prediction.scores[tagging.test_rows, column]
+    context = {
+        "run": tagging.run,
+        "concept": name,
+        "figures": [(CONCEPT_METRICS[k], metrics[k]) for k in CONCEPT_METRICS if k in metrics],
+        "curve": precision_recall(scores, truth) if truth.any() else None,
+        "groups": _groups(tagging, column, truth),
+    }
+    return TemplateResponse(request, "results/annotation/concept.html", context)
+
+
+def _groups(tagging: Tagging, column: int, truth: np.ndarray) -> list[Group]:
+    scores, given = tagging.prediction.scores[:, column], tagging.prediction.decided[:, column]
+
+    def group(title: str, explanation: str, rows: np.ndarray, sign: int = -1) -> Group:
+        shown = rows[np.argsort(sign * scores[rows], kind="stable")[:PHOTOS_SHOWN]]
+        photos = photos_in_order(tagging.photo_ids[shown])
+        tiles = [
+            Tile(photo, tagging.photo_url(row), f"Score {scores[row]:.3f}")
+            for photo, row in zip(photos, shown, strict=True)
+        ]
+        return Group(title, explanation, len(rows), tiles)
+
+    tested, groups = tagging.test_rows, []
+    if len(tested):
+        right, wrong = tested[given[tested] & truth], tested[given[tested] & ~truth]
+        missed = tested[~given[tested] & truth]
+        groups += [
+            group("Best hits", "Tagged rightly, the surest first.", right),
+            group("False alarms", "Tagged wrongly, the surest first.", wrong),
+            group("Misses", "Not tagged, the lowest score first.", missed, sign=1),
+        ]
+    if len(tested) < len(scores):
+        unlabelled = np.setdiff1d(np.flatnonzero(given), tested, assume_unique=True)
+        groups.append(group("Unlabelled photos", "Given this tag, the surest first.", unlabelled))
+    return groups

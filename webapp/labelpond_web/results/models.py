@@ -1,0 +1,60 @@
+from functools import cached_property
+
+from django.db import models
+from django.urls import reverse
+
+from labelpond.segmentation.outcome import CaseOutcome
+from labelpond_web.datasets.models import Reference
+from labelpond_web.jobs.store import ContentField
+from labelpond_web.projects.models import InProject
+from labelpond_web.runs.models import Run
+
+
+class AnnotationResult(InProject):
+    project_lookup = "run__dataset__project"
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="annotation")
+    model = ContentField(blank=True)
+    prediction = ContentField()
+    photos = ContentField()  # ids: "tagged" for the prediction's rows, "training" for galleries'
+    tuned = models.JSONField(default=dict)
+    validation = models.JSONField(default=dict)
+    details = models.JSONField(default=dict)
+    concepts = models.JSONField(default=dict)  # name -> metrics; empty without test photos
+    unseen = models.JSONField(default=list)  # test concepts that no training photo has
+    problems = models.JSONField(default=list)  # [path, reason] of photos left out
+
+    def __str__(self) -> str:
+        return f"Result of {self.run}"
+
+
+class CaseResult(InProject):
+    project_lookup = "run__dataset__project"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="cases")
+    reference = models.ForeignKey(Reference, models.CASCADE, related_name="results")
+    mask = ContentField(blank=True)  # empty if the case failed
+    outcome_json = models.TextField()  # text, because PostgreSQL's jsonb would reorder the regions
+
+    class Meta:
+        ordering = ["reference_id"]
+        constraints = [models.UniqueConstraint(fields=["run", "reference"], name="one_case_result")]
+
+    def __str__(self) -> str:
+        return self.reference.case.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("case-result", args=[self.pk])
+
+    @property
+    def parent(self) -> Run:
+        return self.run
+
+    @cached_property
+    def outcome(self) -> CaseOutcome:
+        return CaseOutcome.model_validate_json(self.outcome_json)
+
+    @property
+    def headline(self) -> dict[str, float | None]:
+        """The metrics of the main region."""
+        return next(iter(self.outcome.metrics.values()), {})

@@ -1,0 +1,1 @@
+"""Segmentation runs: their steps and pages."""

@@ -1,0 +1,64 @@
+"""The launch form, generated from the chosen preset's parameter classes."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from django import forms
+
+from labelpond.errors import InputError
+from labelpond.parameters import Parameters, Registry
+from labelpond.settings import Setting, list_settings, override
+
+SETTING = "set-"
+
+
+class LaunchForm(forms.Form):
+    """`state` is the form's values so far. They decide which fields there are."""
+
+    name = forms.CharField(max_length=120, required=False, help_text="By default, the preset's.")
+    seed = forms.IntegerField(min_value=0, max_value=2**31 - 1, initial=0)
+
+    def __init__(self, presets: Registry[Any], state: Mapping[str, Any], *, submitted: bool):
+        self.presets = presets
+        self.preset = state["preset"] if state.get("preset") in presets.named else presets.default
+        self.changes: dict[str, str] = {}
+        # Until the page has caught up with a new preset, it still holds the old one's values.
+        typed = state if state.get("settings-of", self.preset) == self.preset else {}
+        settings = self._follow(presets[self.preset], typed)
+        initial = {key: state[key] for key in ("name", "seed") if key in state}
+        super().__init__(state if submitted else None, initial=initial)
+        for setting in settings:
+            self.fields[SETTING + setting.key] = _field(setting, self.changes.get(setting.key))
+
+    def _follow(self, method: Parameters, state: Mapping[str, Any]) -> list[Setting]:
+        """Note each changed setting. A changed choice may bring settings of its own."""
+        seen: list[Setting] = []
+        while unseen := list(list_settings(method))[len(seen) :]:
+            setting = unseen[0]
+            seen.append(setting)
+            text = state.get(SETTING + setting.key, setting.text)
+            if text != setting.text:
+                self.changes[setting.key] = text
+                with suppress(InputError):  # reported on launch, once all the changes are known
+                    method = override(method, {setting.key: text})
+        return seen
+
+    def preset_choices(self) -> list[tuple[str, str]]:
+        return [(name, self.presets.summaries[name]) for name in self.presets]
+
+    def setting_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith(SETTING)]
+
+
+def _field(setting: Setting, typed: str | None) -> forms.Field:
+    options: dict[str, Any] = {
+        "label": setting.key,
+        "help_text": f"{setting.help} ({setting.bounds})" if setting.bounds else setting.help,
+        "initial": setting.text if typed is None else typed,
+        "required": False,
+    }
+    if setting.choices:
+        choices = [(name, name) for name in setting.choices]
+        return forms.CharField(widget=forms.Select({"hx-get": "."}, choices), **options)
+    return forms.CharField(widget=forms.TextInput({"placeholder": "auto"}), **options)

@@ -1,0 +1,50 @@
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+
+from labelpond_web.datasets.models import Dataset, Version
+from labelpond_web.jobs.models import HasJob
+from labelpond_web.jobs.status import seconds_by_stage
+from labelpond_web.runs.engines import ENGINES, Engine
+
+
+class Run(HasJob):
+    project_lookup = "dataset__project"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="runs")
+    name = models.CharField(max_length=120)
+    preset = models.CharField(max_length=60)
+    parameters = models.JSONField()  # complete, so the run does not depend on the preset
+    settings = models.JSONField()  # the same as [key, text] pairs, for display
+    changes = models.JSONField()  # those of `settings` that differ from the preset
+    seed = models.PositiveIntegerField()
+    libraries = models.JSONField(default=dict)  # name -> version, on the worker
+    metrics = models.JSONField(default=dict)  # the engine's metric keys -> values, once done
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+    @property
+    def parent(self) -> Dataset:
+        return self.dataset
+
+    @property
+    def engine(self) -> Engine:
+        return ENGINES[self.dataset.kind]
+
+    def method(self) -> Any:
+        """The annotator or segmentation method, with this run's parameters."""
+        return self.engine.presets.parse(self.parameters)
+
+    def timings(self) -> dict[str, float]:
+        return seconds_by_stage(self.job)

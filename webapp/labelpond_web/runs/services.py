@@ -1,0 +1,67 @@
+"""Changes to runs."""
+
+import platform
+from collections.abc import Mapping
+from importlib.metadata import version
+from itertools import count
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from labelpond.errors import InputError
+from labelpond.settings import changed_settings, list_settings, override
+from labelpond_web.datasets.models import Dataset
+from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs.models import Queue
+from labelpond_web.jobs.work import Phase, Work
+from labelpond_web.runs.engines import ENGINES
+from labelpond_web.runs.models import Run
+
+RECORDED_LIBRARIES = ("labelpond", "numpy", "scipy", "numba", "pillow", "nibabel")
+
+
+@transaction.atomic
+def launch(
+    dataset: Dataset,
+    user: User | None,
+    preset: str,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    seed: int = 0,
+    name: str = "",
+) -> Run:
+    """Queue a run on the dataset's current version. Bad settings raise InputError."""
+    if dataset.current is None:
+        raise InputError("This dataset has not been imported yet.")
+    engine = ENGINES[dataset.kind]
+    method = override(engine.presets[preset], changes or {})
+    changed = changed_settings(engine.presets[preset], method)
+    return dataset.runs.create(
+        job=lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
+        version=dataset.current,
+        name=name or _unused_name(dataset, preset, changed),
+        preset=preset,
+        parameters=engine.presets.dump(method),
+        settings=[(setting.key, setting.text) for setting in list_settings(method)],
+        changes=list(changed.items()),
+        seed=seed,
+        created_by=user,
+    )
+
+
+def _unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:
+    base = " ".join([preset, *(f"{key}={text or 'auto'}" for key, text in changed.items())])[:110]
+    taken = set(dataset.runs.values_list("name", flat=True))
+    names = (f"{base} ({number})" if number > 1 else base for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def run_of(work: Work) -> Run:
+    return Run.objects.select_related("dataset", "version").get(job=work.task.job_id)
+
+
+def record_metrics(run: Run, metrics: Mapping[str, float | None]) -> None:
+    libraries = {name: version(name) for name in RECORDED_LIBRARIES}
+    libraries["python"] = platform.python_version()
+    Run.objects.filter(pk=run.pk).update(metrics=metrics, libraries=libraries)

@@ -1,0 +1,1 @@
+"""The look of every page: layout, stylesheet, tables and charts."""

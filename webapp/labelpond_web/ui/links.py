@@ -1,0 +1,13 @@
+"""View state lives in the URL, so that any view is a link."""
+
+from django.http import HttpRequest
+
+
+def link_with(request: HttpRequest, changes: dict[str, object]) -> str:
+    """This page's query string with some parameters changed. None removes one."""
+    query = request.GET.copy()
+    for key, value in changes.items():
+        query.pop(key, None)
+        if value is not None:
+            query[key] = str(value)
+    return f"?{query.urlencode()}"

@@ -1,0 +1,98 @@
+"""Sortable, filterable, paged tables. Show one with `{% include "ui/table.html" %}`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest
+
+from labelpond.measures import Metric
+from labelpond_web.ui.links import link_with
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    title: str
+    metric: Metric | None = None  # None for text
+    bar: bool = False  # draw the value, 0 to 1, beside its figure
+
+
+@dataclass(frozen=True)
+class Row:
+    values: Mapping[str, Any]
+    url: str = ""  # where its first cell leads
+
+
+def metric_columns(metrics: Mapping[str, Metric]) -> list[Column]:
+    """The first metric is the headline, and gets the bar."""
+    return [
+        Column(key, metric.title, metric, bar=index == 0)
+        for index, (key, metric) in enumerate(metrics.items())
+    ]
+
+
+class Table:
+    """Its state is in the parameters NAME-sort (a key, "-" first to descend), -find and -page."""
+
+    def __init__(
+        self,
+        request: HttpRequest,
+        name: str,
+        columns: Sequence[Column],
+        rows: Iterable[Row],
+        *,
+        sort: str = "",
+        page_size: int = 25,
+    ) -> None:
+        self.request, self.name, self.columns = request, name, columns
+        self.sort = request.GET.get(f"{name}-sort", sort)
+        self.find = request.GET.get(f"{name}-find", "").strip()
+        everything = list(rows)
+        self.is_searchable = len(everything) > 10 or bool(self.find)
+        self.rows = self._sorted([row for row in everything if self._matches(row)])
+        self.page_parameter = f"{name}-page"
+        self.page = Paginator(self.rows, page_size).get_page(request.GET.get(self.page_parameter))
+
+    def _matches(self, row: Row) -> bool:
+        texts = (row.values.get(column.key) for column in self.columns if not column.metric)
+        return self.find.casefold() in " ".join(str(text or "") for text in texts).casefold()
+
+    def _sorted(self, rows: list[Row]) -> list[Row]:
+        key = self.sort.removeprefix("-")
+        column = next((column for column in self.columns if column.key == key), None)
+        if column is None:
+            return rows
+        known = [row for row in rows if row.values.get(key) is not None]
+        known.sort(
+            key=lambda row: row.values[key] if column.metric else str(row.values[key]).casefold(),
+            reverse=self.sort.startswith("-"),
+        )
+        return known + [row for row in rows if row.values.get(key) is None]
+
+    def headings(self) -> list[dict[str, Any]]:
+        return [self._heading(column) for column in self.columns]
+
+    def _heading(self, column: Column) -> dict[str, Any]:
+        up, down = column.key, f"-{column.key}"
+        following = {up: down, down: up}.get(self.sort, down if column.metric else up)
+        return {
+            "column": column,
+            "order": {up: "ascending", down: "descending"}.get(self.sort),
+            "url": link_with(
+                self.request, {f"{self.name}-sort": following, self.page_parameter: None}
+            ),
+        }
+
+    def body(self) -> list[tuple[Row, list[tuple[Column, Any]]]]:
+        return [
+            (row, [(column, row.values.get(column.key)) for column in self.columns])
+            for row in self.page
+        ]
+
+    def kept_parameters(self) -> list[tuple[str, str]]:
+        """What the filter form carries along."""
+        replaced = (f"{self.name}-find", self.page_parameter)
+        pairs = ((key, value) for key, values in self.request.GET.lists() for value in values)
+        return [pair for pair in pairs if pair[0] not in replaced]
