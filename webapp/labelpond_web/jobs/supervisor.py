@@ -41,6 +41,7 @@ class Service:
             command,
             env=os.environ | self.environment,
             pass_fds=self.sockets,
+            stdout=subprocess.DEVNULL,  # only banners: logs go to stderr
             # Ctrl-C reaches children too, and one that is still starting would print a traceback.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
         )
