@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install pin
+.PHONY: run test lint bench install pin
 
 run: install
 	@exec $(BIN)/labelpond serve $(ARGS)
@@ -17,6 +17,15 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# The peers weigh gigabytes, so they get an environment of their own.
+bench: .venv-bench/installed
+	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+.venv-bench/installed: pyproject.toml
+	test -x .venv-bench/bin/pip || $(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --editable '.[bench]'
+	touch $@
 
 install: .venv/installed
 

@@ -23,6 +23,10 @@ class Component(Parameters):
     # Identifies the class in saved runs and models, so it never changes.
     kind: ClassVar[str]
 
+    def pending_downloads(self) -> dict[str, int]:
+        """The weights that using this would first have to fetch: their names and bytes."""
+        return {}
+
 
 Part = TypeVar("Part", bound=Component)
 

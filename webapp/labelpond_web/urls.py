@@ -1,5 +1,7 @@
+from django.conf import settings
 from django.urls import include, path
 
-APPS = ("projects", "jobs", "datasets", "runs", "results", "demo")
+APPS = [app for app in settings.INSTALLED_APPS if app.startswith("labelpond_web.")]
+APPS.remove("labelpond_web.ui")
 
-urlpatterns = [path("", include(f"labelpond_web.{app}.urls")) for app in APPS]
+urlpatterns = [path("", include(f"{app}.urls")) for app in APPS]

@@ -12,6 +12,8 @@ COMMANDS = {
     "worker": "Run more workers for a server.",
     "annotate": "Tag photos, and score the tags where there are test labels.",
     "segment": "Segment brain MRI, and score the masks where there are references.",
+    "describe": "Save photos' descriptor vectors.",
+    "inspect": "Show what an import would find.",
 }
 
 

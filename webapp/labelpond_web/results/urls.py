@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from labelpond_web.results import views
 
-PARTS = ("annotation", "segmentation", "comparison")
+PARTS = ("annotation", "segmentation")
 
 urlpatterns = [
     path("runs/<int:run_id>/", views.run, name="run"),

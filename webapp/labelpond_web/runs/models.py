@@ -7,7 +7,15 @@ from django.urls import reverse
 from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.jobs.models import HasJob
 from labelpond_web.jobs.status import seconds_by_stage
+from labelpond_web.jobs.store import ContentField
 from labelpond_web.runs.engines import ENGINES, Engine
+
+
+class Origin(models.TextChoices):
+    LAUNCHED = "launched"
+    APPLIED = "applied"  # the source run's model, on this dataset
+    RESCORED = "rescored"  # the source run's predictions, against this version
+    IMPORTED = "imported"  # predictions made elsewhere, with no preset or parameters
 
 
 class Run(HasJob):
@@ -16,6 +24,8 @@ class Run(HasJob):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     version = models.ForeignKey(Version, models.CASCADE, related_name="runs")
     name = models.CharField(max_length=120)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.LAUNCHED)
+    source = models.ForeignKey("self", models.SET_NULL, null=True, related_name="derived")
     preset = models.CharField(max_length=60)
     parameters = models.JSONField()  # complete, so the run does not depend on the preset
     settings = models.JSONField()  # the same as [key, text] pairs, for display
@@ -23,6 +33,8 @@ class Run(HasJob):
     seed = models.PositiveIntegerField()
     libraries = models.JSONField(default=dict)  # name -> version, on the worker
     metrics = models.JSONField(default=dict)  # the engine's metric keys -> values, once done
+    validation = models.JSONField(default=dict)  # the same, out of sample on the training data
+    model = ContentField(blank=True)  # the one that this run fitted
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

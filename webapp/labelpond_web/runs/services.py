@@ -16,9 +16,18 @@ from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Work
 from labelpond_web.runs.engines import ENGINES
-from labelpond_web.runs.models import Run
+from labelpond_web.runs.models import Origin, Run
 
-RECORDED_LIBRARIES = ("labelpond", "numpy", "scipy", "numba", "pillow", "nibabel")
+RECORDED_LIBRARIES = (
+    "labelpond",
+    "numpy",
+    "scipy",
+    "numba",
+    "pillow",
+    "nibabel",
+    "onnxruntime",
+    "lightgbm",
+)
 
 
 @transaction.atomic
@@ -50,6 +59,27 @@ def launch(
     )
 
 
+@transaction.atomic
+def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
+    """Queue a run of the model that `source` fitted, on all of another dataset."""
+    if not source.model:
+        raise InputError(f"{source} fitted no model.")
+    if (dataset.project_id, dataset.kind) != (source.dataset.project_id, source.dataset.kind):
+        raise InputError(f"Choose a dataset of {source.dataset.kind} in the same project.")
+    if dataset.current is None:
+        raise InputError("This dataset has not been imported yet.")
+    inherited = ("preset", "parameters", "settings", "changes", "seed")
+    return dataset.runs.create(
+        job=lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}])),
+        version=dataset.current,
+        name=_unused_name(dataset, f"{source} from {source.dataset}", {}),
+        origin=Origin.APPLIED,
+        source=source,
+        created_by=user,
+        **{name: getattr(source, name) for name in inherited},
+    )
+
+
 def _unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:
     base = " ".join([preset, *(f"{key}={text or 'auto'}" for key, text in changed.items())])[:110]
     taken = set(dataset.runs.values_list("name", flat=True))
@@ -61,7 +91,14 @@ def run_of(work: Work) -> Run:
     return Run.objects.select_related("dataset", "version").get(job=work.task.job_id)
 
 
-def record_metrics(run: Run, metrics: Mapping[str, float | None]) -> None:
+def record_metrics(
+    run: Run,
+    metrics: Mapping[str, float | None],
+    validation: Mapping[str, float | None] | None = None,
+    model: str = "",
+) -> None:
     libraries = {name: version(name) for name in RECORDED_LIBRARIES}
     libraries["python"] = platform.python_version()
-    Run.objects.filter(pk=run.pk).update(metrics=metrics, libraries=libraries)
+    Run.objects.filter(pk=run.pk).update(
+        metrics=metrics, validation=validation or {}, model=model, libraries=libraries
+    )

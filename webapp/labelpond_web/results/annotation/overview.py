@@ -31,7 +31,7 @@ def overview(request: Request, run: Run) -> HttpResponse:
         "run": run,
         "result": result,
         "figures": [(METRICS[key], run.metrics[key]) for key in METRICS if key in run.metrics],
-        "validation": [(METRICS[key], value) for key, value in result.validation.items()],
+        "validation": [(METRICS[key], value) for key, value in run.validation.items()],
         "tested": len(tagging.test_rows),
         "covered": sum(row.values.get("ap") is not None for row in rows),
         "chart": ap_by_prevalence(rows),

@@ -88,14 +88,14 @@ def score(work: Work) -> Publish:
     result = AnnotationResult(
         run=run,
         tuned=fitted.tuned,
-        validation=fitted.validation,
         details=fitted.details,
         problems=list(_problems(work).items()),
         **{
             name: work.store(work.scratch / name, ".safetensors")
-            for name in ("model", "photos", "prediction")
+            for name in ("photos", "prediction")
         },
     )
+    model = work.store(work.scratch / "model", ".safetensors")
     known = run.version.photo_labels
     truth = known.labels.take(known.rows_of(_tagged_ids(work)))
     overall: dict[str, float | None] = {}
@@ -107,7 +107,7 @@ def score(work: Work) -> Publish:
 
     def publish() -> None:
         result.save()
-        record_metrics(run, overall)
+        record_metrics(run, overall, fitted.validation, model)
 
     return publish
 

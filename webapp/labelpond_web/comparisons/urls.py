@@ -1,5 +1,5 @@
 from django.urls import path
 
-from labelpond_web.results.comparison import views
+from labelpond_web.comparisons import views
 
 urlpatterns = [path("datasets/<int:dataset_id>/compare/", views.compare, name="compare")]

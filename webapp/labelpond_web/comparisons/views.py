@@ -37,7 +37,7 @@ def compare(request: Request, dataset_id: int) -> HttpResponse:
         "items": _item_table(request, noun, metric, scores),
         "chart": _against_first(metric, scores),
     }
-    return TemplateResponse(request, "results/compare.html", context)
+    return TemplateResponse(request, "comparisons/compare.html", context)
 
 
 def _by_concept(run: Run) -> dict[str, float | None]:

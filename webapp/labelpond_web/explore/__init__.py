@@ -1,0 +1,1 @@
+"""Knowing a photo dataset: its concepts, duplicates and look-alikes."""

@@ -1,0 +1,1 @@
+"""Looking at a scan with its masks, and mending them."""
