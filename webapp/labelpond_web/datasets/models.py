@@ -22,6 +22,7 @@ class Dataset(InProject):
     name = models.CharField(max_length=120)
     kind = models.CharField(max_length=10, choices=Kind)
     is_synthetic = models.BooleanField(default=False)
+    regions = models.JSONField(default=list)  # [name, label values] pairs; empty for built-in ones
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
