@@ -6,9 +6,9 @@ import numpy as np
 
 from labelpond.segmentation.brain import foreground
 from labelpond.segmentation.grids import resample
-from labelpond.segmentation.methods.base import Region
 from labelpond.segmentation.metrics import missed, overlap, volume_ml
 from labelpond.segmentation.outcome import Scores
+from labelpond.segmentation.regions import Region
 from labelpond.segmentation.volume import Volume
 
 
@@ -17,11 +17,11 @@ def score(
 ) -> Scores:
     """The metrics of `labels`, which lie on the grid of `scan`. Without a reference, volumes."""
     if reference is None:
-        return {part.name: {"volume_ml": _ml(part.of(labels), scan)} for part in regions}
+        return {part.name: {"volume_ml": _ml(part.found_in(labels), scan)} for part in regions}
     truth, brain = resample(reference, scan, labels=True).data, foreground(scan.data)
     scores = {}
     for region in regions:
-        found, true = region.of(labels), region.of(truth)
+        found, true = region.found_in(labels), region.of(truth)
         volumes = {"volume_ml": _ml(found, scan), "reference_ml": _ml(true, scan)}
         scores[region.name] = overlap(found, true, brain) | volumes
     return scores

@@ -80,8 +80,9 @@ def _first(problems: Sequence[Problem]) -> str:
 
 def _segment(files: CaseFiles, method: Method, seed: int, masks: Path) -> CaseOutcome:
     path = masks / f"{files.name}.nii.gz"
+    probability = masks.with_name("probabilities") / path.name
     try:
-        outcome = run_case(files, method, seed, path)
+        outcome = run_case(files, method, seed, path, probability_path=probability)
     except Exception as error:  # one case's crash must not sink the others
         outcome = failed_case(files, method, f"{type(error).__name__}: {error}")
     if outcome.error:

@@ -3,25 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from labelpond.parameters import Component
 from labelpond.progress import Progress
 from labelpond.segmentation.outcome import FitReport
+from labelpond.segmentation.regions import WHOLE_TUMOUR, Regions
 from labelpond.segmentation.volume import Volume
-
-
-@dataclass(frozen=True)
-class Region:
-    """A part that is scored on its own."""
-
-    name: str
-    labels: tuple[int, ...] | None = None  # None for every label but the background
-
-    def of(self, mask: np.ndarray) -> np.ndarray:
-        return mask != 0 if self.labels is None else np.isin(mask, self.labels)
 
 
 @dataclass(frozen=True)
@@ -29,10 +19,24 @@ class Segmentation:
     labels: np.ndarray  # uint8, on the main scan's grid; 0 is background
     fit: FitReport | None = None
     notes: tuple[str, ...] = ()
+    probability: np.ndarray | None = None  # of not being background: floats, on the same grid
+
+
+class Segmenter(Protocol):
+    """A method that needs no training, or a fitted model."""
+
+    @property
+    def regions(self) -> Regions: ...
+
+    def main_contrast(self, contrasts: Collection[str]) -> str: ...
+
+    def segment(
+        self, scans: Mapping[str, Volume], seed: int, progress: Progress
+    ) -> Segmentation: ...
 
 
 class Method(Component):
-    regions: ClassVar[tuple[Region, ...]] = (Region("whole tumour"),)
+    regions: ClassVar[Regions] = WHOLE_TUMOUR
     preferred_contrasts: ClassVar[tuple[str, ...]] = ("flair", "t2", "t1ce", "t1")
 
     def main_contrast(self, contrasts: Collection[str]) -> str:

@@ -16,6 +16,7 @@ class CaseResult(InProject):
     run = models.ForeignKey(Run, models.CASCADE, related_name="cases")
     reference = models.ForeignKey(Reference, models.CASCADE, related_name="results")
     mask = ContentField(blank=True)  # empty if the case failed
+    probability = ContentField(blank=True)  # empty if the method gives none
     outcome_json = models.TextField()  # text, because PostgreSQL's jsonb would reorder the regions
 
     class Meta:

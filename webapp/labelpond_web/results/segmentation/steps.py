@@ -22,9 +22,10 @@ def plan(work: Work) -> None:
 def segment(work: Work, reference_id: int) -> Publish:
     run, mask = run_of(work), work.scratch / "mask.nii.gz"
     files = run.version.references.get(pk=reference_id).files()
-    outcome = run_case(files, run.method(), run.seed, mask, work.progress)
-    key = "" if outcome.error else work.store(mask, ".nii.gz")
-    return partial(_save, run, reference_id, outcome, key)
+    chance = work.scratch / "probability.nii.gz"
+    outcome = run_case(files, run.method(), run.seed, mask, work.progress, probability_path=chance)
+    keys = [work.store(path, ".nii.gz") if path.exists() else "" for path in (mask, chance)]
+    return partial(_save, run, reference_id, outcome, *keys)
 
 
 @step("segmentation.summarise", "Summarising")
@@ -39,12 +40,12 @@ def finish(work: Work) -> Publish:
 
     def publish() -> None:
         for reference_id, outcome in crashed.items():
-            _save(run, reference_id, outcome, "")
+            _save(run, reference_id, outcome, "", "")
         record_metrics(run, {key: summary.mean for key, summary in headline.items()})
 
     return publish
 
 
-def _save(run: Run, reference_id: int, outcome: CaseOutcome, mask: str) -> None:
-    values = {"mask": mask, "outcome_json": outcome.model_dump_json()}
+def _save(run: Run, reference_id: int, outcome: CaseOutcome, mask: str, probability: str) -> None:
+    values = {"mask": mask, "probability": probability, "outcome_json": outcome.model_dump_json()}
     run.cases.update_or_create(reference_id=reference_id, defaults=values)
