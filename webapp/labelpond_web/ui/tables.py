@@ -1,7 +1,7 @@
-"""Sortable, filterable, paged tables. Show one with `{% include "ui/table.html" %}`."""
+"""Tables that sort, filter, page and export. Show one with `{% include "ui/table.html" %}`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from labelpond.measures import Metric
 from labelpond_web.ui.links import link_with
+from labelpond_web.ui.table_files import FORMATS, Grid, shown
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,20 @@ class Column:
 class Row:
     values: Mapping[str, Any]
     url: str = ""  # where its first cell leads
+    links: Mapping[str, str] = field(default_factory=dict)  # where others do, by column key
+    styles: Mapping[str, str] = field(default_factory=dict)  # classes of `.badge`, by column key
+
+
+@dataclass(frozen=True)
+class Cell:
+    column: Column
+    value: Any
+    url: str
+    style: str
+
+    @property
+    def text(self) -> str:
+        return shown(self.column.metric, self.value)
 
 
 def metric_columns(metrics: Mapping[str, Metric]) -> list[Column]:
@@ -31,6 +46,11 @@ def metric_columns(metrics: Mapping[str, Metric]) -> list[Column]:
         Column(key, metric.title, metric, bar=index == 0)
         for index, (key, metric) in enumerate(metrics.items())
     ]
+
+
+def tables_shown(request: HttpRequest) -> dict[str, "Table"]:
+    """Those that have been rendered for this request, by name."""
+    return vars(request).setdefault("tables_shown", {})
 
 
 class Table:
@@ -85,11 +105,31 @@ class Table:
             ),
         }
 
-    def body(self) -> list[tuple[Row, list[tuple[Column, Any]]]]:
+    def body(self) -> list[list[Cell]]:
+        return [self._cells(row) for row in self.page]
+
+    def _cells(self, row: Row) -> list[Cell]:
+        values, styles, links = row.values, row.styles, {self.columns[0].key: row.url, **row.links}
         return [
-            (row, [(column, row.values.get(column.key)) for column in self.columns])
-            for row in self.page
+            Cell(each, values.get(each.key), links.get(each.key, ""), styles.get(each.key, ""))
+            for each in self.columns
         ]
+
+    def offer_exports(self) -> list[tuple[str, str]]:
+        """Each format's title and link. Only a table that offers them can be exported."""
+        tables_shown(self.request)[self.name] = self
+        return [
+            (each.title, link_with(self.request, {"export": f"{self.name}.{suffix}"}))
+            for suffix, each in FORMATS.items()
+        ]
+
+    def grid(self) -> Grid:
+        """Every page's rows, filtered and sorted."""
+        return Grid(
+            [column.title for column in self.columns],
+            [column.metric for column in self.columns],
+            [[row.values.get(column.key) for column in self.columns] for row in self.rows],
+        )
 
     def kept_parameters(self) -> list[tuple[str, str]]:
         """What the filter form carries along."""
