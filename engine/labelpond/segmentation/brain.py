@@ -4,12 +4,15 @@ import numpy as np
 from scipy import ndimage
 
 from labelpond.errors import InputError
-from labelpond.segmentation.grids import coarser_grid, resample
+from labelpond.segmentation.grids import average_onto, coarser_grid, within
 from labelpond.segmentation.volume import Volume
 
 # A stripped brain fills about half of its own bounding box, or 0.8 of a single slice's.
 FULLEST_STRIPPED = 0.85
-SCALP_MM = 8  # the scalp, and its bridges to the brain, are less than twice this thick
+WORKING_MM = 2
+BONE_BELOW = 0.65  # of the brain's brightness: bone, fluid and most muscle are darker
+BRIDGE_MM = 7  # the scalp, and its bridges to the brain, are less than twice this thick
+CLEFT_MM = 10  # fissures and ventricles are less than twice this wide
 
 
 def foreground(scan: np.ndarray) -> np.ndarray:
@@ -27,17 +30,42 @@ def is_stripped(foreground: np.ndarray) -> bool:
     return bool(np.count_nonzero(foreground) <= FULLEST_STRIPPED * foreground.size)
 
 
+def find_brain(scan: Volume) -> np.ndarray:
+    """The brain's voxels, with or without a skull around them. Raises `InputError` if blank."""
+    inside = foreground(scan.data)
+    if not inside.any():
+        raise InputError("The scan is blank: it has one intensity only.")
+    return inside if is_stripped(inside) else rough_brain(scan)
+
+
 def rough_brain(scan: Volume) -> np.ndarray:
-    """The largest thick body of tissue in a head surrounded by air."""
-    grid = coarser_grid(scan, 2)
-    data = resample(scan, grid).data
-    tissue = data > data.mean()
-    bodies, count = ndimage.label(
-        ndimage.distance_transform_edt(tissue, grid.spacing_mm) > SCALP_MM
-    )
+    """The largest thick body of tissue in a head: the dark skull cuts it off from the scalp."""
+    grid = coarser_grid(scan, WORKING_MM)
+    data, spacing_mm = average_onto(scan, grid), grid.spacing_mm
+    data -= np.percentile(data, 2)
+    tissue = data > BONE_BELOW * _brain_brightness(data, spacing_mm)
+    core = _largest(~within(~tissue, BRIDGE_MM, spacing_mm))
+    body = within(core, BRIDGE_MM + WORKING_MM, spacing_mm) & tissue
+    closed = ~within(~within(body, CLEFT_MM, spacing_mm), CLEFT_MM, spacing_mm)
+    return average_onto(Volume(fill_holes(closed), grid.affine), scan) > 0.5
+
+
+def fill_holes(mask: np.ndarray) -> np.ndarray:
+    """With all that it encloses. A single slice encloses in its plane."""
+    outside, _ = ndimage.label(~np.pad(mask, [(int(size > 2),) * 2 for size in mask.shape]))
+    inner = tuple(slice(1, -1) if size > 2 else slice(None) for size in mask.shape)
+    return (outside != outside[0, 0, 0])[inner]
+
+
+def _brain_brightness(data: np.ndarray, spacing_mm: np.ndarray) -> float:
+    """The median of the head's most solid part."""
+    head = data > data.mean()
+    solidity = ndimage.uniform_filter(head.astype(np.float32), np.ceil(40 / spacing_mm))
+    return float(np.median(data[head & (solidity >= np.median(solidity[head]))]))
+
+
+def _largest(mask: np.ndarray) -> np.ndarray:
+    bodies, count = ndimage.label(mask)
     if not count:
         raise InputError("No brain was found in the scan.")
-    core = bodies == np.bincount(bodies[bodies > 0]).argmax()
-    regrown = ndimage.distance_transform_edt(~core, grid.spacing_mm) <= SCALP_MM
-    brain = Volume(ndimage.binary_fill_holes(regrown), grid.affine)
-    return resample(brain, scan, labels=True).data
+    return bodies == np.bincount(bodies[mask]).argmax()

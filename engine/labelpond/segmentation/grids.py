@@ -1,5 +1,7 @@
 """Moving volumes between voxel grids."""
 
+from dataclasses import replace
+
 import numpy as np
 from nibabel.affines import from_matvec
 from scipy import ndimage
@@ -8,6 +10,8 @@ from labelpond.segmentation.volume import Volume
 
 # Headers hold affines in single precision, so copies of one grid differ in the last digits.
 TOLERANCE_MM = 1e-3
+# What a plain image stack is taken to show, as routine head scans do.
+FIELD_OF_VIEW_MM, HEAD_HEIGHT_MM, THICKEST_SLICE_MM = 240, 160, 7
 
 
 def same_grid(a: Volume, b: Volume) -> bool:
@@ -61,3 +65,53 @@ def coarser_grid(volume: Volume, spacing_mm: float) -> Volume:
     first = ((size - 1) - (shape - 1) * step) / 2
     affine = volume.affine @ from_matvec(np.diag(step), first)
     return Volume(np.zeros(shape, np.uint8), affine, volume.has_spacing)
+
+
+def with_spacing(
+    volume: Volume, pixel_mm: float | None = None, slice_mm: float | None = None
+) -> Volume:
+    """A plain image stack with this spacing, by default that of a head scan. Others pass as is."""
+    if volume.has_spacing:
+        return volume
+    *sides, slices = volume.data.shape
+    pixel_mm = pixel_mm or FIELD_OF_VIEW_MM / max(sides)
+    slice_mm = slice_mm or min(HEAD_HEIGHT_MM / slices, THICKEST_SLICE_MM)
+    stretch = np.array([pixel_mm, pixel_mm, slice_mm]) / volume.spacing_mm
+    return replace(volume, affine=volume.affine @ np.diag([*stretch, 1]), has_spacing=True)
+
+
+def average_onto(volume: Volume, onto: Volume) -> np.ndarray:
+    """The mean of `volume` over each voxel of `onto`, as float32, with 0 beyond its field of view.
+
+    Onto a coarser grid this lowers the noise, which sampling would not. Onto a finer one it is
+    linear interpolation.
+    """
+    mapping = np.linalg.solve(volume.affine, onto.affine)
+    steps = mapping.diagonal()[:3]
+    if not np.allclose(mapping[:3, :3], np.diag(steps), 0, 1e-5):
+        grid = coarser_grid(volume, onto.spacing_mm.min())
+        return resample(replace(grid, data=average_onto(volume, grid)), onto).data
+    data = volume.data.astype(np.float32, copy=False)
+    for axis in range(3):
+        centres = mapping[axis, 3] + steps[axis] * np.arange(onto.data.shape[axis])
+        # Each product moves the axis to the end, so three restore the order.
+        data = np.tensordot(data, _overlaps(centres, abs(steps[axis]), len(data)), (0, 1))
+    return data
+
+
+def _overlaps(centres: np.ndarray, width: float, length: int) -> np.ndarray:
+    """The share that each of `length` voxels has in a window around each centre."""
+    width = max(width, 1)
+    shared = ((width + 1) / 2 - np.abs(centres[:, None] - np.arange(length))).clip(0, 1)
+    shared[np.abs(centres - (length - 1) / 2) > length / 2 + TOLERANCE_MM] = 0
+    return (shared / shared.sum(axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
+
+
+def within(mask: np.ndarray, distance_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
+    """The voxels no further than this from the mask."""
+    near = np.zeros_like(mask)
+    if mask.any():
+        box = bounding_box(mask, np.ceil(distance_mm / spacing_mm).astype(int))
+        distances = ndimage.distance_transform_edt(~mask[box], spacing_mm)
+        near[box] = distances <= distance_mm + TOLERANCE_MM
+    return near

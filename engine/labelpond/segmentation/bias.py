@@ -1,0 +1,62 @@
+"""The bias field: the smooth shading that a scanner's coils lay over the tissues' brightness.
+
+Its logarithm is a polynomial, fitted to what the tissue classes leave unexplained (Van Leemput et
+al., 1999). Outliers, such as lesions and fluid, get no weight, so they are not flattened away.
+"""
+
+from itertools import product
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from labelpond.segmentation.volume import Volume
+
+SAMPLES = 20_000
+ROUNDS = 10
+OUTLIER_MADS = 4.5  # three deviations of a Gaussian
+RIDGE = 1e-4  # holds the field flat where there are no samples
+
+
+def bias_field(scan: Volume, inside: np.ndarray, classes: int = 1, degree: int = 2) -> np.ndarray:
+    """What to divide the scan by, near 1 and float32, estimated from the voxels `inside`.
+
+    `classes` counts the healthy tissues that differ clearly: 1 on FLAIR, 3 on T1. Intensities must
+    have their natural zero; a scan with negative tissue is left as it is.
+    """
+    voxels = np.argwhere(inside)
+    sample = voxels[:: 1 + len(voxels) // SAMPLES]
+    values = scan.data[tuple(sample.T)]
+    if len(values) < 100 or np.percentile(values, 5) <= 0:
+        return np.ones(inside.shape, np.float32)
+    sample, values = sample[values > 0], values[values > 0]
+    extents = zip(inside.shape, voxels.min(axis=0), voxels.max(axis=0), strict=True)
+    bases = [_basis(*extent, degree) for extent in extents]
+    terms = np.array([term for term in product(range(degree + 1), repeat=3) if sum(term) <= degree])
+    design = np.prod([bases[a][sample[:, a]][:, terms[:, a]] for a in range(3)], axis=0)
+    weights = np.zeros((degree + 1,) * 3, np.float32)
+    weights[tuple(terms[1:].T)] = _fit(design[:, 1:], np.log(values), classes)
+    field = np.exp(np.einsum("abc,xa,yb,zc->xyz", weights, *bases, optimize=True))
+    return field / np.median(field[tuple(sample.T)])
+
+
+def _basis(length: int, first: int, last: int, degree: int) -> np.ndarray:
+    """Legendre polynomials along one axis, constant beyond the extent that they are fitted on."""
+    position = (2 * np.arange(length) - first - last) / max(last - first, 1)
+    return legendre.legvander(position.clip(-1, 1), degree).astype(np.float32)
+
+
+def _fit(design: np.ndarray, logs: np.ndarray, classes: int) -> np.ndarray:
+    """Class levels and the field together, by least squares with Tukey's weights."""
+    levels = np.quantile(logs, (np.arange(classes) + 0.5) / classes)
+    weights = np.zeros(design.shape[1])
+    for _ in range(ROUNDS):
+        offsets = (logs - design @ weights)[:, None] - levels
+        nearest = np.abs(offsets).argmin(axis=1)
+        misfit = np.abs(offsets).min(axis=1)
+        trust = (1 - (misfit / (OUTLIER_MADS * np.median(misfit) + 1e-9)) ** 2).clip(0) ** 2
+        columns = np.column_stack([np.eye(classes)[nearest], design])
+        weighted = columns.T * (trust / trust.sum())
+        normal = weighted @ columns + RIDGE * np.eye(len(weighted))
+        step = np.linalg.solve(normal, weighted @ (logs - levels[nearest]))
+        levels, weights = levels + step[:classes], step[classes:]
+    return weights
