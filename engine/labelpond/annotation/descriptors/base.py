@@ -20,6 +20,11 @@ class Descriptor(Component):
         """A finite vector whose length and type depend on the parameters alone."""
 
     @property
+    def cell_width(self) -> int | None:
+        """For a vector that lists a grid's cells one after another, the values in each cell."""
+        return None
+
+    @property
     def cache_key(self) -> str:
         digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()
         return f"{self.kind}-{self.version}-{digest[:12]}"

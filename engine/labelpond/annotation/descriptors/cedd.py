@@ -6,10 +6,10 @@ import numpy as np
 from numba import njit
 
 from labelpond.annotation.descriptors.base import Descriptor
-from labelpond.annotation.descriptors.palette import colour_texture_histogram
-from labelpond.annotation.descriptors.picture import LUMA, Picture
+from labelpond.annotation.descriptors.colours import luma_of
+from labelpond.annotation.descriptors.palette import block_cells, colour_texture_histogram
+from labelpond.annotation.descriptors.picture import Picture
 
-BLOCKS_A_SIDE = 40
 WEAKEST_EDGE = 14
 # The share of a block's strongest response that each kind of edge must pass.
 EDGE_SHARES = (0.68, 0.98, 0.98, 0.98, 0.98)
@@ -31,23 +31,16 @@ class Cedd(Descriptor):
     kind = "cedd"
 
     def describe(self, picture: Picture) -> np.ndarray:
-        cells = picture.cell_means(_cells_along(picture.height), _cells_along(picture.width))
-        colours, edges = _blocks(cells, cells @ LUMA)
-        return colour_texture_histogram(colours, edges, LEVELS)
-
-
-def _cells_along(pixels: int) -> int:
-    return 2 * max(1, min(BLOCKS_A_SIDE, pixels // 2))
+        cells = block_cells(picture, 2)
+        return colour_texture_histogram(cells, 2, _edge_classes(luma_of(cells)), LEVELS)
 
 
 @njit(cache=True, nogil=True)
-def _blocks(cells: np.ndarray, luma: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean colour and the active edge classes of each block of 2 by 2 cells."""
-    colours, classes = np.zeros((luma.size // 4, 3)), np.zeros((luma.size // 4, 6))
+def _edge_classes(luma: np.ndarray) -> np.ndarray:
+    """The active classes of each block of 2 by 2 cells."""
+    classes = np.zeros((luma.size // 4, 6))
     for block, (row, column) in enumerate(np.ndindex(len(luma) // 2, luma.shape[1] // 2)):
         y, x = 2 * row, 2 * column
-        for down, right, channel in np.ndindex(2, 2, 3):
-            colours[block, channel] += cells[y + down, x + right, channel] / 4
         responses = _edge_responses(luma[y, x], luma[y, x + 1], luma[y + 1, x], luma[y + 1, x + 1])
         strongest = max(responses)
         if strongest < WEAKEST_EDGE:
@@ -55,7 +48,7 @@ def _blocks(cells: np.ndarray, luma: np.ndarray) -> tuple[np.ndarray, np.ndarray
         else:
             for edge, response in enumerate(responses):
                 classes[block, edge + 1] = response > EDGE_SHARES[edge] * strongest
-    return colours, classes
+    return classes
 
 
 @njit(cache=True, nogil=True)

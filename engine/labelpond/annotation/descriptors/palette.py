@@ -7,6 +7,11 @@ orange, yellow, green, cyan, blue and magenta.
 import numpy as np
 from numba import njit
 
+from labelpond.annotation.descriptors.cells import cell_means
+from labelpond.annotation.descriptors.colours import hsv
+from labelpond.annotation.descriptors.picture import Picture
+
+BLOCKS_A_SIDE = 40
 COLOURS = 24
 WHITE, GREY, BLACK, FIRST_SHADE = range(4)
 HUES = 7
@@ -14,27 +19,51 @@ HUES = 7
 HUE_FADES = ((5, 10), (35, 50), (70, 85), (150, 165), (195, 205), (265, 280), (315, 330))
 
 
+def block_cells(picture: Picture, side: int) -> np.ndarray:
+    """Mean RGB, 3 by rows by columns, of up to 40 by 40 blocks of `side` by `side` cells."""
+    rows, columns = (
+        side * max(1, min(BLOCKS_A_SIDE, pixels // side))
+        for pixels in (picture.height, picture.width)
+    )
+    return cell_means(picture.planes(), rows, columns)
+
+
 def colour_texture_histogram(
-    colours: np.ndarray, textures: np.ndarray, levels: np.ndarray
+    cells: np.ndarray, side: int, textures: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
     """A 24-colour histogram for each texture class, each bin as the index of its nearest level.
 
-    `colours` is blocks by RGB, `textures` blocks by classes, and `levels` classes by levels.
+    `cells` is RGB by rows by columns, of which `side` by `side` make a block. `textures` is blocks
+    by classes, and `levels` classes by levels.
     """
-    histogram = textures.T @ fuzzy_colours(colours)
+    histogram = textures.T @ fuzzy_colours(_block_colours(cells, side))
     shares = histogram / histogram.sum()
     midpoints = (levels[:, :-1] + levels[:, 1:]) / 2
     return (shares[:, :, None] > midpoints[:, None, :]).sum(axis=2, dtype=np.uint8).ravel()
 
 
 @njit(cache=True, nogil=True)
+def _block_colours(cells: np.ndarray, side: int) -> np.ndarray:
+    rows, columns = cells.shape[1] // side, cells.shape[2] // side
+    colours, share = np.zeros((3, rows * columns)), 1 / side**2
+    for channel in range(3):
+        for y in range(cells.shape[1]):
+            blocks = colours[channel, y // side * columns :]
+            for offset in range(side):
+                line = cells[channel, y, offset:]
+                for column in range(columns):
+                    blocks[column] += line[side * column] * share
+    return colours
+
+
+@njit(cache=True, nogil=True)
 def fuzzy_colours(colours: np.ndarray) -> np.ndarray:
-    """Each RGB row's weight in the 24 colours. A row's weights need not sum to 1."""
-    weights = np.zeros((len(colours), COLOURS))
-    for row in range(len(colours)):
-        hue, saturation, value = _hsv(colours[row, 0], colours[row, 1], colours[row, 2])
-        vivid = _ramp(saturation, 10, 75)
-        dim, bright = 1 - _ramp(value, 10, 75), _ramp(value, 180, 220)
+    """From RGB by blocks, to blocks by 24 weights. A block's weights need not sum to 1."""
+    weights = np.zeros((colours.shape[1], COLOURS))
+    for row in range(len(weights)):
+        hue, saturation, value = hsv(colours[0, row], colours[1, row], colours[2, row], 360.0)
+        vivid = ramp(saturation, 10, 75)
+        dim, bright = 1 - ramp(value, 10, 75), ramp(value, 180, 220)
         middle = 1 - dim - bright
         light, plain, dark = _shades(saturation, value)
         for index, share in _hue_shares(hue):
@@ -51,24 +80,8 @@ def fuzzy_colours(colours: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _ramp(x: float, start: float, end: float) -> float:
+def ramp(x: float, start: float, end: float) -> float:
     return min(1.0, max(0.0, (x - start) / (end - start)))
-
-
-@njit(cache=True, nogil=True)
-def _hsv(red: float, green: float, blue: float) -> tuple[float, float, float]:
-    """Hue in degrees; saturation and value from 0 to 255."""
-    value = max(red, green, blue)
-    chroma = value - min(red, green, blue)
-    if chroma == 0:
-        return 0.0, 0.0, value
-    if value == red:
-        sector = (green - blue) / chroma + (6 if green < blue else 0)
-    elif value == green:
-        sector = (blue - red) / chroma + 2
-    else:
-        sector = (red - green) / chroma + 4
-    return 60 * sector, 255 * chroma / value, value
 
 
 @njit(cache=True, nogil=True)
@@ -77,12 +90,12 @@ def _hue_shares(hue: float) -> tuple[tuple[int, float], tuple[int, float]]:
     index = 0
     while index < HUES - 1 and hue > HUE_FADES[index][1]:
         index += 1
-    faded = _ramp(hue, *HUE_FADES[index])
+    faded = ramp(hue, *HUE_FADES[index])
     return (index, 1 - faded), ((index + 1) % HUES, faded)
 
 
 @njit(cache=True, nogil=True)
 def _shades(saturation: float, value: float) -> tuple[float, float, float]:
     """How light, plain and dark a colour is."""
-    deep, lit = _ramp(saturation, 68, 188), _ramp(value, 68, 188)
+    deep, lit = ramp(saturation, 68, 188), ramp(value, 68, 188)
     return min(1 - deep, lit), min(deep, lit), min(1 - deep, 1 - lit) + min(deep, 1 - lit)

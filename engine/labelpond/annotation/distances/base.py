@@ -1,10 +1,25 @@
 """What every distance provides."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
+from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.parameters import Component
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A quick look at a tile of pairs, enough to tell which are worth measuring."""
+
+    # float32, queries by references. Within a row they rise with the distance, but for rounding.
+    estimates: np.ndarray
+    # For each query, the most by which rounding can put two of its estimates out of order.
+    slack: np.ndarray
+    # The distances of some pairs, given their rows and columns.
+    measure: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Distance(Component):
@@ -13,6 +28,23 @@ class Distance(Component):
         """What a neighbour gallery calls it."""
         return self.kind
 
-    @abstractmethod
+    def on(self, descriptor: Descriptor) -> "Distance":
+        """This distance for that descriptor's vectors. Raises InputError if it cannot read them."""
+        return self
+
     def between(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
         """Finite float32 distances, queries by references. Each depends on its two rows alone."""
+        return self.compare(self.prepare(queries), self.prepare(references))
+
+    @abstractmethod
+    def prepare(self, vectors: np.ndarray) -> np.ndarray:
+        """The work that needs only one vector at a time: a row for each."""
+
+    @abstractmethod
+    def compare(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
+        """`between`, for prepared rows."""
+
+    def screen(self, queries: np.ndarray, references: np.ndarray) -> Screen:
+        """For prepared rows. Override it where an estimate is quicker than the distance."""
+        tile = self.compare(queries, references)
+        return Screen(tile, np.zeros(len(tile), np.float32), lambda *pairs: tile[pairs])

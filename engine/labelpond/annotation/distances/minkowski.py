@@ -4,9 +4,9 @@ import numpy as np
 from numba import njit
 from pydantic import Field
 
-from labelpond.annotation.distances.base import Distance
-
-FLOAT32_WHOLE_NUMBERS = 2**24
+from labelpond.annotation.distances.base import Distance, Screen
+from labelpond.annotation.distances.euclidean import points, screen_points, squares_between
+from labelpond.annotation.distances.manhattan import manhattan, padded
 
 
 class Minkowski(Distance):
@@ -18,49 +18,40 @@ class Minkowski(Distance):
     def title(self) -> str:
         return f"l{self.order:g}"
 
-    def between(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-        exact = self.order <= 2 and _fits_float32(queries) and _fits_float32(references)
-        precision = np.float32 if exact else np.float64
+    def prepare(self, vectors: np.ndarray) -> np.ndarray:
+        if self.order == 1:
+            return padded(vectors)
+        return points(vectors) if self.order == 2 else vectors.astype(np.float64, order="C")
+
+    def compare(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
+        if self.order == 1:
+            return manhattan(queries, references)
         if self.order == 2:
-            return _euclidean(queries.astype(precision), references.astype(precision))
-        columns = np.ascontiguousarray(references.T, precision)
-        return _any_order(queries.astype(precision), columns, self.order)
+            return np.sqrt(squares_between(queries, references))
+        return _any_order(queries, references, self.order)
+
+    def screen(self, queries: np.ndarray, references: np.ndarray) -> Screen:
+        if self.order == 2:
+            return screen_points(queries, references, np.sqrt)
+        return super().screen(queries, references)
 
 
-def _fits_float32(vectors: np.ndarray) -> bool:
-    """Whether float32, which is twice as fast, adds up squares of these without rounding."""
-    if vectors.dtype.kind != "u":
-        return False
-    return 2 * vectors.shape[1] * int(vectors.max(initial=0)) ** 2 <= FLOAT32_WHOLE_NUMBERS
-
-
-def _euclidean(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-    squares = [np.einsum("ij,ij->i", vectors, vectors) for vectors in (queries, references)]
-    return _from_products(queries @ references.T, *squares).astype(np.float32, copy=False)
-
-
-@njit(cache=True, nogil=True)
-def _from_products(products: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
-    """Turns inner products into distances in place, given the rows' and columns' squared norms."""
-    for row in range(len(down)):
-        line, square = products[row], down[row]
-        for column in range(len(across)):
-            line[column] = np.sqrt(abs(square + across[column] - line[column] - line[column]))
-    return products
-
-
-@njit(cache=True, nogil=True)
-def _any_order(queries: np.ndarray, columns: np.ndarray, order: float) -> np.ndarray:
-    """`columns` is dimensions by references, so that the innermost loop runs on vector units."""
-    distances = np.empty((len(queries), columns.shape[1]), np.float32)
-    for row, query in enumerate(queries):
-        totals = np.zeros(columns.shape[1], columns.dtype)
-        for dimension, value in enumerate(query):
-            for column in range(len(totals)):
-                gap = abs(value - columns[dimension, column])
-                if order == 1:
-                    totals[column] += gap
-                else:
-                    totals[column] += gap**order
-        distances[row] = totals if order == 1 else (totals ** (1 / order)).astype(totals.dtype)
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _any_order(queries: np.ndarray, references: np.ndarray, order: float) -> np.ndarray:
+    """Whole powers are multiplied out, which is many times faster than `pow`."""
+    distances = np.empty((len(queries), len(references)), np.float32)
+    gaps, powers, whole = np.empty(queries.shape[1]), np.empty(queries.shape[1]), int(order)
+    for row, column in np.ndindex(distances.shape):
+        for index in range(len(gaps)):
+            gaps[index] = powers[index] = abs(queries[row, index] - references[column, index])
+        for _ in range(whole - 1):
+            for index in range(len(gaps)):
+                powers[index] *= gaps[index]
+        if order != whole:
+            for index in range(len(gaps)):
+                powers[index] *= gaps[index] ** (order - whole)
+        total = 0.0
+        for index in range(len(gaps)):
+            total += powers[index]
+        distances[row, column] = total ** (1 / order)
     return distances
