@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from labelpond.errors import InputError
+from labelpond.errors import InputError, Problem
 
 JUNK = re.compile(
     r"\..*|~\$.*|__macosx|@eadir|\$recycle\.bin|thumbs\.db|desktop\.ini"
@@ -27,21 +27,36 @@ def is_junk(path: str) -> bool:
 
 def list_files(root: Path) -> list[str]:
     """The sorted POSIX paths, relative to `root`, of all files but junk. Links are followed."""
+    return listing(root, confined=False)[0]
+
+
+def listing(root: Path, confined: bool) -> tuple[list[str], list[Problem]]:
+    """As `list_files`. If `confined`, links that lead outside `root` are reported instead."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder." if root.exists() else f"{root} does not exist.")
-    return sorted(_walk(root, "", frozenset()))
+    problems: list[Problem] = []
+    fence = root.resolve() if confined else None
+    return sorted(_walk(root, "", frozenset(), fence, problems)), problems
 
 
-def _walk(folder: Path, prefix: str, ancestors: frozenset[Path]) -> Iterator[str]:
-    real = folder.resolve()
+def _walk(
+    folder: Path, prefix: str, ancestors: frozenset[str], fence: Path | None, left: list[Problem]
+) -> Iterator[str]:
+    real = os.path.realpath(folder)
     if real in ancestors:
         return
     try:
         entries = [entry for entry in os.scandir(folder) if not JUNK.fullmatch(entry.name)]
     except OSError as error:
-        raise InputError(f"{folder} cannot be listed: {error.strerror}.") from error
+        if not prefix:
+            raise InputError(f"{folder} cannot be listed: {error.strerror}.") from error
+        left.append(Problem(prefix.rstrip("/"), f"The folder cannot be listed: {error.strerror}."))
+        return
     for entry in entries:
-        if entry.is_dir():
-            yield from _walk(folder / entry.name, f"{prefix}{entry.name}/", ancestors | {real})
-        elif entry.is_file() or entry.is_symlink():  # so that a broken link is reported, not lost
-            yield prefix + entry.name
+        name, is_link = prefix + entry.name, entry.is_symlink()
+        if fence and is_link and not Path(os.path.realpath(entry)).is_relative_to(fence):
+            left.append(Problem(name, "A link that leads outside the folder is not followed."))
+        elif os.path.isdir(entry) if is_link else entry.is_dir():  # noqa: PTH112
+            yield from _walk(folder / entry.name, f"{name}/", ancestors | {real}, fence, left)
+        elif is_link or entry.is_file():  # so that a broken link is reported, not lost
+            yield name

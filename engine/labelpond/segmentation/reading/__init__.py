@@ -1,15 +1,35 @@
 """Finding, reading and writing scans and masks."""
 
-from labelpond.segmentation.reading.cases import StoredCase, load_case, store_case
-from labelpond.segmentation.reading.layout import CaseFiles, find_cases
-from labelpond.segmentation.reading.nifti import read_volume, write_volume
+from labelpond.segmentation.reading.case_files import CaseFiles, check_names, coded_names
+from labelpond.segmentation.reading.cases import (
+    Extent,
+    StoredCase,
+    load_case,
+    mask_values,
+    measure_case,
+    store_case,
+)
+from labelpond.segmentation.reading.formats import read_volume
+from labelpond.segmentation.reading.formats.nifti import write_volume
+from labelpond.segmentation.reading.names import ROLES
+from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.survey import Survey, find_cases, survey_scans
 
 __all__ = [
+    "ROLES",
     "CaseFiles",
+    "Extent",
+    "Source",
     "StoredCase",
+    "Survey",
+    "check_names",
+    "coded_names",
     "find_cases",
     "load_case",
+    "mask_values",
+    "measure_case",
     "read_volume",
     "store_case",
+    "survey_scans",
     "write_volume",
 ]

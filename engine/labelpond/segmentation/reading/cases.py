@@ -4,106 +4,144 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from nibabel.affines import apply_affine
 
-from labelpond.errors import InputError
-from labelpond.segmentation.reading.layout import CONTRAST_ORDER, CaseFiles
-from labelpond.segmentation.reading.nifti import (
-    copy_compressed,
+from labelpond.segmentation.reading.case_files import CaseFiles
+from labelpond.segmentation.reading.channels import numbered_role
+from labelpond.segmentation.reading.formats import (
+    named_errors,
+    read_channels,
+    read_geometry,
     read_volume,
-    read_volumes,
-    write_volume,
 )
+from labelpond.segmentation.reading.formats.geometry import Geometry
+from labelpond.segmentation.reading.formats.nifti import write_volume
+from labelpond.segmentation.reading.names import MASK
+from labelpond.segmentation.reading.overlap import check_mask_overlap, check_overlap, on_scans_grid
+from labelpond.segmentation.reading.source import Source
 from labelpond.segmentation.reading.values import as_intensities, as_labels
 from labelpond.segmentation.volume import Case, Volume
 
-SAMPLED_VOXELS = 10_000
+
+@dataclass(frozen=True)
+class Extent:
+    shape: tuple[int, ...]  # of the main scan, which is FLAIR if there is one
+    spacing: tuple[float, ...] | None  # mm
 
 
 @dataclass(frozen=True)
 class StoredCase:
     files: CaseFiles
-    shape: tuple[int, ...]  # of the main scan, which is FLAIR if there is one
-    spacing: tuple[float, ...] | None  # mm
+    shape: tuple[int, ...]
+    spacing: tuple[float, ...] | None
     notes: list[str]
+    mask_values: list[int]  # without 0
+
+
+def measure_case(files: CaseFiles) -> Extent:
+    """From headers alone. Those of all the case's files are checked."""
+    main, *_ = map(read_geometry, files.sources.values())
+    return Extent(main.shape[:3], _spacing(main) or files.spacing)
 
 
 def load_case(files: CaseFiles) -> Case:
     """Finite float32 scans and a mask of whole numbers, each on its own grid."""
-    scans: dict[str, Volume] = {}
-    notes: list[str] = []
-    for contrast, path in files.scans.items():
-        for step, volume in enumerate(read_volumes(path), start=1):
-            name = contrast if step == 1 else f"{contrast}-{step}"
-            data, changes = as_intensities(volume.data)
-            scans[name] = replace(volume, data=data)
-            notes += [f"{name}: {change}" for change in changes]
-    main = _main_scan(scans)
-    for contrast, path in files.scans.items():
-        if not _overlap(scans[contrast], main):
-            raise InputError(f"{path.name}: It does not overlap the case's main scan.")
-    if files.mask is None:
-        return Case(files.name, scans, None, notes)
-    mask, changes = _load_mask(files.mask, main)
-    return Case(files.name, scans, mask, notes + changes)
+    case = _read_case(files)
+    scans = {
+        contrast: replace(scan, data=scan.data.astype(np.float32, copy=False))
+        for contrast, scan in case.scans.items()
+    }
+    return replace(case, scans=scans)
 
 
 def store_case(files: CaseFiles, folder: Path) -> StoredCase:
-    """Checks the case by reading it, then writes one .nii.gz a contrast, and the mask."""
-    case = load_case(files)
+    """Writes one .nii.gz a contrast, and the mask: voxels and geometry, and nothing else."""
+    case = _read_case(files)
     folder.mkdir(parents=True, exist_ok=True)
-    scans = {contrast: folder / f"{contrast}.nii.gz" for contrast in case.scans}
-    for contrast, target in scans.items():
-        if contrast in files.scans and f"{contrast}-2" not in scans.keys() - files.scans.keys():
-            copy_compressed(files.scans[contrast], target)
-        else:  # one step of a 4-D file
-            write_volume(case.scans[contrast], target)
+    volumes = {**case.scans, **({MASK: case.mask} if case.mask else {})}
+    paths = {role: folder / f"{role}.nii.gz" for role in volumes}
+    for role, volume in volumes.items():
+        write_volume(volume, paths[role])
+    main, mask = next(iter(case.scans.values())), paths.pop(MASK, None)
+    values = _values_in(case.mask) if case.mask else []
+    stored = CaseFiles(files.name, paths, mask)
+    return StoredCase(stored, main.data.shape, _spacing(main), case.notes, values)
+
+
+def mask_values(mask: Source | Path) -> list[int]:
+    """The labels that it holds once rounded, without 0."""
+    return _values_in(_read_mask(Source.of(mask))[0])
+
+
+def _read_case(files: CaseFiles) -> Case:
+    """Whole-number scans keep their type."""
+    sources = files.sources
+    notes = [f"{role}: {note}" for role, source in sources.items() for note in source.notes]
+    mask_source = sources.pop(MASK, None)
+    scans: dict[str, Volume] = {}
+    for contrast, (source, volume) in _read_scans(sources).items():
+        if volume.data.dtype.kind == "f":
+            data, changes = as_intensities(volume.data)
+            volume = replace(volume, data=data)
+            notes += [f"{contrast}: {change}" for change in changes]
+        main = next(iter(scans.values()), volume)
+        if not on_scans_grid(volume, main) or volume.has_spacing != main.has_spacing:
+            with named_errors(source):
+                check_overlap(volume, main)
+            notes.append(f"{contrast}: It has its own grid, and is resampled to the main scan's.")
+        scans[contrast] = _snapped(volume, main)
     mask = None
-    if files.mask:
-        copy_compressed(files.mask, mask := folder / "mask.nii.gz")
-    main = _main_scan(case.scans)
-    spacing = tuple(main.spacing_mm.round(6).tolist()) if main.has_spacing else None
-    return StoredCase(CaseFiles(files.name, scans, mask), main.data.shape, spacing, case.notes)
+    if mask_source:
+        mask, changes = _fitted_mask(mask_source, main)
+        notes += changes
+    scans = {contrast: _spaced(scan, files.spacing) for contrast, scan in scans.items()}
+    return Case(files.name, scans, mask and _spaced(mask, files.spacing), notes)
 
 
-def _main_scan(scans: dict[str, Volume]) -> Volume:
-    return scans[next((contrast for contrast in CONTRAST_ORDER if contrast in scans), min(scans))]
+def _read_scans(sources: dict[str, Source]) -> dict[str, tuple[Source, Volume]]:
+    """A file is read once, however many contrasts it holds."""
+    files = {source.paths: source for source in sources.values()}
+    channels = {paths: read_channels(source) for paths, source in files.items()}
+    scans = {}
+    for contrast, source in sources.items():
+        own = channels[source.paths]
+        for step, volume in enumerate(own if source.channel is None else [own[source.channel]]):
+            scans[numbered_role(contrast, step)] = source, volume
+    return scans
 
 
-def _load_mask(path: Path, scan: Volume) -> tuple[Volume, list[str]]:
-    mask = read_volume(path)
-    try:
+def _read_mask(source: Source) -> tuple[Volume, list[str]]:
+    mask = read_volume(source)
+    with named_errors(source):
         labels, notes = as_labels(mask.data)
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from error
-    mask = replace(mask, data=labels)
-    if labels.shape != scan.data.shape or not np.allclose(mask.affine, scan.affine, atol=1e-3):
-        share = _share_inside(_labelled_voxels(mask), mask, scan) if labels.any() else 1
-        if share < 0.5 or not _overlap(mask, scan):
-            raise InputError(f"{path.name}: The mask does not overlap its scan in space.")
-        if share < 1:
-            notes.append(f"About {1 - share:.1%} of the mask lies outside the scan.")
-    return mask, notes
+    return replace(mask, data=labels), notes
 
 
-def _labelled_voxels(mask: Volume) -> np.ndarray:
-    """An even sample of them."""
-    flat = np.flatnonzero(mask.data.ravel("F"))
-    sample = flat[:: 1 + len(flat) // SAMPLED_VOXELS]
-    return np.column_stack(np.unravel_index(sample, mask.data.shape, order="F"))
+def _fitted_mask(source: Source, scan: Volume) -> tuple[Volume, list[str]]:
+    mask, notes = _read_mask(source)
+    if not on_scans_grid(mask, scan) or mask.has_spacing != scan.has_spacing:
+        with named_errors(source):
+            notes += check_mask_overlap(mask, scan)
+    return _snapped(mask, scan), notes
 
 
-def _overlap(one: Volume, other: Volume) -> bool:
-    """Both ways round, since a thin slab can pass between the other's lattice points."""
-    return any(_share_inside(_lattice(a), a, b) for a, b in ((one, other), (other, one)))
+def _snapped(volume: Volume, scan: Volume) -> Volume:
+    """Exactly on the scan's grid if only rounding sets them apart, so that it is not resampled."""
+    if np.array_equal(volume.affine, scan.affine) or not on_scans_grid(volume, scan):
+        return volume
+    return replace(scan, data=volume.data)
 
 
-def _lattice(volume: Volume) -> np.ndarray:
-    axes = [np.linspace(0, length - 1, 21) for length in volume.data.shape]
-    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3)
+def _spaced(volume: Volume, spacing: tuple[float, ...] | None) -> Volume:
+    if volume.has_spacing or not spacing:
+        return volume
+    return Volume(volume.data, volume.affine @ np.diag([*spacing, 1]))
 
 
-def _share_inside(voxels: np.ndarray, source: Volume, target: Volume) -> float:
-    moved = apply_affine(np.linalg.inv(target.affine) @ source.affine, voxels)
-    inside = (moved >= -0.5) & (moved <= np.array(target.data.shape) - 0.5)
-    return float(inside.all(axis=1).mean())
+def _spacing(grid: Volume | Geometry) -> tuple[float, ...] | None:
+    sides = np.linalg.norm(grid.affine[:3, :3], axis=0)
+    return tuple(sides.round(6).tolist()) if grid.has_spacing else None
+
+
+def _values_in(mask: Volume) -> list[int]:
+    labels = mask.data.ravel("K")
+    return np.flatnonzero(np.bincount(labels[labels > 0])).tolist()

@@ -1,107 +1,50 @@
-"""Grouping a folder's files into cases."""
+"""Grouping named files into cases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from labelpond.errors import InputError, Problem
-from labelpond.files import list_files
+from labelpond.segmentation.reading.case_files import check_names, coded_names, role_order
+from labelpond.segmentation.reading.identities import HIDDEN, Identities
 from labelpond.segmentation.reading.names import (
-    BRAIN_MASK,
+    FIRST_PLAIN_WORD,
     MASK,
-    SUFFIX,
+    ROLES,
     UNNAMED,
     NamedFile,
-    parse_name,
     split_role,
 )
+from labelpond.segmentation.reading.stacks import aligned
 
-CONTRAST_ORDER = ("flair", "t2", "t1", "t1ce", UNNAMED)
+CONTRAST_ORDER = ROLES[:-1]
 
 Group = list[NamedFile]  # one case's files, a scan first
+Groups = dict[str, Group]  # one folder's, by stem
 
 
-@dataclass(frozen=True)
-class CaseFiles:
-    name: str
-    scans: dict[str, Path]  # by contrast; "scan" where the name does not say
-    mask: Path | None = None
-
-
-def find_cases(root: Path) -> tuple[list[CaseFiles], list[Problem]]:
-    """The cases in a folder of cases, one case's folder or one file, going by names alone."""
-    root, paths = (root.parent, [root.name]) if root.is_file() else (root, list_files(root))
-    problems: list[Problem] = []
+def group_files(files: Sequence[NamedFile], problems: list[Problem]) -> list[Group]:
     folders: dict[PurePosixPath, list[NamedFile]] = defaultdict(list)
-    for path in paths:
-        if not SUFFIX.search(path):
-            problems.append(Problem(path, "Not a NIfTI file (.nii or .nii.gz)."))
-        elif BRAIN_MASK.search(PurePosixPath(path).name):
-            problems.append(Problem(path, "A brain mask is neither a scan nor a reference mask."))
-        else:
-            file = parse_name(path)
-            folders[file.folder].append(file)
-    groups = [group for files in folders.values() for group in _group(files, problems)]
-    groups = list(_unambiguous(groups, problems))
-    if not groups:
-        detail = f" {problems[0].path}: {problems[0].reason}" if problems else ""
-        raise InputError(f"No scans were found.{detail}")
-    names = _case_names(groups, root.resolve().name)
-    cases = [_case(root, name, group) for name, group in zip(names, groups, strict=True)]
-    return sorted(cases, key=lambda case: case.name), problems
-
-
-def _group(files: list[NamedFile], problems: list[Problem]) -> Iterable[Group]:
-    """The cases of one folder."""
-    named = {file.stem.casefold() for file in files if file.role not in (MASK, UNNAMED)}
-    masked = {file.stem.casefold() for file in files if file.role == MASK}
-    groups: dict[str, Group] = defaultdict(list)
     for file in files:
-        stem = file.stem.casefold()
-        if file.role == UNNAMED and stem not in masked and _owner(file, named) is not None:
-            problems.append(
-                Problem(file.path, "Its name gives no contrast: FLAIR, T1, T1ce or T2.")
-            )
-        elif file.role != MASK:
-            groups[stem].append(file)
-    for file in files:
-        if file.role == MASK:
-            if (owner := _owner(file, groups.keys())) is None:
-                problems.append(Problem(file.path, "No scan goes with this mask."))
+        folders[file.folder].append(file)
+    cases = {folder: _group_scans(own, problems) for folder, own in folders.items()}
+    beneath: dict[PurePosixPath, list[Group]] = defaultdict(list)
+    for folder, groups in cases.items():
+        for parent in (folder, *folder.parents):
+            beneath[parent] += groups.values()
+    for folder, own in folders.items():
+        groups = {FIRST_PLAIN_WORD.sub("", stem): g for stem, g in cases[folder].items()}
+        groups |= cases[folder]
+        for mask in (file for file in own if file.role == MASK):
+            if group := _owner(mask, groups, len(cases[folder])) or _owner_below(mask, beneath):
+                group.append(mask)
             else:
-                groups[owner].append(file)
-    return groups.values()
+                problems.append(Problem(mask.source.label, "No scan goes with this mask."))
+    everything = (group for groups in cases.values() for group in groups.values())
+    return list(_settled(everything, problems))
 
 
-def _owner(file: NamedFile, stems: Set[str]) -> str | None:
-    """The stem of the case that a mask or an extra file belongs to."""
-    stem = file.stem.casefold()
-    shorter = [stem[:end] for end in range(len(stem) - 1, 0, -1) if stem[end] in "-_. "]
-    # `a_tumour_mask` belongs to `a`, but `a_2_mask` to another case.
-    shorter = [start for start in shorter if not stem[len(start) + 1 :][:1].isdigit()]
-    for candidate in (stem, split_role(stem)[0], *shorter):
-        if candidate in stems:
-            return candidate
-    if len(stems) != 1:
-        return None
-    (only,), folder = stems, file.folder.name.casefold()
-    anonymous_mask = file.role == MASK and stem in ("", folder, "tumor", "tumour", "lesion")
-    return only if anonymous_mask or only in ("", folder) else None
-
-
-def _unambiguous(groups: list[Group], problems: list[Problem]) -> Iterator[Group]:
-    for group in groups:
-        role, count = Counter(file.role for file in group).most_common(1)[0]
-        if count == 1:
-            yield group
-        else:
-            first, second, *_ = (file.path for file in group if file.role == role)
-            reason = f"{second} is also this case's {role}, so the case is left out. Keep one."
-            problems.append(Problem(first, reason))
-
-
-def _case_names(groups: list[Group], root_name: str) -> list[str]:
+def name_cases(groups: list[Group], root_name: str, identities: Identities) -> list[str]:
     """A case's folder where it has its own, otherwise its stem; with parents where names clash."""
     sharing = Counter(group[0].folder for group in groups)
     paths = []
@@ -111,13 +54,70 @@ def _case_names(groups: list[Group], root_name: str) -> list[str]:
         paths.append((*first.folder.parts, *stem) or (root_name or "case",))
     uses = Counter(path[-1].casefold() for path in paths)
     names = [path[-1] if uses[path[-1].casefold()] == 1 else "_".join(path) for path in paths]
-    if len({name.casefold() for name in names}) < len(names):
-        clash, _ = Counter(map(str.casefold, names)).most_common(1)[0]
-        raise InputError(f"Two cases would both be named {clash!r}. Rename one.")
+    taken = set(map(str.casefold, names))
+    codes = (code for code in coded_names(2 * len(names)) if code not in taken)
+    names = [next(codes) if HIDDEN in n or identities.appear_in(n) else n for n in names]
+    check_names(names)
     return names
 
 
-def _case(root: Path, name: str, group: Group) -> CaseFiles:
-    paths = {file.role: root / file.path for file in group}
-    scans = {contrast: paths[contrast] for contrast in CONTRAST_ORDER if contrast in paths}
-    return CaseFiles(name, scans, paths.get(MASK))
+def _group_scans(files: list[NamedFile], problems: list[Problem]) -> Groups:
+    named = {f.stem.casefold(): [f] for f in files if not f.role.startswith((MASK, UNNAMED))}
+    masked = {file.stem.casefold() for file in files if file.role == MASK}
+    groups: Groups = {}
+    for file in files:
+        stem = file.stem.casefold()
+        is_extra = file.rank is not None or stem not in masked
+        if file.role == UNNAMED and is_extra and _owner(file, named, len(named)):
+            reason = "Its name gives no contrast: FLAIR, T1, T1ce or T2."
+            problems.append(Problem(file.source.label, reason))
+        elif file.role != MASK:
+            groups.setdefault(stem, []).append(file)
+    return groups
+
+
+def _owner(file: NamedFile, groups: Groups, count: int) -> Group | None:
+    """The case, of the folder's `count`, that a mask or an extra file belongs to."""
+    stem = file.stem.casefold()
+    shorter = [stem[:end] for end in range(len(stem) - 1, 0, -1) if stem[end] in "-_. "]
+    # `a_tumour_mask` belongs to `a`, but `a_2_mask` to another case.
+    shorter = [start for start in shorter if not stem[len(start) + 1 :][:1].isdigit()]
+    for candidate in (stem, split_role(stem)[0], *shorter):
+        if candidate in groups:
+            return groups[candidate]
+    if count != 1:
+        return None
+    only, folder = next(iter(groups.values())), file.folder.name.casefold()
+    is_anonymous = only[0].stem.casefold() in ("", folder)
+    return only if is_anonymous or (file.role == MASK and _is_anonymous(file)) else None
+
+
+def _owner_below(mask: NamedFile, beneath: dict[PurePosixPath, list[Group]]) -> Group | None:
+    """`p_seg` beside a folder `p`, or `seg` above the one folder that holds scans."""
+    below = beneath.get(mask.folder / mask.stem, [])
+    below = below or (beneath.get(mask.folder, []) if _is_anonymous(mask) else [])
+    return below[0] if len(below) == 1 else None
+
+
+def _is_anonymous(mask: NamedFile) -> bool:
+    return mask.stem.casefold() in ("", mask.folder.name.casefold(), "tumor", "tumour", "lesion")
+
+
+def _settled(groups: Iterator[Group], problems: list[Problem]) -> Iterator[Group]:
+    """With one file for each role."""
+    for group in groups:
+        chosen: dict[str, NamedFile] = {}
+        try:
+            for file in sorted(group, key=lambda file: (role_order(file.role), file.rank or 0)):
+                main = next(iter(chosen.values()), file)
+                if file.role not in chosen:
+                    chosen[file.role] = aligned(file, main)
+                    continue
+                rival = f"{chosen[file.role].source.label} is also this case's {file.role}"
+                if file.rank is None or chosen[file.role].rank is None:
+                    raise InputError(f"{rival}. Keep one.")
+                problems.append(Problem(file.source.label, f"{rival}, and is used instead."))
+        except InputError as error:
+            problems.append(Problem(file.source.label, f"{error} The case is left out."))
+        else:
+            yield list(chosen.values())

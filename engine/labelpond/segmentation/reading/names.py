@@ -1,42 +1,72 @@
-"""What a file's name says about the case that it belongs to, and its part in it."""
+"""What a file's path says about the case that it belongs to, and its part in it."""
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 
+from labelpond.segmentation.reading.source import SUFFIX, Source
+
 MASK, UNNAMED = "mask", "scan"
-SUFFIX = re.compile(r"\.nii(\.gz)?$", re.IGNORECASE)
-ROLES = {  # in the order in which a case lists its scans
+ROLES = ("flair", "t2", "t1", "t1ce", UNNAMED, MASK)  # in the order in which a case lists them
+WORDS = {
     "flair": r"(t2w?[-_ ]?)?flair|t2f",
     "t2": r"t2w?",
     "t1ce": r"t1w?[-_ ]?(ce|c|gd|post)",
     "t1": r"t1[wn]?",
-    MASK: r"seg|segm|segmentation|mask|labels?|gt|(ground[-_ ]?)?truth",
+    MASK: r"d?seg|segm|segmentation|mask|labels?|gt|(ground[-_ ]?)?truth|roi",
 }
 ROLE_WORD = re.compile(
-    r"(^|[-_. ])(" + "|".join(f"(?P<{r}>{w})" for r, w in ROLES.items()) + r")(?=$|[-_. ])",
+    r"(^|[-_. ])(" + "|".join(f"(?P<{r}>{w})" for r, w in WORDS.items()) + r")(?=$|[-_. ])",
     re.IGNORECASE,
 )
+PLAIN_WORD = r"(image|img|imaging|volume|scan)"
+LAST_PLAIN_WORD = re.compile(rf"(^|[-_. ]){PLAIN_WORD}$", re.IGNORECASE)
+FIRST_PLAIN_WORD = re.compile(rf"^{PLAIN_WORD}[-_. ]?", re.IGNORECASE)
 BRAIN_MASK = re.compile(r"brain[-_. ]?mask", re.IGNORECASE)
-SCAN_FOLDER = re.compile(r"images(tr|ts)?", re.IGNORECASE)
-MASK_FOLDER = re.compile(r"masks|labels(tr|ts)?", re.IGNORECASE)
+SCAN_FOLDER = re.compile(r"(image|img|scan|volume|slice|dicom)s?|images(tr|ts|val)", re.IGNORECASE)
+MASK_FOLDER = re.compile(r"(mask|seg|segmentation|annotation)s|labels(tr|ts|val)", re.IGNORECASE)
+BIDS_CASE = re.compile(r"sub-[a-z0-9]+(_ses-[a-z0-9]+)?(?=_)", re.IGNORECASE)
+BIDS_FOLDER = re.compile(r"sub-.*|derivatives|rawdata")
+BIDS_ENHANCED = re.compile(r"_ce-(?!no|pre)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class NamedFile:
-    path: str
-    folder: PurePosixPath
+    source: Source
+    folder: PurePosixPath  # without the folders that only sort files by role
     stem: str  # the name without its suffix and the word for its role
-    role: str  # a key of ROLES, or UNNAMED
+    role: str
+    rank: int | None = None  # among repeated scans of one contrast, the lowest is used
+    numbers: tuple[int, ...] = ()  # of a stack's slices
 
 
-def parse_name(path: str) -> NamedFile:
-    file = PurePosixPath(path)
-    stem, role = split_role(SUFFIX.sub("", file.name))
-    if MASK_FOLDER.fullmatch(file.parent.name):
-        return NamedFile(path, file.parent.parent, stem, MASK)
-    folder = file.parent.parent if SCAN_FOLDER.fullmatch(file.parent.name) else file.parent
-    return NamedFile(path, folder, stem, role)
+def parse_name(path: PurePosixPath, source: Source) -> NamedFile:
+    name = SUFFIX.sub("", path.name)
+    stem, role = split_role(name)
+    if (case := BIDS_CASE.match(name)) and any(map(BIDS_FOLDER.fullmatch, path.parent.parts)):
+        top = next(at for at, part in enumerate(path.parts) if BIDS_FOLDER.fullmatch(part))
+        role = "t1ce" if role == "t1" and BIDS_ENHANCED.search(name) else role
+        rank = None if role == MASK else int("derivatives" in path.parts)
+        return NamedFile(source, PurePosixPath(*path.parts[:top], case[0]), case[0], role, rank)
+    folder, folder_role = place_of(path.parent)
+    role = folder_role if folder_role == MASK or role == UNNAMED else role
+    return NamedFile(source, folder, LAST_PLAIN_WORD.sub("", stem), role)
+
+
+@lru_cache(maxsize=1024)
+def place_of(folder: PurePosixPath) -> tuple[PurePosixPath, str]:
+    """The folder without parts such as `images` and `flair`, and the role that those give."""
+    kept, role = [], UNNAMED
+    for part in folder.parts:
+        stem, named = split_role(part)
+        if MASK_FOLDER.fullmatch(part):
+            role = MASK
+        elif not stem:
+            role = role if role == MASK else named
+        elif not SCAN_FOLDER.fullmatch(part):
+            kept.append(part)
+    return PurePosixPath(*kept), role
 
 
 def split_role(name: str) -> tuple[str, str]:
@@ -46,4 +76,4 @@ def split_role(name: str) -> tuple[str, str]:
         return name, UNNAMED
     word = next((word for word in reversed(words) if word[MASK]), words[-1])
     stem = (name[: word.start()] + name[word.end() :]).strip("-_. ")
-    return stem, next(role for role in ROLES if word[role])
+    return stem, next(role for role in WORDS if word[role])

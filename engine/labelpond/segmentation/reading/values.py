@@ -1,11 +1,15 @@
 """Stored voxel values as intensities or labels. Each step also says what it changed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from labelpond.errors import InputError
+from labelpond.segmentation.volume import Volume
 
 LARGEST_LABEL = 65_535
 ROUNDING_NOISE = 0.1
+FEW_LABELS = 32
 
 
 def as_intensities(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -28,7 +32,30 @@ def as_labels(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:
     labels = whole.astype(np.uint8 if high <= 255 else np.uint16, copy=False)
     if high == 255 and np.count_nonzero(labels) == np.count_nonzero(labels == 255):
         return labels // 255, [*notes, "The mask holds 0 and 255; 255 is read as label 1."]
+    if high == 255 and _is_blurred(labels):
+        return labels // 128, [*notes, "The mask has soft edges; 128 and up is read as label 1."]
     return labels, notes
+
+
+def holds_intensities(stored: np.ndarray) -> bool:
+    """Even an atlas of hundreds of labels has mostly equal neighbours."""
+    before, after = stored[:-1], stored[1:]
+    changes = np.count_nonzero(np.abs(after.astype(np.float32) - before) >= 1)
+    return changes > np.count_nonzero(stored) / 2 and len(np.unique(stored)) > FEW_LABELS
+
+
+def colours_as_labels(channels: list[Volume]) -> Volume:
+    """Red is 1, green 2 and blue 4, and mixtures add up, so that every case agrees."""
+    if any(len(np.unique(channel.data[channel.data > 0])) > 1 for channel in channels):
+        raise InputError("Its colours cannot be told apart as labels. Save it as greyscale.")
+    labels = sum((channel.data > 0) * np.uint8(1 << bit) for bit, channel in enumerate(channels))
+    return replace(channels[0], data=np.asarray(labels, np.uint8))
+
+
+def _is_blurred(labels: np.ndarray) -> bool:
+    """As JPEG or resizing leaves a black and white mask."""
+    counts = np.bincount(labels[labels > 0], minlength=256)
+    return np.count_nonzero(counts) > 8 and counts[240:].sum() > counts[16:240].sum()
 
 
 def _rounded(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:

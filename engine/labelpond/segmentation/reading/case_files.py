@@ -1,0 +1,86 @@
+"""One case's files, and the corrections that a user can make to them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from labelpond.errors import InputError
+from labelpond.segmentation.reading.names import MASK, ROLES
+from labelpond.segmentation.reading.source import DICOM, Source
+
+LONGEST_NAME = 200
+ROLE = re.compile(r"[a-z0-9]+(-\d+)?")  # it becomes a file's name
+
+
+@dataclass(frozen=True)
+class CaseFiles:
+    name: str
+    scans: Mapping[str, Source | Path]  # by contrast; "scan" where the files do not say
+    mask: Source | Path | None = None
+    spacing: tuple[float, ...] | None = None  # mm across, down and between plain images
+
+    @classmethod
+    def from_roles(
+        cls, name: str, roles: Iterable[tuple[str, Source]], spacing: Sequence[float] | None = None
+    ) -> "CaseFiles":
+        """A role is a contrast or "mask"."""
+        sources: dict[str, Source] = {}
+        for role, source in sorted(roles, key=lambda pair: role_order(pair[0])):
+            if not ROLE.fullmatch(role):
+                raise InputError(f"{role!r} is not a contrast. Choose from {', '.join(ROLES)}.")
+            if role in sources:
+                both = f"{sources[role].label} and {source.label}"
+                raise InputError(f"{both} cannot both be the {role} of {name}.")
+            sources[role] = source
+        mask = sources.pop(MASK, None)
+        if not sources:
+            raise InputError(f"{name} has no scan.")
+        if spacing and (len(spacing) != 3 or not all(0 < side < math.inf for side in spacing)):
+            raise InputError("A spacing is three positive numbers of millimetres.")
+        return cls(name, sources, mask, tuple(spacing) if spacing else None)
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """By role, the main scan first."""
+        files = {**self.scans, **({MASK: self.mask} if self.mask else {})}
+        return {role: Source.of(files[role]) for role in sorted(files, key=role_order)}
+
+    @property
+    def from_dicom(self) -> bool:
+        return any(source.format == DICOM for source in self.sources.values())
+
+    def to_json(self, root: Path) -> dict[str, Any]:
+        """Its paths, relative to `root`, may name the patient: keep it only as long as they."""
+        roles = [[role, source.to_json(root)] for role, source in self.sources.items()]
+        return {"name": self.name, "roles": roles, "spacing": self.spacing and list(self.spacing)}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], root: Path) -> "CaseFiles":
+        roles = [(role, Source.from_json(source, root)) for role, source in data["roles"]]
+        return cls.from_roles(data["name"], roles, data["spacing"])
+
+
+def role_order(role: str) -> tuple[float, int, str]:
+    """FLAIR, T2, T1, T1ce, unnamed scans, then `scan-2` and the like, and the mask last."""
+    place = math.inf if role == MASK else ROLES.index(role) if role in ROLES else len(ROLES)
+    return place, len(role), role
+
+
+def check_names(names: Sequence[str]) -> None:
+    """Cases' names become files' names, on systems that ignore letter case too."""
+    for name in names:
+        if not name.strip(". ") or len(name) > LONGEST_NAME or re.search(r"[/\\\x00-\x1f]", name):
+            raise InputError(
+                f"{name!r} cannot name a case. Use up to {LONGEST_NAME} characters and no slash."
+            )
+    for name, uses in Counter(map(str.casefold, names)).most_common(1):
+        if uses > 1:
+            raise InputError(f"Two cases would both be named {name!r}. Rename one.")
+
+
+def coded_names(count: int) -> list[str]:
+    return [f"case-{number:0{max(3, len(str(count)))}}" for number in range(1, count + 1)]

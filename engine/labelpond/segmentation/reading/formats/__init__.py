@@ -1,0 +1,61 @@
+"""One way in to every format. Each module has `geometry`, which reads headers only, and `read`."""
+
+import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+
+from labelpond.errors import InputError
+from labelpond.segmentation.reading.formats.geometry import Geometry
+from labelpond.segmentation.reading.source import PICTURES, Source
+from labelpond.segmentation.reading.values import colours_as_labels
+from labelpond.segmentation.volume import Volume
+
+
+def read_geometry(source: Source) -> Geometry:
+    with _reader(source) as reader:
+        return reader.geometry(source)
+
+
+def read_channels(source: Source) -> list[Volume]:
+    """All of them, whichever one the source picks."""
+    with _reader(source) as reader:
+        return reader.read(source)
+
+
+def read_volume(file: Path | Source) -> Volume:
+    """The voxels in their stored type, or as floats where the header scales them."""
+    source = Source.of(file)
+    channels = read_channels(source)
+    if source.channel is not None or len(channels) == 1:
+        return channels[source.channel or 0]
+    with named_errors(source):
+        if source.format == PICTURES:
+            return colours_as_labels(channels)
+        raise InputError(f"It holds {len(channels)} volumes, where one is expected.")
+
+
+@contextmanager
+def named_errors(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        # Libraries' errors quote paths and header values, which must not reach a log.
+        raise InputError(f"{source.label}: {error}") from None
+
+
+@contextmanager
+def _reader(source: Source) -> Iterator[ModuleType]:
+    """Imported on demand, since ITK and pydicom take longer to load than a scan."""
+    reader = importlib.import_module(f"{__name__}.{source.format}")
+    with named_errors(source):
+        try:
+            yield reader
+        except InputError:
+            raise
+        except MemoryError:
+            raise InputError("It does not fit in this machine's memory.") from None
+        except Exception as error:  # each library has its own ways to fail on a damaged file
+            reason = getattr(error, "strerror", None) or "The file is damaged or cut short"
+            raise InputError(f"{reason}.") from None

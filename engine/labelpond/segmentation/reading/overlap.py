@@ -1,0 +1,56 @@
+"""Whether a case's volumes lie in the same part of space."""
+
+import numpy as np
+from nibabel.affines import apply_affine
+
+from labelpond.errors import InputError
+from labelpond.segmentation.volume import Volume
+
+SAMPLED_VOXELS = 10_000
+SAME_PLACE_MM = 0.01
+
+
+def on_scans_grid(volume: Volume, scan: Volume) -> bool:
+    """Compared at the corners, where rounding in a header adds up to the most."""
+    if volume.data.shape != scan.data.shape:
+        return False
+    corners = _lattice(scan, 2)
+    apart = apply_affine(volume.affine, corners) - apply_affine(scan.affine, corners)
+    return bool(np.linalg.norm(apart, axis=1).max() <= SAME_PLACE_MM)
+
+
+def check_overlap(volume: Volume, scan: Volume) -> None:
+    if volume.has_spacing != scan.has_spacing:
+        raise InputError("Plain images have no position, so they cannot be laid over a volume.")
+    if not scan.has_spacing and volume.data.shape != scan.data.shape:
+        sizes = (" by ".join(map(str, each.data.shape)) for each in (volume, scan))
+        raise InputError("It has {} pixels, but the case's main scan has {}.".format(*sizes))
+    # Both ways round, since a thin slab can pass between the other's lattice points.
+    if not any(_share_inside(_lattice(a, 21), a, b) for a, b in ((volume, scan), (scan, volume))):
+        raise InputError("It does not overlap the case's main scan in space.")
+
+
+def check_mask_overlap(mask: Volume, scan: Volume) -> list[str]:
+    share = _share_inside(_labelled_voxels(mask), mask, scan) if mask.data.any() else 1
+    if share < 0.5 and mask.has_spacing and scan.has_spacing:
+        raise InputError("The mask does not overlap its scan in space.")
+    check_overlap(mask, scan)
+    return [f"About {1 - share:.1%} of the mask lies outside the scan."] if share < 1 else []
+
+
+def _labelled_voxels(mask: Volume) -> np.ndarray:
+    """An even sample of them."""
+    flat = np.flatnonzero(mask.data.ravel("F"))
+    sample = flat[:: 1 + len(flat) // SAMPLED_VOXELS]
+    return np.column_stack(np.unravel_index(sample, mask.data.shape, order="F"))
+
+
+def _lattice(volume: Volume, points: int) -> np.ndarray:
+    axes = [np.linspace(0, length - 1, points) for length in volume.data.shape]
+    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3)
+
+
+def _share_inside(voxels: np.ndarray, source: Volume, target: Volume) -> float:
+    moved = apply_affine(np.linalg.inv(target.affine) @ source.affine, voxels)
+    inside = (moved >= -0.5) & (moved <= np.array(target.data.shape) - 0.5)
+    return float(inside.all(axis=1).mean())

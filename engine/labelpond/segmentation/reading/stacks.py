@@ -1,0 +1,90 @@
+"""Gathering numbered pictures into stacks of slices."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from labelpond.errors import InputError
+from labelpond.segmentation.reading.formats.pictures import picture_size
+from labelpond.segmentation.reading.names import MASK, NamedFile
+
+NUMBERED = re.compile(r"(.*?)[-_. (]*(?:slice|z)?[-_. ]*(\d{1,9})\)?(\D*)", re.IGNORECASE)
+PERSON = re.compile(r"(.*[-_. ])?(case|patient|pat|pt|subject|sub|p|y|n|no|yes)", re.IGNORECASE)
+
+Key = tuple[PurePosixPath, str, str]  # a stack's folder, stem and role
+
+
+def stack_pictures(files: Sequence[NamedFile], wanted: bool | None) -> Iterator[NamedFile]:
+    """`wanted` settles whether numbers count slices or separate cases."""
+    runs: dict[Key, list[tuple[int, NamedFile]]] = defaultdict(list)
+    for file in files:
+        if numbered := NUMBERED.fullmatch(file.stem):
+            stem = (numbered[1] + numbered[3]).strip("-_. ")
+            runs[file.folder, stem, file.role].append((int(numbered[2]), file))
+        else:
+            yield file
+    decided = {
+        key[:2]: wanted is not False and _is_stack(key[1], run, wanted)
+        for key, run in runs.items()
+        if key[2] != MASK
+    }
+    with_stacks = {folder for (folder, _), is_stack in decided.items() if is_stack}
+    for (folder, stem, _), run in runs.items():
+        numbers_differ = len(dict(run)) == len(run)
+        if numbers_differ and decided.get((folder, stem), folder in with_stacks):
+            yield _stack(stem, dict(run))
+        else:
+            yield from (file for _, file in run)
+
+
+def aligned(file: NamedFile, main: NamedFile) -> NamedFile:
+    """With a slice for each of the main scan's: many sets leave out the masks that are empty."""
+    own, wanted = file.numbers, main.numbers
+    shifts = {a - b for a, b in zip(own, wanted, strict=False)}
+    if not own or not wanted or (len(own) == len(wanted) and len(shifts) == 1):
+        return file
+    by_number = dict(zip(own, file.source.paths, strict=True))
+    if not by_number.keys() <= set(wanted):
+        stray = min(by_number.keys() - set(wanted))
+        raise InputError(f"It has a slice {stray}, which {main.source.label} lacks.")
+    note = f"{len(wanted) - len(own)} of the {len(wanted)} slices have no file, and are empty."
+    paths = tuple(map(by_number.get, wanted))
+    return replace(file, source=replace(file.source, paths=paths, notes=(note,)))
+
+
+def _is_stack(stem: str, run: list[tuple[int, NamedFile]], wanted: bool | None) -> bool:
+    if len(run) < 2:
+        return False
+    sizes = set(filter(None, (_size(file) for _, file in run)))
+    if any(pages > 1 for _, _, pages in sizes):
+        return False
+    first = run[0][1]
+    # `images/1.png` is one of many patients; `anna/images/1.png` and `images/a7_1.png` are not.
+    pooled = first.source.path.parent.name.lower() == "images" and not first.folder.parts
+    pooled &= not re.search(r"\d", stem) and "slice" not in first.stem.lower()
+    return wanted or not (len(sizes) > 1 or pooled or PERSON.fullmatch(stem))
+
+
+def _size(file: NamedFile) -> tuple[int, int, int] | None:
+    try:
+        return picture_size(file.source.path)
+    except Exception:  # reading the stack will say what is wrong
+        return None
+
+
+def _stack(stem: str, by_number: dict[int, NamedFile]) -> NamedFile:
+    numbers = tuple(sorted(by_number))
+    first = by_number[numbers[0]]
+    steps = [after - before for before, after in pairwise(numbers)]
+    gaps = [number for number, step in zip(numbers, steps, strict=False) if step > min(steps)]
+    notes = [f"The slices' numbers skip after {gap}." for gap in gaps[:1] if first.role != MASK]
+    source = replace(
+        first.source,
+        paths=tuple(by_number[number].source.path for number in numbers),
+        label=f"{first.source.label} and {len(numbers) - 1:,} more",
+        notes=tuple(notes),
+    )
+    return replace(first, source=source, stem=stem, numbers=numbers)
