@@ -21,7 +21,8 @@ ALLOWED_HOSTS += filter(None, os.environ.get("LABELPOND_ALLOWED_HOSTS", "").spli
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-if PUBLIC_URL.startswith("https:"):
+BEHIND_PROXY = PUBLIC_URL.startswith("https:")
+if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 
@@ -80,6 +81,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "labelpond_web.ui.refusals.RefusalMiddleware",
+    "labelpond_web.ui.table_export.export_tables",
 ]
 
 ROOT_URLCONF = "labelpond_web.urls"

@@ -14,6 +14,7 @@ COMMANDS = {
     "segment": "Segment brain MRI, and score the masks where there are references.",
     "describe": "Save photos' descriptor vectors.",
     "inspect": "Show what an import would find.",
+    "reset-password": "Print a link that sets a new password for an account.",
 }
 
 
@@ -26,7 +27,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return importlib.import_module(f"{__name__}.{cmd_name}").command
+        return importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

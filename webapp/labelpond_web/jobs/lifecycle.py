@@ -11,6 +11,7 @@ from functools import partial
 from django.db import transaction
 from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Coalesce, Now
+from django.dispatch import Signal
 
 from labelpond_web.jobs.broker import wake
 from labelpond_web.jobs.models import (
@@ -30,6 +31,9 @@ LOST_TOO_OFTEN = (
     f"The worker stopped {MAX_LOSSES} times on the same piece of work. "
     "The usual cause is too little memory."
 )
+
+# Sent every few seconds by each supervisor, for other apps' housekeeping.
+swept = Signal()
 
 
 @transaction.atomic
@@ -134,6 +138,7 @@ def sweep() -> None:
         lose(task)
     for queue in Queue:
         wake(queue, runnable(queue).count())
+    swept.send_robust(sender=None)
 
 
 def on_owner_deleted(instance: HasJob, **_: object) -> None:

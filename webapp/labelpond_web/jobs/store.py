@@ -4,7 +4,8 @@ A `ContentField` on any model is a reference. `collect` removes files that have 
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from django.conf import settings
 from django.db import connection, models, transaction
 from django.http import FileResponse
 
+from labelpond.files import sha256_of
 from labelpond.parallel import chunked
 
 LOCK_ID = 0x1ABE1
@@ -46,6 +48,16 @@ def put(files: Mapping[str, Path]) -> None:
     for key, source in files.items():
         path_of(key).parent.mkdir(parents=True, exist_ok=True)
         source.replace(path_of(key))
+
+
+def put_written(write: Callable[[Path], object], suffix: str) -> str:
+    """`put` for one small file that a request makes. Returns its key."""
+    with tempfile.TemporaryDirectory(dir=settings.HOME) as folder:
+        path = Path(folder) / f"draft{suffix}"
+        write(path)
+        key = sha256_of(path) + suffix
+        put({key: path})
+    return key
 
 
 def stored_keys() -> Iterator[str]:

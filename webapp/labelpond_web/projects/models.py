@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -65,3 +65,57 @@ class Membership(InProject):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.project}"
+
+
+class Invitation(InProject):
+    """A link that lets one person join. Only its secret's digest is kept."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.PositiveSmallIntegerField(choices=Role)
+    digest = models.CharField(max_length=64, unique=True)
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.project}"
+
+
+class Token(models.Model):
+    """A personal key to the API. Only its digest is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=80)
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class LoginAttempt(models.Model):
+    """A recent sign-in that did not succeed."""
+
+    account = models.CharField(max_length=64)  # a digest: people mistype passwords into the name
+    address = models.CharField(max_length=64)
+    time = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Attempt from {self.address}"
+
+
+class Activity(InProject):
+    """One line of a project's log. Lines are only added, and go only with their project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="activity")
+    time = models.DateTimeField(auto_now_add=True)
+    actor = models.CharField(max_length=150)  # text, so that the line outlives a renamed account
+    action = models.TextField()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.action}"
+
+    def save(self, *args: Any, **options: Any) -> None:
+        super().save(*args, **options | {"force_insert": True})

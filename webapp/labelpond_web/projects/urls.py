@@ -1,13 +1,34 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LoginView, LogoutView, PasswordChangeView
 from django.urls import path
 
-from labelpond_web.projects import setup, views
+from labelpond_web.projects import accounts, members, setup, views
+from labelpond_web.projects.signin import SignInForm
+
+sign_in = LoginView.as_view(template_name="projects/login.html", authentication_form=SignInForm)
+change_password = PasswordChangeView.as_view(
+    template_name="projects/password.html", success_url="/"
+)
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("setup/<token>/", setup.create_owner, name="setup"),
-    path("login/", LoginView.as_view(template_name="projects/login.html"), name="login"),
+    path("login/", sign_in, name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
+    path("join/<secret>/", members.join, name="join"),
+    path("reset/<uidb64>/<token>/", accounts.ResetPassword.as_view(), name="reset-password"),
+    path("account/password/", change_password, name="change-password"),
+    path("account/tokens/", accounts.tokens, name="tokens"),
+    path("account/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke-token"),
+    path("accounts/", accounts.accounts, name="accounts"),
     path("projects/new/", views.new_project, name="new-project"),
     path("projects/<int:project_id>/settings/", views.project_settings, name="project-settings"),
+    path("projects/<int:project_id>/members/", members.members, name="members"),
+    path("projects/<int:project_id>/activity/", views.activity, name="activity"),
+    path("projects/<int:project_id>/activity.csv", views.export_activity, name="export-activity"),
+    path("members/<int:membership_id>/", members.change_member, name="change-member"),
+    path(
+        "invitations/<int:invitation_id>/revoke/",
+        members.revoke_invitation,
+        name="revoke-invitation",
+    ),
 ]

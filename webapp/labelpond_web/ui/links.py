@@ -1,5 +1,6 @@
 """View state lives in the URL, so that any view is a link."""
 
+from django.conf import settings
 from django.http import HttpRequest
 
 
@@ -11,3 +12,8 @@ def link_with(request: HttpRequest, changes: dict[str, object]) -> str:
         if value is not None:
             query[key] = str(value)
     return f"?{query.urlencode()}"
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    """A link to hand to someone else."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

@@ -1,0 +1,75 @@
+"""A user's own password and tokens, and the administrator's list of accounts."""
+
+from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.views import PasswordResetConfirmView
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse, reverse_lazy
+from django.utils.http import urlsafe_base64_encode
+from django.views.decorators.http import require_POST
+
+from labelpond_web.projects.access import Request
+from labelpond_web.projects.forms import TokenForm
+from labelpond_web.projects.keys import digest_of, new_secret
+from labelpond_web.projects.models import LoginAttempt
+from labelpond_web.ui.links import public_url
+
+
+def create_token(user: User, name: str) -> str:
+    secret, digest = new_secret()
+    user.tokens.create(name=name, digest=digest)
+    return secret
+
+
+def user_with_token(secret: str) -> User | None:
+    return User.objects.filter(tokens__digest=digest_of(secret), is_active=True).first()
+
+
+def reset_path(user: User) -> str:
+    """Works for three days, until the password is changed or the user signs in."""
+    key = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("reset-password", args=[key, default_token_generator.make_token(user)])
+
+
+def tokens(request: Request) -> HttpResponse:
+    form = TokenForm(request.POST or None)
+    secret = create_token(request.user, form.cleaned_data["name"]) if form.is_valid() else None
+    context = {"form": TokenForm() if secret else form, "secret": secret}
+    return TemplateResponse(request, "projects/tokens.html", context)
+
+
+@require_POST
+def revoke_token(request: Request, token_id: int) -> HttpResponse:
+    get_object_or_404(request.user.tokens, pk=token_id).delete()
+    return redirect("tokens")
+
+
+def accounts(request: Request) -> HttpResponse:
+    """Not for project owners: a reset link would let them into a member's other projects."""
+    if not request.user.is_superuser:
+        raise PermissionDenied("Only the administrator manages accounts.")
+    context: dict[str, object] = {"accounts": User.objects.order_by("username")}
+    if request.method == "POST":
+        others = User.objects.exclude(pk=request.user.pk)
+        account = get_object_or_404(others, username=request.POST.get("account"))
+        if request.POST.get("action") != "reset":
+            others.filter(pk=account.pk).update(is_active=request.POST.get("action") == "enable")
+            return redirect("accounts")
+        context |= {"account": account, "link": public_url(request, reset_path(account))}
+    return TemplateResponse(request, "projects/accounts.html", context)
+
+
+class ResetPassword(PasswordResetConfirmView):
+    template_name = "projects/password.html"
+    post_reset_login = True
+    success_url = reverse_lazy("home")
+
+    def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
+        # Whoever knew the old password may have made tokens with it.
+        form.user.tokens.all().delete()
+        LoginAttempt.objects.filter(account=digest_of(form.user.username.casefold())).delete()
+        return super().form_valid(form)
