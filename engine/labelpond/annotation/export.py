@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from labelpond.annotation.annotators.base import Fit
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.run import Outcome
 from labelpond.spreadsheets import write_csv
 
 METRICS_VERSION = 1
+SUSPECT_COLUMNS = "image concept problem doubt probability neighbours_with neighbours_without"
 
 
 def write_scores(path: Path, photos: Sequence[str], prediction: Prediction) -> None:
@@ -26,6 +28,11 @@ def write_scores(path: Path, photos: Sequence[str], prediction: Prediction) -> N
 def write_tags(path: Path, photos: Sequence[str], prediction: Prediction) -> None:
     """A label table, with each photo's likeliest tag first."""
     write_csv(path, ["image", "labels"], zip(photos, _tag_lists(prediction), strict=True))
+
+
+def write_suspects(path: Path, training_photos: Sequence[str], fit: Fit) -> None:
+    """The labels that are most likely wrong or missing, with the neighbours on either side."""
+    write_csv(path, SUSPECT_COLUMNS.split(), _suspect_rows(np.array(training_photos, object), fit))
 
 
 def write_metrics(path: Path, outcome: Outcome, seed: int | None) -> None:
@@ -60,3 +67,18 @@ def _tag_lists(prediction: Prediction) -> Iterator[str]:
         columns = np.flatnonzero(decided)
         ranked = columns[np.argsort(-scores[columns], kind="stable")]
         yield separator.join(prediction.concepts[column] for column in ranked)
+
+
+def _suspect_rows(photos: np.ndarray, fit: Fit) -> Iterator[list[Any]]:
+    if (suspects := fit.suspects) is None:
+        return
+    for index, (near, tagged) in enumerate(zip(suspects.neighbours, suspects.tagged, strict=True)):
+        yield [
+            photos[suspects.rows[index]],
+            fit.concepts[suspects.columns[index]],
+            "wrong" if suspects.given[index] else "missing",
+            round(float(suspects.doubt[index]), 4),
+            round(float(suspects.probability[index]), 6),
+            "|".join(photos[near[tagged]]),
+            "|".join(photos[near[~tagged]]),
+        ]

@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from labelpond.annotation.annotators.base import Annotator, Fit
+from labelpond.annotation.annotators.storage import prefixed, within
 from labelpond.annotation.descriptors.base import Vectors
 from labelpond.annotation.digests import to_hashes
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.presets import PRESETS
+from labelpond.annotation.suspects import Suspects
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
 
 FORMAT = "annotation-model"
 VERSION = 1
-FIT_PREFIX = "fit."
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Model:
         return self.annotator.predict(self.fit, vectors)
 
     def save(self, path: Path) -> None:
-        arrays = {FIT_PREFIX + name: array for name, array in self.fit.arrays.items()}
+        suspects = {} if self.fit.suspects is None else vars(self.fit.suspects)
+        arrays = prefixed("fit", self.fit.arrays) | prefixed("suspects", suspects)
         header = {
             "format": FORMAT,
             "version": VERSION,
@@ -57,17 +59,30 @@ class Model:
             raise InputError(f"{path.name} is not a photo annotation model.")
         if header["version"] > VERSION:
             raise InputError(f"{path.name} was saved by a newer Labelpond. Upgrade to open it.")
-        digests = arrays.pop("digests")
+        annotator = PRESETS.parse(header["annotator"])
+        _check_descriptors(path, annotator, header["descriptor_versions"])
+        suspects = within("suspects", arrays)
         fit = Fit(
             tuple(header["concepts"]),
-            {name.removeprefix(FIT_PREFIX): array for name, array in arrays.items()},
+            within("fit", arrays),
             header["tuned"],
             header["validation"],
             header["details"],
+            Suspects(**suspects) if suspects else None,
         )
-        return cls(PRESETS.parse(header["annotator"]), fit, digests)
+        return cls(annotator, fit, arrays["digests"])
 
 
 def _descriptor_versions(annotator: Annotator) -> dict[str, int]:
-    """Recorded so that a later release can tell which definition the stored vectors follow."""
     return {descriptor.kind: descriptor.version for descriptor in annotator.needs()}
+
+
+def _check_descriptors(path: Path, annotator: Annotator, saved: dict[str, int]) -> None:
+    """Vectors of another definition would be compared with the model's without any error."""
+    for kind, version in _descriptor_versions(annotator).items():
+        if saved[kind] != version:
+            remedy = "Upgrade Labelpond" if saved[kind] > version else "Fit the model again"
+            raise InputError(
+                f"{path.name} was fitted on version {saved[kind]} of the {kind} descriptor, "
+                f"and this Labelpond computes version {version}. {remedy}."
+            )

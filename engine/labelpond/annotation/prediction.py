@@ -20,6 +20,11 @@ class Gallery:
     distances: np.ndarray  # float32
     weights: np.ndarray  # float32, each neighbour's vote; NaN where neighbours only illustrate
 
+    def first(self, count: int) -> "Gallery":
+        """A copy with only the nearest `count`, so that the rest can be freed."""
+        arrays = (getattr(self, name)[:, :count].copy() for name in GALLERY_ARRAYS)
+        return Gallery(self.title, *arrays)
+
 
 @dataclass(frozen=True)
 class Prediction:

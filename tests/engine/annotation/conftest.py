@@ -1,25 +1,15 @@
-import hashlib
-
 import numpy as np
 import pytest
 
-from labelpond.annotation.annotators.base import Training
 from labelpond.annotation.descriptors import DESCRIPTORS
+from tests.engine.annotation.samples import training_of
 
 
 @pytest.fixture
 def make_training():
     def make(vectors, tags, contents=None):
-        """Photos with equal `contents` are copies of one file."""
-        tags = np.array(tags, bool)
-        contents = range(len(tags)) if contents is None else contents
-        return Training(
-            {DESCRIPTORS["cedd"]: np.array(vectors, np.uint8)},
-            tags,
-            tuple(f"c{column}" for column in range(tags.shape[1])),
-            tuple(hashlib.sha256(str(content).encode()).hexdigest() for content in contents),
-            seed=0,
-        )
+        described = {DESCRIPTORS["cedd"]: np.array(vectors, np.uint8)}
+        return training_of(described, tags, contents=contents)
 
     return make
 

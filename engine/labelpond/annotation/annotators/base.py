@@ -2,12 +2,14 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.prediction import Prediction
+from labelpond.annotation.suspects import Suspects
 from labelpond.arrays import Arrays
 from labelpond.parameters import Component
 from labelpond.progress import Progress
@@ -31,9 +33,13 @@ class Fit:
     tuned: dict[str, float] = field(default_factory=dict)  # such as k and t
     validation: dict[str, float] = field(default_factory=dict)  # out-of-sample, on the training set
     details: dict[str, Any] = field(default_factory=dict)  # JSON, for the run's charts
+    suspects: Suspects | None = None  # None without out-of-sample scores
 
 
 class Annotator(Component):
+    learns: ClassVar[bool] = True  # False if `fit` needs concepts but no training photos
+    calibrated: ClassVar[bool] = False  # whether scores are probabilities
+
     @abstractmethod
     def needs(self) -> tuple[Descriptor, ...]:
         """The descriptors whose vectors `fit` and `predict` read."""
@@ -44,3 +50,20 @@ class Annotator(Component):
     @abstractmethod
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
         """A photo's result does not depend on the others in the batch."""
+
+    def pending_downloads(self) -> dict[str, int]:
+        wanted = (descriptor.pending_downloads() for descriptor in self.needs())
+        return {name: size for downloads in wanted for name, size in downloads.items()}
+
+
+class PaperAnnotator(Annotator):
+    """One of the methods of Stanek, Maier and Kwasnicka (ImageCLEF 2010)."""
+
+    yes_no: bool = Field(
+        False,
+        description="Score only yes or no, as the paper's submissions did. It lowers AP.",
+    )
+
+    def reported(self, scores: np.ndarray, decided: np.ndarray) -> np.ndarray:
+        """The scores that are output and measured."""
+        return (decided if self.yes_no else scores).astype(np.float32, copy=False)

@@ -1,14 +1,31 @@
 """PATSI, photo annotation through similar images (Stanek, Maier and Kwasnicka, 2010)."""
 
+from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from labelpond.annotation.annotators.base import Annotator, Fit, Training
-from labelpond.annotation.annotators.refinement import Surface, coarse_ks, coarse_ts, refine
-from labelpond.annotation.annotators.voting import TagLists, Votes
+from labelpond.annotation.annotators.base import Fit, PaperAnnotator, Training
+from labelpond.annotation.annotators.galleries import gallery_title
+from labelpond.annotation.annotators.logistic import as_probabilities
+from labelpond.annotation.annotators.refinement import (
+    Objective,
+    coarse_ks,
+    coarse_ts,
+    refine,
+    refine_k,
+)
+from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.thresholds import macro_f
+from labelpond.annotation.annotators.voting import (
+    TagLists,
+    Transfer,
+    Votes,
+    first_step,
+    vote_weights,
+)
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.distances import DISTANCES
@@ -16,15 +33,55 @@ from labelpond.annotation.distances.base import Distance
 from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.annotation.neighbours import nearest
 from labelpond.annotation.prediction import Gallery, Prediction
-from labelpond.errors import InputError
+from labelpond.annotation.suspects import Suspects, find_suspects
+from labelpond.arrays import Arrays
 from labelpond.progress import Progress, between
 
+GALLERY_SIZE = 50
 
-class Patsi(Annotator):
-    """A photo's k nearest training photos vote 1/rank for their tags; a sum of t or more decides.
 
-    Unlike the paper's yes or no, the sums are kept as scores.
-    """
+@dataclass(frozen=True)
+class Tuning:
+    """What tagging some training photos from all the others showed."""
+
+    k: int
+    t: float
+    arrays: Arrays  # of this descriptor and distance alone
+    scores: np.ndarray  # of the photos left out, with this k
+    neighbours: np.ndarray  # theirs, as training rows
+    details: dict[str, Any]
+
+    @property
+    def decided(self) -> np.ndarray:
+        return self.scores >= np.float32(self.t)
+
+    def suspects(self, scores: np.ndarray, roster: Roster, places: np.ndarray) -> Suspects:
+        probabilities = as_probabilities(scores, roster.tags[places])
+        rows, tags = roster.order[places], roster.training.tags
+        return find_suspects(probabilities, rows, tags, self.neighbours.__getitem__)
+
+
+class Voter(PaperAnnotator):
+    """The settings that PATSI and multi-PATSI share."""
+
+    transfer: Transfer = Field(
+        "rank",
+        description="A neighbour's vote: 1/rank as in the paper, always 1, or less with distance.",
+    )
+    objective: Objective = Field(
+        "f_macro", description="What k is tuned for: the F-measure, as in the paper, or AP."
+    )
+    max_k: int = Field(100, ge=1, le=500, description="The highest k that tuning tries.")
+    tuning_photos: int = Field(
+        10_000,
+        ge=100,
+        le=500_000,
+        description="The most training photos that tuning leaves out in turn; all can vote.",
+    )
+
+
+class Patsi(Voter):
+    """A photo's k nearest training photos vote for their tags; a sum of t or more decides."""
 
     kind = "patsi"
 
@@ -38,98 +95,85 @@ class Patsi(Annotator):
         None, ge=1, le=500, description="How many neighbours vote. Leave empty to tune it."
     )
     t: float | None = Field(
-        None, ge=0.001, le=10, description="The votes that a tag needs. Leave empty to tune it."
+        None, ge=0.001, le=500, description="The votes that a tag needs. Leave empty to tune it."
     )
-    max_k: int = Field(100, ge=1, le=500, description="The highest k that tuning tries.")
-    tuning_photos: int = Field(
-        20_000,
-        ge=100,
-        le=500_000,
-        description="The most training photos that tuning leaves out in turn; all can vote.",
-    )
+
+    @model_validator(mode="after")
+    def _check_distance(self) -> Self:
+        self.distance.on(self.descriptor)  # refuses a descriptor that it cannot measure
+        return self
+
+    @property
+    def title(self) -> str:
+        return gallery_title(self.descriptor, self.distance)
 
     def needs(self) -> tuple[Descriptor, ...]:
         return (self.descriptor,)
 
     def fit(self, training: Training, progress: Progress) -> Fit:
-        order, copies = _content_order(training)
-        vectors, tags = training.vectors[self.descriptor][order], training.tags[order]
-        tag_lists = TagLists.of(tags)
-        left_out = self._left_out(tags, training.seed)
-        found = nearest(
-            vectors[left_out],
-            vectors,
-            self.distance,
-            self._neighbours_needed(copies),
-            excluded=copies[left_out],
-            progress=between(progress, 0, 0.8),
-        )
-        votes, truth = Votes.by_rank(found.rows, tag_lists), tags[left_out]
-        surface = self._tune(votes, truth, between(progress, 0.8, 1))
-        row, column = surface.peak
-        k, t = int(surface.ks[row]), float(surface.ts[column])
+        roster = Roster.of(training)
+        places = roster.sample(self.tuning_photos)
+        tuning, truth = self.tune(roster, places, progress), roster.tags[places]
+        scores = self.reported(tuning.scores, tuning.decided)
         return Fit(
             training.concepts,
-            arrays={"vectors": vectors, "order": order, **tag_lists._asdict()},
-            tuned={"k": min(self.k or k, len(vectors)), "t": t},
+            arrays={**tuning.arrays, **ballots(roster)},
+            tuned={"k": tuning.k, "t": tuning.t},
             validation={
-                "map": mean_average_precision(votes.scores(k, truth.shape[1]), truth),
-                "f_macro": float(surface.quality[row, column]),
+                "map": mean_average_precision(scores, truth),
+                "f_macro": macro_f(tuning.decided, truth),
             },
-            details={"surface": _as_json(surface)},
+            details=tuning.details,
+            suspects=tuning.suspects(tuning.scores, roster, places),
         )
 
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
-        k = int(fit.tuned["k"])
-        found = nearest(vectors[self.descriptor], fit.arrays["vectors"], self.distance, k)
-        votes = Votes.by_rank(found.rows, TagLists(fit.arrays["starts"], fit.arrays["columns"]))
+        k, arrays, distance = int(fit.tuned["k"]), fit.arrays, self.distance.on(self.descriptor)
+        found = nearest(vectors[self.descriptor], arrays["vectors"], distance, k)
+        weights = vote_weights(self.transfer, found.distances, arrays["step"].item())
+        votes = Votes(found.rows, weights, TagLists(arrays["starts"], arrays["columns"]))
         scores = votes.scores(k, len(fit.concepts))
-        gallery = Gallery(
-            f"{DESCRIPTORS.name_of(self.descriptor)}, {self.distance.title}",
-            fit.arrays["order"][found.rows],
-            found.distances,
-            votes.weights.astype(np.float32),
+        decided = scores >= np.float32(fit.tuned["t"])
+        rows, weights = arrays["order"][found.rows], weights.astype(np.float32)
+        gallery = Gallery(self.title, rows, found.distances, weights).first(GALLERY_SIZE)
+        return Prediction(fit.concepts, self.reported(scores, decided), decided, (gallery,))
+
+    def tune(self, roster: Roster, places: np.ndarray, progress: Progress) -> Tuning:
+        """Neighbours are found once, since the scores for every k are a running sum of votes."""
+        vectors, truth = roster.training.vectors[self.descriptor][roster.order], roster.tags[places]
+        distance, count = self.distance.on(self.descriptor), self.k or self.max_k
+        found = roster.neighbours(places, vectors, distance, count, between(progress, 0, 0.8))
+        step = first_step(found.distances)
+        weights = vote_weights(self.transfer, found.distances, step)
+        votes = Votes(found.rows, weights, TagLists.of(roster.tags))
+        k, t, details = self._search(votes, truth, between(progress, 0.8, 1))
+        return Tuning(
+            min(self.k or k, len(vectors)),
+            t,
+            {"vectors": vectors, "step": np.array([step])},
+            votes.scores(k, truth.shape[1]),
+            roster.order[found.rows],
+            details,
         )
-        return Prediction(fit.concepts, scores, scores >= np.float32(fit.tuned["t"]), (gallery,))
 
-    def _left_out(self, tags: np.ndarray, seed: int) -> np.ndarray:
-        """The rows that tuning annotates. Sampling them keeps the time linear in large sets."""
-        shuffled = np.random.default_rng(seed).permutation(len(tags))
-        # However rare tags are, the sample needs one to be scored against.
-        tagged = shuffled[tags[shuffled].any(axis=1).argmax()]
-        return np.union1d(shuffled[: self.tuning_photos], [tagged])
-
-    def _neighbours_needed(self, copies: np.ndarray) -> int:
-        others = len(copies) - int(np.diff(copies).max())
-        if others == 0:
-            raise InputError("PATSI needs at least two different training photos.")
-        return min(self.k or self.max_k, others)
-
-    def _tune(self, votes: Votes, truth: np.ndarray, progress: Progress) -> Surface:
+    def _search(
+        self, votes: Votes, truth: np.ndarray, progress: Progress
+    ) -> tuple[int, float, dict[str, Any]]:
         most = votes.rows.shape[1]
         ks = np.array([most]) if self.k else coarse_ks(most)
         lowest, highest = votes.weights.min(), votes.weights.sum(axis=1).max()
         ts = np.array([self.t]) if self.t else coarse_ts(lowest, highest)
-        return refine(partial(votes.mean_f, truth), ks, ts, progress)
+        mean_f, details, k = partial(votes.mean_f, truth), {}, None
+        if self.objective == "map":
+            curve = refine_k(partial(votes.mean_ap, truth), ks, between(progress, 0, 0.8))
+            ks, k, details = curve.values, int(curve.best), {"curve": curve.as_json()}
+            progress = between(progress, 0.8, 1)
+        surface = refine(mean_f, ks, ts, progress, k)
+        row, column = surface.peak
+        details["surface"] = surface.as_json()
+        return int(surface.ks[row]), float(surface.ts[column]), details
 
 
-def _content_order(training: Training) -> tuple[np.ndarray, np.ndarray]:
-    """An order that ignores file names, and in it each photo's range of identical copies.
-
-    A photo is left out with its copies, which would otherwise hand it its own tags.
-    """
-    hashes = np.array(training.hashes, "S")
-    packed = np.ascontiguousarray(np.packbits(training.tags, axis=1))
-    order = np.lexsort((packed.view(f"S{packed.shape[1]}").ravel(), hashes)).astype(np.int32)
-    hashes = hashes[order]
-    starts, stops = hashes.searchsorted(hashes, "left"), hashes.searchsorted(hashes, "right")
-    return order, np.column_stack([starts, stops])
-
-
-def _as_json(surface: Surface) -> dict[str, object]:
-    return {
-        "k": surface.ks.tolist(),
-        "t": surface.ts.tolist(),
-        "quality": surface.quality.round(6).tolist(),
-        "objective": "f_macro",
-    }
+def ballots(roster: Roster) -> dict[str, np.ndarray]:
+    """The arrays of a fit that do not depend on the descriptor."""
+    return {"order": roster.order, **TagLists.of(roster.tags)._asdict()}

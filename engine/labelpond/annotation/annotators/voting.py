@@ -1,11 +1,31 @@
 """Neighbours pass their tags on, each with a weight; a concept's score is the sum."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numba import njit
 
 from labelpond.annotation.metrics.decisions import f_measure
+from labelpond.annotation.metrics.ranking import mean_average_precision
+
+Transfer = Literal["rank", "uniform", "distance"]
+
+
+def vote_weights(transfer: Transfer, distances: np.ndarray, step: float) -> np.ndarray:
+    """Each neighbour's vote, from 1 for the nearest down. None depends on how many vote.
+
+    "distance" is 1/rank with ranks measured in `step`s of distance beyond the nearest.
+    """
+    if transfer == "uniform":
+        return np.ones(distances.shape)
+    if transfer == "distance":
+        return 1 / (1 + (distances.astype(np.float64) - distances[:, :1]) / step)
+    return np.tile(1 / np.arange(1, distances.shape[1] + 1), (len(distances), 1))
+
+
+def first_step(distances: np.ndarray) -> float:
+    """How much farther the second neighbour is than the first, on average."""
+    return float(np.ptp(distances[:, :2], axis=1).mean()) or 1.0
 
 
 class TagLists(NamedTuple):
@@ -27,14 +47,12 @@ class Votes(NamedTuple):
     weights: np.ndarray
     tags: TagLists  # of the photos that `rows` points to
 
-    @classmethod
-    def by_rank(cls, rows: np.ndarray, tags: TagLists) -> "Votes":
-        """The paper's transfer function: the neighbour at rank r has weight 1/r."""
-        return cls(rows, np.tile(1 / np.arange(1, rows.shape[1] + 1), (len(rows), 1)), tags)
-
     def scores(self, k: int, concepts: int) -> np.ndarray:
         """Photos by concepts, from the first `k` neighbours."""
         return _sum_votes(self, k, concepts)
+
+    def mean_ap(self, truth: np.ndarray, k: int) -> float:
+        return mean_average_precision(self.scores(k, truth.shape[1]), truth)
 
     def mean_f(self, truth: np.ndarray, ks: np.ndarray, ts: np.ndarray) -> np.ndarray:
         """F averaged over the concepts in `truth`, for each of the ascending `ks` by `ts`."""

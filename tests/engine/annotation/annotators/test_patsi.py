@@ -96,3 +96,28 @@ def test_k_is_capped_by_the_training_photos(make_training):
 def test_one_photo_is_too_few(make_training):
     with pytest.raises(InputError, match="two different training photos"):
         fit(Patsi(), make_training([[0], [0]], [[1], [1]], "aa"))
+
+
+@pytest.mark.parametrize(
+    ("transfer", "weights"),
+    [("uniform", [1, 1, 1]), ("distance", [1, 1 / (1 + 1 / 1.5), 1 / (1 + 3 / 1.5)])],
+)
+def test_other_transfer_functions(make_training, transfer, weights):
+    training = make_training([[10], [1], [4], [2]], np.eye(4))
+    model = fit(Patsi(k=3, t=1, transfer=transfer), training)
+    assert model.fit.arrays["step"] == np.mean([8 - 6, 3 - 1, 3 - 2, 2 - 1]) == 1.5
+    scores = model.predict({CEDD: np.zeros((1, 1), np.uint8)}).scores[0]
+    assert scores[[1, 3, 2, 0]] == pytest.approx([*weights, 0])
+
+
+def test_k_can_be_tuned_for_ap_and_then_t_for_f(training):
+    fitted = fit(Patsi(objective="map", max_k=30), training).fit
+    every = [
+        average_precision_score(training.tags, leave_one_out_scores(training, k))
+        for k in range(1, 31)
+    ]
+    assert fitted.validation["map"] == pytest.approx(every[fitted.tuned["k"] - 1])
+    assert fitted.validation["map"] >= 0.999 * max(every)
+    surface = fitted.details["surface"]
+    row = surface["quality"][surface["k"].index(fitted.tuned["k"])]
+    assert fitted.validation["f_macro"] == pytest.approx(max(row), abs=1e-6)

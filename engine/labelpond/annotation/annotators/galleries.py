@@ -1,0 +1,24 @@
+"""The neighbours that are shown beside a photo's scores."""
+
+import numpy as np
+
+from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.descriptors.base import Descriptor
+from labelpond.annotation.distances.base import Distance
+from labelpond.annotation.neighbours import nearest
+from labelpond.annotation.prediction import Gallery
+from labelpond.arrays import Arrays
+
+ILLUSTRATIONS = 12
+
+
+def gallery_title(descriptor: Descriptor, distance: Distance) -> str:
+    return f"{DESCRIPTORS.name_of(descriptor)}, {distance.title}"
+
+
+def illustrate(title: str, queries: np.ndarray, arrays: Arrays, distance: Distance) -> Gallery:
+    """Neighbours that cast no votes, among a fit's `vectors`, which are in its `order`."""
+    references = arrays["vectors"]
+    found = nearest(queries, references, distance, min(ILLUSTRATIONS, len(references)))
+    no_votes = np.full_like(found.distances, np.nan)
+    return Gallery(title, arrays["order"][found.rows], found.distances, no_votes)

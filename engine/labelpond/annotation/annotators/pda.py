@@ -1,0 +1,138 @@
+"""Penalised discriminant analysis, one concept against all (Hastie, Buja and Tibshirani, 1995)."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from labelpond.annotation.annotators.base import Fit, PaperAnnotator, Training
+from labelpond.annotation.annotators.galleries import gallery_title, illustrate
+from labelpond.annotation.annotators.logistic import as_probabilities
+from labelpond.annotation.annotators.refinement import Curve, Objective
+from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.thresholds import best_cuts, macro_f
+from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.descriptors.base import Descriptor, Vectors
+from labelpond.annotation.distances import DISTANCES
+from labelpond.annotation.metrics.ranking import mean_average_precision
+from labelpond.annotation.prediction import Prediction
+from labelpond.progress import Progress
+
+PENALTIES = np.logspace(-3, 2, 11).round(6)
+ROWS_AT_ONCE = 4096
+
+
+class Discriminants:
+    """With two classes, PDA's direction is that of ridge regression on the class indicator.
+
+    So one eigendecomposition serves every concept and every penalty.
+    """
+
+    def __init__(self, vectors: np.ndarray, tags: np.ndarray) -> None:
+        self.centre, self.prevalence = vectors.mean(axis=0, dtype=np.float64), tags.mean(axis=0)
+        if len(vectors) < vectors.shape[1]:  # the photos' inner products are the smaller matrix
+            centred = vectors - self.centre
+            self.values, basis = np.linalg.eigh(centred @ centred.T)
+            self.left, self.right = centred.T @ basis, basis.T @ (tags - self.prevalence)
+        else:
+            scatter = sum(part.T @ part for part, _ in self._blocks(vectors, tags))
+            self.values, self.left = np.linalg.eigh(scatter)
+            self.right = self.left.T @ sum(a.T @ b for a, b in self._blocks(vectors, tags))
+        self.unit = self.values.sum() / vectors.shape[1] or 1
+
+    def solve(self, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+        """Weights and intercepts. The penalty is in units of the dimensions' mean variance."""
+        weights = self.left @ (self.right / (self.values + penalty * self.unit)[:, None])
+        return weights, self.prevalence - self.centre @ weights
+
+    def _blocks(self, vectors: np.ndarray, tags: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        for start in range(0, len(vectors), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            yield vectors[rows] - self.centre, tags[rows] - self.prevalence
+
+
+class Pda(PaperAnnotator):
+    """Cross-validation chooses one penalty, and each concept's threshold."""
+
+    kind = "pda"
+
+    descriptor: Annotated[Descriptor, DESCRIPTORS] = Field(
+        DESCRIPTORS["cedd"], description="What the concepts are told apart by."
+    )
+    penalty: float | None = Field(
+        None,
+        ge=1e-6,
+        le=1e4,
+        description="Added to each dimension's variance, relative to their mean. "
+        "Leave empty to tune it.",
+    )
+    objective: Objective = Field(
+        "f_macro", description="What the penalty is tuned for: F, as in the paper, or AP."
+    )
+    folds: int = Field(4, ge=2, le=20, description="The folds of the cross-validation.")
+
+    def needs(self) -> tuple[Descriptor, ...]:
+        return (self.descriptor,)
+
+    def fit(self, training: Training, progress: Progress) -> Fit:
+        roster = Roster.of(training)
+        vectors, truth = training.vectors[self.descriptor][roster.order], roster.tags
+        curve, scores = self._cross_validate(vectors, truth, roster.folds(self.folds), progress)
+        cuts = best_cuts(scores, truth)
+        weights, intercepts = Discriminants(vectors, truth).solve(curve.best)
+        rule = {"weights": weights, "intercepts": intercepts, "cuts": cuts}
+        probabilities = as_probabilities(scores, truth)
+        return Fit(
+            training.concepts,
+            arrays={"vectors": vectors, "order": roster.order, **rule},
+            tuned={"penalty": curve.best},
+            validation={
+                "map": mean_average_precision(self.reported(scores, scores >= cuts), truth),
+                "f_macro": macro_f(scores >= cuts, truth),
+            },
+            details={"curve": curve.as_json()},
+            suspects=roster.suspects(
+                np.arange(len(truth)), probabilities, vectors, DISTANCES["l2"]
+            ),
+        )
+
+    def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
+        queries, distance = vectors[self.descriptor], DISTANCES["l2"]
+        scores = _scores(queries, fit.arrays["weights"], fit.arrays["intercepts"])
+        decided = scores >= fit.arrays["cuts"]
+        title = gallery_title(self.descriptor, distance)
+        gallery = illustrate(title, queries, fit.arrays, distance)
+        return Prediction(fit.concepts, self.reported(scores, decided), decided, (gallery,))
+
+    def _cross_validate(
+        self, vectors: np.ndarray, truth: np.ndarray, folds: np.ndarray, progress: Progress
+    ) -> tuple[Curve, np.ndarray]:
+        """Each penalty's quality, and the best one's out-of-sample scores."""
+        held_out = [folds == fold for fold in np.unique(folds)]
+        solvers = []
+        for held in held_out:
+            solvers.append(Discriminants(vectors[~held], truth[~held]))
+            progress(0.5 * len(solvers) / len(held_out))
+
+        def out_of_sample(penalty: float) -> np.ndarray:
+            scores = np.empty(truth.shape, np.float32, order="F")
+            for held, solver in zip(held_out, solvers, strict=True):
+                scores[held] = _scores(vectors[held], *solver.solve(penalty))
+            return scores
+
+        penalties, quality = np.array([self.penalty]) if self.penalty else PENALTIES, []
+        for penalty in penalties:
+            quality.append(self._quality(out_of_sample(penalty), truth))
+            progress(0.5 + 0.4 * len(quality) / len(penalties))
+        curve = Curve("penalty", penalties, np.array(quality), self.objective)
+        return curve, out_of_sample(curve.best)
+
+    def _quality(self, scores: np.ndarray, truth: np.ndarray) -> float:
+        if self.objective == "map":
+            return mean_average_precision(scores, truth)
+        return macro_f(scores >= best_cuts(scores, truth), truth)
+
+
+def _scores(vectors: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
+    return (vectors @ weights + intercepts).astype(np.float32)

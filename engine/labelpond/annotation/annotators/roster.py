@@ -1,0 +1,77 @@
+"""The training photos in an order that ignores file names, and ways to hold some out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labelpond.annotation.annotators.base import Training
+from labelpond.annotation.distances.base import Distance
+from labelpond.annotation.neighbours import Neighbours, nearest
+from labelpond.annotation.suspects import EVIDENCE, Suspects, find_suspects
+from labelpond.errors import InputError
+from labelpond.progress import Progress, unreported
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A "place" is a position in this order, and a "row" one in the training set as passed.
+
+    A photo is always held out with its identical copies, which would hand it its own tags.
+    """
+
+    training: Training
+    order: np.ndarray  # the row at each place
+    copies: np.ndarray  # for each place, the start and stop of the places with the same content
+    tags: np.ndarray  # by place
+
+    @classmethod
+    def of(cls, training: Training) -> "Roster":
+        hashes = np.array(training.hashes, "S")
+        packed = np.ascontiguousarray(np.packbits(training.tags, axis=1))
+        order = np.lexsort((packed.view(f"S{packed.shape[1]}").ravel(), hashes)).astype(np.int32)
+        hashes = hashes[order]
+        if hashes[0] == hashes[-1]:
+            raise InputError("Learning needs at least two different training photos.")
+        copies = [hashes.searchsorted(hashes, side) for side in ("left", "right")]
+        return cls(training, order, np.column_stack(copies), training.tags[order])
+
+    @property
+    def others(self) -> int:
+        """How many neighbours every photo has besides its copies."""
+        return len(self.order) - int(np.diff(self.copies).max())
+
+    def sample(self, most: int) -> np.ndarray:
+        """Ascending places to tune on, which keeps the time linear in large sets."""
+        shuffled = np.random.default_rng(self.training.seed).permutation(len(self.tags))
+        # However rare tags are, the sample needs one to be scored against.
+        tagged = shuffled[self.tags.any(axis=1)[shuffled].argmax()]
+        return np.union1d(shuffled[:most], [tagged])
+
+    def folds(self, count: int) -> np.ndarray:
+        """Each place's fold. No fold holds every photo."""
+        contents = np.unique(self.copies[:, 0], return_inverse=True)[1]
+        dealt = np.random.default_rng(self.training.seed).permutation(contents.max() + 1)
+        return dealt[contents] % count
+
+    def neighbours(
+        self,
+        places: np.ndarray,
+        vectors: np.ndarray,
+        distance: Distance,
+        count: int,
+        progress: Progress = unreported,
+    ) -> Neighbours:
+        """The nearest other photos, as places. `vectors` are by place too."""
+        queries = vectors if len(places) == len(vectors) else vectors[places]
+        count, excluded = min(count, self.others), self.copies[places]
+        return nearest(queries, vectors, distance, count, excluded=excluded, progress=progress)
+
+    def suspects(
+        self, places: np.ndarray, probabilities: np.ndarray, vectors: np.ndarray, distance: Distance
+    ) -> Suspects:
+        """From the out-of-sample probabilities of these places, with neighbours in `vectors`."""
+
+        def evidence(chosen: np.ndarray) -> np.ndarray:
+            return self.order[self.neighbours(places[chosen], vectors, distance, EVIDENCE).rows]
+
+        return find_suspects(probabilities, self.order[places], self.training.tags, evidence)
