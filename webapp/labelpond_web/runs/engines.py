@@ -18,14 +18,20 @@ class Engine:
     presets: Registry[Any]
     metrics: Mapping[str, Metric]  # of a whole run, the headline first
     first_step: str
-
-    def leading_metrics(self, count: int) -> dict[str, Metric]:
-        return dict(list(self.metrics.items())[:count])
+    command: str
 
 
 ENGINES: dict[str, Engine] = {
-    Kind.PHOTOS: Engine(annotation_presets.PRESETS, annotation_metrics.METRICS, "annotation.plan"),
+    Kind.PHOTOS: Engine(
+        annotation_presets.PRESETS,
+        annotation_metrics.METRICS,
+        "annotation.plan",
+        "labelpond annotate PHOTOS --train TRAIN.csv --test TEST.csv",
+    ),
     Kind.SCANS: Engine(
-        segmentation_presets.PRESETS, segmentation_metrics.METRICS, "segmentation.plan"
+        segmentation_presets.PRESETS,
+        segmentation_metrics.METRICS,
+        "segmentation.plan",
+        "labelpond segment SCANS",
     ),
 }

@@ -1,5 +1,3 @@
-"""The launch form, generated from the chosen preset's parameter classes."""
-
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -7,14 +5,15 @@ from typing import Any
 from django import forms
 
 from labelpond.errors import InputError
-from labelpond.parameters import Parameters, Registry
+from labelpond.parameters import Component, Registry
 from labelpond.settings import Setting, list_settings, override
+from labelpond_web.runs.models import Run
 
 SETTING = "set-"
 
 
 class LaunchForm(forms.Form):
-    """`state` is the form's values so far. They decide which fields there are."""
+    """Generated from the parameter classes. `state`, its values so far, decides its fields."""
 
     name = forms.CharField(max_length=120, required=False, help_text="By default, the preset's.")
     seed = forms.IntegerField(min_value=0, max_value=2**31 - 1, initial=0)
@@ -31,7 +30,7 @@ class LaunchForm(forms.Form):
         for setting in settings:
             self.fields[SETTING + setting.key] = _field(setting, self.changes.get(setting.key))
 
-    def _follow(self, method: Parameters, state: Mapping[str, Any]) -> list[Setting]:
+    def _follow(self, method: Component, state: Mapping[str, Any]) -> list[Setting]:
         """Note each changed setting. A changed choice may bring settings of its own."""
         seen: list[Setting] = []
         while unseen := list(list_settings(method))[len(seen) :]:
@@ -42,6 +41,7 @@ class LaunchForm(forms.Form):
                 self.changes[setting.key] = text
                 with suppress(InputError):  # reported on launch, once all the changes are known
                     method = override(method, {setting.key: text})
+        self.downloads = method.pending_downloads()
         return seen
 
     def preset_choices(self) -> list[tuple[str, str]]:
@@ -49,6 +49,18 @@ class LaunchForm(forms.Form):
 
     def setting_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith(SETTING)]
+
+
+class NotesForm(forms.Form):
+    name = forms.CharField(max_length=120)
+    note = forms.CharField(max_length=2000, required=False, widget=forms.Textarea({"rows": 4}))
+
+
+class ApplyForm(forms.Form):
+    def __init__(self, run: Run, data: Mapping[str, Any] | None) -> None:
+        super().__init__(data)
+        alike = run.dataset.project.datasets.filter(kind=run.dataset.kind, versions__isnull=False)
+        self.fields["dataset"] = forms.ModelChoiceField(alike.distinct(), empty_label=None)
 
 
 def _field(setting: Setting, typed: str | None) -> forms.Field:

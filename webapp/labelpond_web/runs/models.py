@@ -24,8 +24,10 @@ class Run(HasJob):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
     version = models.ForeignKey(Version, models.CASCADE, related_name="runs")
     name = models.CharField(max_length=120)
+    note = models.CharField(max_length=2000, blank=True)
+    is_starred = models.BooleanField(default=False)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.LAUNCHED)
-    source = models.ForeignKey("self", models.SET_NULL, null=True, related_name="derived")
+    source = models.ForeignKey("self", models.CASCADE, null=True, related_name="derived")
     preset = models.CharField(max_length=60)
     parameters = models.JSONField()  # complete, so the run does not depend on the preset
     settings = models.JSONField()  # the same as [key, text] pairs, for display

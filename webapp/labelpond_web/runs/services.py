@@ -9,12 +9,15 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from labelpond.annotation import presets
 from labelpond.errors import InputError
 from labelpond.settings import changed_settings, list_settings, override
 from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Work
+from labelpond_web.projects.activity import log
 from labelpond_web.runs.engines import ENGINES
 from labelpond_web.runs.models import Origin, Run
 
@@ -46,7 +49,7 @@ def launch(
     engine = ENGINES[dataset.kind]
     method = override(engine.presets[preset], changes or {})
     changed = changed_settings(engine.presets[preset], method)
-    return dataset.runs.create(
+    run = dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
         version=dataset.current,
         name=name or _unused_name(dataset, preset, changed),
@@ -57,6 +60,14 @@ def launch(
         seed=seed,
         created_by=user,
     )
+    log(dataset.project_id, user, f"launched the run “{run}” on “{dataset}”")
+    return run
+
+
+@transaction.atomic
+def launch_paper_runs(dataset: Dataset, user: User, *, yes_no: bool) -> list[Run]:
+    """The annotation paper's five submitted runs."""
+    return [launch(dataset, user, name, {"yes_no": yes_no}) for name in presets.PAPER_RUNS]
 
 
 @transaction.atomic
@@ -68,6 +79,7 @@ def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
         raise InputError(f"Choose a dataset of {source.dataset.kind} in the same project.")
     if dataset.current is None:
         raise InputError("This dataset has not been imported yet.")
+    log(dataset.project_id, user, f"applied the model of “{source}” to “{dataset}”")
     inherited = ("preset", "parameters", "settings", "changes", "seed")
     return dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}])),
@@ -78,6 +90,21 @@ def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
         created_by=user,
         **{name: getattr(source, name) for name in inherited},
     )
+
+
+@transaction.atomic
+def relabel(run: Run, user: User, **values: object) -> None:
+    """Change its `name`, `note` or `is_starred`."""
+    if values.get("name", run.name) != run.name:
+        log(run.dataset.project_id, user, f"renamed the run “{run}” to “{values['name']}”")
+    Run.objects.filter(pk=run.pk).update(**values)
+    run.refresh_from_db(fields=list(values))
+
+
+@transaction.atomic
+def delete_run(run: Run, user: User) -> None:
+    log(run.dataset.project_id, user, f"deleted the run “{run}” on “{run.dataset}”")
+    delete(run)
 
 
 def _unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:

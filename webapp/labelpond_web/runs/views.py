@@ -4,31 +4,13 @@ from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
 from labelpond.errors import InputError
-from labelpond_web.datasets.models import Dataset, ImportProblem
-from labelpond_web.datasets.services import delete
+from labelpond_web.datasets.models import Dataset
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
-from labelpond_web.runs import services
+from labelpond_web.runs import reproduce, services
 from labelpond_web.runs.engines import ENGINES
-from labelpond_web.runs.forms import LaunchForm
-from labelpond_web.runs.models import Run
-
-
-def leaderboard(request: Request, dataset_id: int) -> HttpResponse:
-    dataset = reach(request.user, Dataset, pk=dataset_id)
-    metrics = ENGINES[dataset.kind].leading_metrics(4)
-    runs = list(dataset.runs.select_related("job"))
-    context = {
-        "dataset": dataset,
-        "metrics": metrics.values(),
-        "rows": [
-            (run, [(metric, run.metrics.get(key)) for key, metric in metrics.items()])
-            for run in runs
-        ],
-        "is_busy": any(run.job.is_active for run in runs),
-        "problems": ImportProblem.objects.filter(imported__dataset=dataset).count(),
-    }
-    return TemplateResponse(request, "runs/leaderboard.html", context)
+from labelpond_web.runs.forms import ApplyForm, LaunchForm, NotesForm
+from labelpond_web.runs.models import Origin, Run
 
 
 def launch(request: Request, dataset_id: int) -> HttpResponse:
@@ -50,7 +32,48 @@ def launch(request: Request, dataset_id: int) -> HttpResponse:
 
 
 @require_POST
+def launch_paper_runs(request: Request, dataset_id: int) -> HttpResponse:
+    dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
+    services.launch_paper_runs(dataset, request.user, yes_no="yes_no" in request.POST)
+    return redirect(dataset)
+
+
+def apply_model(request: Request, run_id: int) -> HttpResponse:
+    run = reach(request.user, Run, Role.EDITOR, pk=run_id)
+    form = ApplyForm(run, request.POST or None)
+    if form.is_valid():
+        return redirect(services.apply_model(run, form.cleaned_data["dataset"], request.user))
+    return TemplateResponse(request, "runs/apply.html", {"run": run, "form": form})
+
+
+def reproduce_run(request: Request, run_id: int) -> HttpResponse:
+    run = reach(request.user, Run.objects.filter(origin=Origin.LAUNCHED), pk=run_id)
+    context = {
+        "run": run,
+        "clone": reproduce.clone_url(run),
+        "command": reproduce.command_line(run),
+    }
+    return TemplateResponse(request, "runs/reproduce.html", context)
+
+
+def edit_run(request: Request, run_id: int) -> HttpResponse:
+    run = reach(request.user, Run, Role.EDITOR, pk=run_id)
+    form = NotesForm(request.POST or None, initial={"name": run.name, "note": run.note})
+    if form.is_valid():
+        services.relabel(run, request.user, **form.cleaned_data)
+        return redirect(run)
+    return TemplateResponse(request, "runs/edit.html", {"run": run, "form": form})
+
+
+@require_POST
+def star_run(request: Request, run_id: int) -> HttpResponse:
+    run = reach(request.user, Run, Role.EDITOR, pk=run_id)
+    services.relabel(run, request.user, is_starred=request.POST.get("starred") == "1")
+    return TemplateResponse(request, "runs/star.html", {"run": run, "can_edit": True})
+
+
+@require_POST
 def delete_run(request: Request, run_id: int) -> HttpResponse:
     run = reach(request.user, Run, Role.EDITOR, pk=run_id)
-    delete(run)
+    services.delete_run(run, request.user)
     return redirect(run.dataset)

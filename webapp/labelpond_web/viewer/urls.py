@@ -1,3 +1,16 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from labelpond_web.viewer import editing, layers, views
+
+urlpatterns = [
+    path("case-results/<int:result_id>/", views.case_result, name="case-result"),
+    path("case-results/<int:result_id>/mask/", views.case_mask, name="case-mask"),
+    path("scans/<int:reference_id>/", views.view_case, name="view-case"),
+    path("scans/<int:reference_id>/mask/", views.reference_mask, name="reference-mask"),
+    path("scans/<int:reference_id>/layers/<slug:kind>/<int:pk>/", layers.layer, name="layer"),
+    path("scans/<int:reference_id>/edits/", editing.save_edit, name="save-edit"),
+    path("scans/<int:reference_id>/boxes/", editing.start_box, name="start-box"),
+    path("boxes/<int:box_id>/", editing.box_status, name="box"),
+    path("edits/<int:edit_id>/mask/", editing.download_edit, name="download-edit"),
+    path("edits/<int:edit_id>/adopt/", editing.adopt_edit, name="adopt-edit"),
+]

@@ -11,8 +11,32 @@ function switchTheme() {
   drawCharts(document);
 }
 
+// The clipboard API exists only on HTTPS and localhost; elsewhere the text is left selected.
+async function copyBeside(button) {
+  const text = button.previousElementSibling;
+  getSelection().selectAllChildren(text);
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(text.textContent);
+  button.textContent = "Copied";
+}
+
+// An element with data-key is clicked by that key, unless the user is typing.
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+  if (target.matches("textarea, select, input:not([type=checkbox], [type=radio], [type=range])")) return;
+  if (key === "Enter" && target.matches("a, button, summary")) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (!control || event.repeat) return;
+  event.preventDefault();
+  control.focus({ preventScroll: true });
+  control.click();
+});
+
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-switch-theme]")) switchTheme();
+  if (target.closest("[data-go-back]")) history.back();
+  if (target.closest("[data-copy]")) copyBeside(target);
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(target)) menu.open = false;
   }
@@ -25,6 +49,14 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.form?.hasAttribute("data-submit-on-change")) target.form.requestSubmit();
+  if (!target.dataset.selectAll) return;
+  for (const box of target.form.querySelectorAll(`[name="${target.dataset.selectAll}"]`)) box.checked = target.checked;
+});
+
+// htmx shows nothing when a request fails, and what the user typed must not seem saved.
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig, successful } }) => {
+  if (successful || requestConfig?.verb !== "post") return;
+  alert(xhr.status === 400 ? xhr.responseText : "That did not go through. Please try again.");
 });
 
 document.addEventListener("htmx:afterSettle", ({ target }) => drawCharts(target));

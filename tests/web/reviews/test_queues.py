@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from django.urls import reverse
+
+from labelpond.errors import InputError
+from labelpond.segmentation.reading import read_volume
+from labelpond_web.jobs.store import path_of
+from labelpond_web.reviews.queues.corrections import apply_corrections
+from labelpond_web.reviews.queues.findings import Findings
+from labelpond_web.reviews.queues.services import judge_case, judge_photo, reassign, start_review
+from labelpond_web.viewer.services import save_edit
+
+
+def tags_in(version, photo_id):
+    known = version.photo_labels
+    return set(known.labels.tags_of(known.rows_of(np.array([photo_id]))[0]))
+
+
+def test_worst_first_counts_wrong_and_missed_tags(run, owner):
+    items = start_review(run, owner, [owner], "worst", 100).items.all()
+    mistakes = [len(set(item.proposed) ^ set(item.labelled)) for item in items]
+    assert mistakes == sorted(mistakes, reverse=True)
+    assert mistakes[0] > mistakes[-1]
+
+
+def test_suspected_labels_are_proposed_put_right(run, owner):
+    items = start_review(run, owner, [owner], "suspect", 5).items.all()
+    assert items
+    assert all(set(item.proposed) != set(item.labelled) for item in items)
+
+
+def test_only_what_all_reviewers_agree_on_changes_the_labels(run, owner, pair):
+    review = start_review(run, owner, pair, "uncertain", 2)
+    item, waiting = review.items.all()
+    dropped, disputed, *kept = item.labelled
+    first, second = item.verdicts.all()
+    judge_photo(first, [*map(str.upper, kept), "kite", "whale"])
+    judge_photo(second, [*kept, disputed, "kite"])
+    judge_photo(waiting.verdicts.first(), [])
+
+    version = apply_corrections(review, owner)
+    assert tags_in(version, item.photo_id) == {*kept, disputed, "kite"}
+    assert tags_in(version, waiting.photo_id) == set(waiting.labelled)
+    assert dropped in tags_in(run.version, item.photo_id)
+    assert Findings(review).is_disputed(item)
+    with pytest.raises(InputError, match="already has these labels"):
+        apply_corrections(review, owner)
+
+
+def test_a_random_sample_judged_by_the_labels_finds_the_runs_precision(run, owner):
+    review = start_review(run, owner, [owner], "random", 100)
+    for verdict in review.verdicts:
+        judge_photo(verdict, verdict.item.labelled)
+    given = sum(len(item.proposed) for item in review.items.all())
+    right = sum((m["recall"] or 0) * m["support"] for m in run.annotation.concepts.values())
+    assert Findings(review).precision().share == pytest.approx(right / given)
+
+
+def test_a_queue_resumes_where_it_was_left(signed_in, run, owner):
+    review = start_review(run, owner, [owner], "random", 3)
+    first, second, _ = review.verdicts
+    assert (
+        signed_in.post(first.get_absolute_url(), {"added": "a, b"}).url == second.get_absolute_url()
+    )
+    assert signed_in.get(review.get_absolute_url()).context["next"] == second
+    assert review.verdicts.first().tags == ["a", "b"]
+
+
+def test_nobody_can_write_to_anothers_verdict(signed_in, run, owner, pair):
+    theirs = start_review(run, owner, pair, "random", 1).verdicts.last()
+    assert signed_in.post(theirs.get_absolute_url()).status_code == 404
+
+
+def test_a_blind_review_never_names_the_run(client, run, owner, pair):
+    review = start_review(run, owner, pair, "random", 2, is_blind=True)
+    client.force_login(pair[1])
+    bulk = reverse("bulk-review", args=[review.pk])
+    for url in (
+        review.get_absolute_url(),
+        review.verdicts.last().get_absolute_url(),
+        bulk,
+        "/inbox/",
+    ):
+        page = client.get(url)
+        assert page.status_code == 200
+        assert run.name not in page.text
+
+
+def test_bulk_verdicts_touch_only_the_selected_photos(signed_in, run, owner):
+    review = start_review(run, owner, [owner], "worst", 2)
+    chosen = {"verdict": review.verdicts.first().pk, "action": "reject", "added": "kite"}
+    signed_in.post(reverse("bulk-review", args=[review.pk]), chosen)
+    first, second = review.verdicts
+    assert set(first.tags) == set(first.item.labelled) - set(first.item.proposed) | {"kite"}
+    assert second.decided is None
+
+
+def test_undecided_items_can_be_passed_on(run, owner, pair):
+    review = start_review(run, owner, pair, "random", 4, is_shared_out=True)
+    judge_photo(review.verdicts.first(), [])
+    reassign(review, *pair, owner)
+    assert [each.reviewer for each in review.verdicts] == [pair[0], *[pair[1]] * 3]
+
+
+def test_an_accepted_edit_replaces_the_reference_and_keeps_its_labels(scans, finished, owner):
+    review = start_review(finished(scans, "tumour"), owner, [owner], "worst", 2)
+    mended, accepted = review.verdicts
+    result = mended.item.result
+    mask = read_volume(path_of(result.mask))
+    mask = replace(mask, data=np.roll(mask.data, 1, axis=0).astype(np.uint8))
+    judge_case(mended, "accept", save_edit(result.reference, result, mask, owner))
+    judge_case(accepted, "accept")
+
+    masks = dict(apply_corrections(review, owner).references.values_list("case", "mask"))
+    new = read_volume(path_of(masks[result.reference.case_id])).data
+    np.testing.assert_array_equal(new > 0, mask.data > 0)
+    assert set(np.unique(new)) == set(np.unique(read_volume(result.reference.files().mask).data))
+    assert masks[accepted.item.result.reference.case_id] == accepted.item.result.reference.mask

@@ -1,0 +1,69 @@
+import gzip
+import json
+import zlib
+
+import nibabel as nib
+import numpy as np
+import pytest
+from django.urls import reverse
+
+from labelpond_web.jobs.store import path_of
+from labelpond_web.viewer.scene import scene_of
+
+# Where the one labelled voxel is: to the patient's left, in front, and above.
+MARK_MM = np.array([-6, 4, 9])
+
+
+@pytest.fixture(params=["RAS", "LPS", "PIR"])
+def reference(request, imported, tmp_path):
+    mask = np.zeros((9, 11, 7), np.uint8)
+    mask[1, 9, 6] = 4
+    affine = nib.affines.from_matvec(np.diag([2, 1, 3]), [-8, -5, -9])
+    turn = nib.orientations.ornt_transform(
+        *map(nib.orientations.axcodes2ornt, ("RAS", request.param))
+    )
+    folder = tmp_path / "upload" / "case"
+    folder.mkdir(parents=True)
+    for name, data in (("flair", mask * 50 + 3), ("seg", mask)):
+        nib.Nifti1Image(data, affine).as_reoriented(turn).to_filename(
+            folder / f"case_{name}.nii.gz"
+        )
+    return imported(folder.parent, "scans").current.references.get()
+
+
+def fetch(client, url):
+    response = client.get(url)
+    header = json.loads(response["X-Layer"])
+    return np.frombuffer(gzip.decompress(response.content), "<u2").reshape(
+        header["shape"], order="F"
+    ), header
+
+
+def test_every_orientation_is_shown_alike(signed_in, reference):
+    scene = scene_of(reference)
+    mask, header = fetch(signed_in, scene["reference"])
+    scan, _ = fetch(signed_in, scene["scans"]["flair"])
+    assert np.argwhere(mask).tolist() == np.argwhere(scan).tolist() == [[7, 1, 6]]
+    assert header["spacing"] == [2, 1, 3]
+    assert np.array(header["toWorld"]) @ [7, 1, 6, 1] == pytest.approx(MARK_MM)
+
+
+def test_an_edit_returns_to_the_scans_own_grid_and_becomes_a_version(signed_in, reference):
+    scene = scene_of(reference, can_edit=True)
+    mask, _ = fetch(signed_in, scene["reference"])
+    body = zlib.compress((mask // 2).tobytes("F"))
+    edit = signed_in.post(scene["saveUrl"], body, "application/octet-stream").json()["edit"]
+    signed_in.post(reverse("adopt-edit", args=[edit]))
+
+    latest = reference.case.references.last()
+    before, after = nib.load(reference.files().mask), nib.load(path_of(latest.mask))
+    assert latest.version.number == 2
+    np.testing.assert_array_equal(after.affine, before.affine)
+    np.testing.assert_array_equal(after.get_fdata(), before.get_fdata() / 2)
+
+
+def test_a_mask_of_another_size_is_refused(signed_in, reference):
+    url = scene_of(reference, can_edit=True)["saveUrl"]
+    response = signed_in.post(url, zlib.compress(bytes(10**7)), "application/octet-stream")
+    assert "does not fit the scan" in response.text
+    assert not reference.edits.exists()

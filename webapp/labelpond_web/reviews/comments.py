@@ -1,0 +1,28 @@
+"""Writing comments, and telling those concerned."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from labelpond_web.projects.activity import log
+from labelpond_web.reviews.models import Comment, Notice
+from labelpond_web.runs.models import Run
+
+
+@transaction.atomic
+def add_comment(run: Run, author: User, text: str, **about: Any) -> Comment:
+    """`about` holds the other fields of a `Comment`. A new thread is news to the run's launcher."""
+    comment = run.comments.create(author=author, text=text, **about)
+    thread = comment.thread
+    earlier = [thread, *thread.replies.all()] if thread else []
+    concerned = [each.author_id for each in earlier] or [run.created_by_id]
+    members = run.dataset.project.memberships.filter(user__in=concerned).exclude(user=author)
+    Notice.objects.bulk_create(Notice(user_id=each.user_id, comment=comment) for each in members)
+    log(run.dataset.project_id, author, f"commented on the run “{run}”")
+    return comment
+
+
+def reply(to: Comment, author: User, text: str, point_mm: list[float] | None = None) -> Comment:
+    about = {"column": to.column, "photo": to.photo, "result": to.result, "point_mm": point_mm}
+    return add_comment(to.run, author, text, thread=to.thread or to, **about)

@@ -1,0 +1,60 @@
+"""What a review's verdicts add up to."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from statistics import fmean
+
+from labelpond.agreement import Agreement, Estimate, agreement, estimate_share
+from labelpond_web.reviews.models import Decision, Item, Order, Review, Verdict
+
+
+class Findings:
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self.assigned: dict[Item, list[Verdict]] = defaultdict(list)
+        related = ("reviewer", "edit", "item__photo", "item__result__reference__case")
+        for verdict in review.verdicts.select_related(*related):
+            self.assigned[verdict.item].append(verdict)
+        self.decided = {
+            item: decided
+            for item, verdicts in self.assigned.items()
+            if (decided := [verdict for verdict in verdicts if verdict.decided])
+        }
+
+    def agreement(self) -> Agreement | None:
+        return agreement(answers for item in self.decided for answers in self._answers(item))
+
+    def is_disputed(self, item: Item) -> bool:
+        return any(len(set(answers)) > 1 for answers in self._answers(item))
+
+    def _answers(self, item: Item) -> list[list[Hashable]]:
+        """To each question: whether a case will do, or whether a photo has a tag that came up."""
+        verdicts = self.decided.get(item, [])
+        if item.result:
+            return [[_of_the_runs_mask(verdict) for verdict in verdicts]]
+        raised = set(item.proposed).union(item.presumed, *(verdict.tags for verdict in verdicts))
+        return [[tag in verdict.tags for verdict in verdicts] for tag in raised]
+
+    def precision(self) -> Estimate | None:
+        """The share of the run's tags, or masks, that are right. Only a random sample can say."""
+        if self.review.order != Order.RANDOM:
+            return None
+        right = [fmean(map(_count_right, verdicts)) for verdicts in self.decided.values()]
+        judged = [1 if item.result else len(item.proposed) for item in self.decided]
+        return estimate_share(right, judged)
+
+    def settled(self) -> dict[Item, list[Verdict]]:
+        """The items that all their reviewers have decided."""
+        return {item: each for item, each in self.decided.items() if each == self.assigned[item]}
+
+
+def _of_the_runs_mask(verdict: Verdict) -> str:
+    """Accepting one's own edit says that the run's mask needed one."""
+    is_mended = verdict.edit_id and verdict.decision == Decision.ACCEPT
+    return Decision.NEEDS_EDIT.value if is_mended else verdict.decision
+
+
+def _count_right(verdict: Verdict) -> int:
+    if verdict.item.result:
+        return _of_the_runs_mask(verdict) == Decision.ACCEPT
+    return len(set(verdict.item.proposed) & set(verdict.tags))

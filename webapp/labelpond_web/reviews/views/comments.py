@@ -1,0 +1,85 @@
+"""Comment threads, and the inbox."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.http import Http404, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import reverse
+
+from labelpond.errors import InputError
+from labelpond_web.projects.access import Request, reach, visible
+from labelpond_web.projects.models import Role
+from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.reviews.comments import add_comment, reply
+from labelpond_web.reviews.forms import CommentForm
+from labelpond_web.reviews.models import Comment, Review
+from labelpond_web.reviews.views.reviews import with_progress
+from labelpond_web.runs.models import Run
+from labelpond_web.viewer.views import chosen
+
+
+def comments(request: Request, run_id: int) -> HttpResponse:
+    """The threads on the run, or on the `column`, `photo` or `result` that the URL names."""
+    is_writing = request.method == "POST"
+    run = reach(request.user, Run, Role.REVIEWER if is_writing else Role.VIEWER, pk=run_id)
+    about = _subject(request, run)
+    here = run.comments.filter(**about)
+    if is_writing:
+        form = CommentForm(request.POST)
+        if not form.is_valid():
+            raise InputError("A comment has 1 to 5,000 characters.")
+        text = form.cleaned_data["text"]
+        if thread := chosen(request, "thread", here):
+            reply(thread, request.user, text, form.point_mm)
+        else:
+            add_comment(run, request.user, text, point_mm=form.point_mm, **about)
+    request.user.unread_notices.filter(comment__in=here).delete()
+    threads = here.filter(thread=None).prefetch_related("author", "replies__author")
+    context = {"run": run, "threads": threads, "can_pin": bool(about["result"])}
+    return TemplateResponse(request, "reviews/comments.html", context)
+
+
+def _subject(request: Request, run: Run) -> dict[str, Any]:
+    column = request.GET.get("column", "")
+    if column and not (column.isdecimal() and int(column) < len(Tagging(run).prediction.concepts)):
+        raise Http404
+    return {
+        "column": int(column) if column else None,
+        "photo": chosen(request, "photo", run.dataset.photos.all()),
+        "result": chosen(request, "result", run.cases.all()),
+    }
+
+
+def comment(request: Request, comment_id: int) -> HttpResponse:
+    """A comment among the others on its subject."""
+    comment = reach(request.user, Comment, pk=comment_id)
+    title, url = _subject_link(comment)
+    context = {"comment": comment, "run": comment.run, "subject": title, "subject_url": url}
+    return TemplateResponse(request, "reviews/comment.html", context)
+
+
+def _subject_link(comment: Comment) -> tuple[str, str]:
+    if comment.result:
+        return str(comment.result), comment.result.get_absolute_url() + comment.pin
+    if comment.photo:
+        is_tagged = comment.photo.pk in Tagging(comment.run).photo_ids
+        tagged = reverse("tagged-photo", args=[comment.run_id, comment.photo.pk])
+        return str(comment.photo), tagged if is_tagged else comment.photo.get_absolute_url()
+    if comment.column is not None:
+        tagging = Tagging(comment.run)
+        return tagging.prediction.concepts[comment.column], tagging.concept_url(comment.column)
+    return str(comment.run), comment.run.get_absolute_url()
+
+
+def inbox(request: Request) -> HttpResponse:
+    user = request.user
+    readable = visible(user, Comment)
+    # Assignments are listed below until they are done; a former project's replies cannot be opened.
+    user.unread_notices.filter(~Q(comment__in=readable.values("pk")) | Q(comment=None)).delete()
+    unfinished = user.verdicts.filter(decided=None).values("item__review")
+    context = {
+        "reviews": with_progress(visible(user, Review).filter(pk__in=unfinished), user),
+        "replies": readable.filter(notices__user=user).select_related("author").order_by("-pk"),
+    }
+    return TemplateResponse(request, "reviews/inbox.html", context)

@@ -1,0 +1,131 @@
+"""Starting a review, following it, and acting on it."""
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
+
+from labelpond.errors import InputError
+from labelpond_web.datasets.models import Dataset, Kind
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.models import Role
+from labelpond_web.reviews import signoff
+from labelpond_web.reviews.forms import ReviewForm
+from labelpond_web.reviews.models import Review, Verdict
+from labelpond_web.reviews.queues import corrections, services
+from labelpond_web.reviews.queues.findings import Findings
+from labelpond_web.runs.models import Run
+from labelpond_web.ui.tables import Column, Row, Table
+
+
+def with_progress(reviews: QuerySet[Review], user: User) -> QuerySet[Review]:
+    yours = Q(items__verdicts__reviewer=user, items__verdicts__decided=None)
+    return reviews.order_by("-pk").annotate(
+        assigned=Count("items__verdicts"),
+        decided=Count("items__verdicts__decided"),
+        yours=Count("items__verdicts", filter=yours),
+    )
+
+
+def reviews(request: Request, dataset_id: int) -> HttpResponse:
+    dataset = reach(request.user, Dataset, pk=dataset_id)
+    shown = with_progress(Review.objects.filter(run__dataset=dataset), request.user)
+    return TemplateResponse(request, "reviews/list.html", {"dataset": dataset, "reviews": shown})
+
+
+def run_panel(request: Request, run_id: int) -> HttpResponse:
+    """A run's reviews and sign-offs, as part of its page."""
+    run = reach(request.user, Run, pk=run_id)
+    told = run.reviews.all() if run.can_edit else run.reviews.filter(is_blind=False)
+    context = {
+        "run": run,
+        "reviews": with_progress(told, request.user),
+        "sign_offs": run.sign_offs.select_related("signer"),
+        "content_hash": signoff.content_hash(run),
+    }
+    return TemplateResponse(request, "reviews/run_panel.html", context)
+
+
+@require_POST
+def sign_off(request: Request, run_id: int) -> HttpResponse:
+    run = reach(request.user, Run, Role.REVIEWER, pk=run_id)
+    signoff.sign_off(run, request.user, request.POST.get("content_hash", ""))
+    messages.success(request, "Signed off.")
+    return redirect(run)
+
+
+def new_review(request: Request, run_id: int) -> HttpResponse:
+    run = reach(request.user, Run, Role.EDITOR, pk=run_id)
+    form = ReviewForm(run, request.user, request.POST or None)
+    if form.is_valid():
+        chosen = form.cleaned_data | {"reviewers": list(form.cleaned_data["reviewers"])}
+        try:
+            return redirect(services.start_review(run, request.user, **chosen))
+        except InputError as error:
+            form.add_error("order", str(error))
+    return TemplateResponse(request, "reviews/new.html", {"run": run, "form": form})
+
+
+def review(request: Request, review_id: int) -> HttpResponse:
+    review = reach(request.user, Review, pk=review_id)
+    review.notices.filter(user=request.user).delete()
+    findings = Findings(review)
+    is_scans = review.run.dataset.kind == Kind.SCANS
+    changes = corrections.mask_changes(findings) if is_scans else corrections.tag_changes(findings)
+    progress = review.verdicts.values("reviewer__username").order_by("reviewer__username")
+    context = {
+        "review": review,
+        "is_scans": is_scans,
+        "next": review.verdicts.filter(reviewer=request.user, decided=None).first(),
+        "progress": progress.annotate(assigned=Count("pk"), done=Count("decided")),
+        "agreement": findings.agreement(),
+        "precision": findings.precision(),
+        "changes": len(changes),
+        "takers": services.possible_reviewers(review.run),
+        "table": _items_table(request, findings),
+    }
+    return TemplateResponse(request, "reviews/review.html", context)
+
+
+def _items_table(request: Request, findings: Findings) -> Table:
+    rows = []
+    for item, verdicts in findings.assigned.items():
+        own = next((each for each in verdicts if each.reviewer == request.user), None)
+        # Others' verdicts would sway someone who has yet to decide.
+        seen = [] if own and not own.decided else findings.decided.get(item, [])
+        state = "Decided" if seen == verdicts else "Waiting"
+        state = "Disputed" if seen and findings.is_disputed(item) else state
+        said = "; ".join(f"{each.reviewer}: {_in_words(each)}" for each in seen)
+        style = {"Disputed": "warning", "Decided": "good"}.get(state, "queued")
+        values = {"item": str(item), "state": state, "verdicts": said}
+        rows.append(Row(values, own.get_absolute_url() if own else "", styles={"state": style}))
+    columns = [Column("item", "Item"), Column("state", "State"), Column("verdicts", "Verdicts")]
+    return Table(request, "items", columns, rows)
+
+
+def _in_words(verdict: Verdict) -> str:
+    if verdict.decision:
+        return verdict.get_decision_display().lower() + (" their edit" if verdict.edit else "")
+    return ", ".join(verdict.tags) or "no tags"
+
+
+@require_POST
+def reassign(request: Request, review_id: int) -> HttpResponse:
+    review = reach(request.user, Review, Role.EDITOR, pk=review_id)
+    assigned = User.objects.filter(pk__in=review.verdicts.values("reviewer"))
+    giver = get_object_or_404(assigned, username=request.POST.get("from"))
+    able = services.possible_reviewers(review.run)
+    taker = get_object_or_404(able, username=request.POST.get("to"))
+    services.reassign(review, giver, taker, request.user)
+    return redirect(review)
+
+
+@require_POST
+def apply_corrections(request: Request, review_id: int) -> HttpResponse:
+    review = reach(request.user, Review, Role.EDITOR, pk=review_id)
+    version = corrections.apply_corrections(review, request.user)
+    messages.success(request, f"{version} has the corrections. Earlier runs can be rescored on it.")
+    return redirect(review)

@@ -1,0 +1,101 @@
+"""A reviewer's way through their queue."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.models import Role
+from labelpond_web.results.models import CaseResult
+from labelpond_web.reviews.models import Item, Review, Verdict
+from labelpond_web.reviews.queues.services import judge_case, judge_photo
+from labelpond_web.viewer.scene import first_layers, scene_of
+from labelpond_web.viewer.views import chosen
+
+BULK_SIZE = 48
+
+
+def verdict(request: Request, verdict_id: int) -> HttpResponse:
+    own = request.user.verdicts.select_related("item__review__run__dataset", "item__photo")
+    verdict = reach(request.user, own, Role.REVIEWER, pk=verdict_id)
+    item, review = verdict.item, verdict.item.review
+    queue = own.filter(item__review=review)
+    pending = queue.filter(decided=None).exclude(pk=verdict.pk)
+    following = pending.filter(item__gt=item.pk).first() or pending.first()
+    edit = item.result and (chosen(request, "edit", item.result.edits.all()) or verdict.edit)
+    if request.method == "POST":
+        if item.result:
+            judge_case(verdict, request.POST.get("decision", ""), edit or None)
+        else:
+            judge_photo(verdict, [*request.POST.getlist("tag"), *_typed(request, "added")])
+        return redirect(following or review)
+    context = {
+        "verdict": verdict,
+        "review": review,
+        "run": review.run,
+        "position": queue.filter(item__lte=item.pk).count(),
+        "size": queue.count(),
+        "previous": queue.filter(item__lt=item.pk).last(),
+        "next": following,
+        "ahead": _assets_of(following.item) if following else [],
+    }
+    if item.result:
+        scene = _scene(item.result, edit, review.is_blind)
+        return TemplateResponse(
+            request, "reviews/case.html", context | {"scene": scene, "edit": edit}
+        )
+    return TemplateResponse(request, "reviews/photo.html", context | _photo_context(verdict))
+
+
+def _scene(result: CaseResult, edit: Any = None, blind: bool = False) -> dict[str, Any]:
+    return scene_of(result.reference, [result], edit, can_edit=True, blind=blind)
+
+
+def _assets_of(item: Item) -> list[str]:
+    if item.photo:
+        return [item.photo.get_absolute_url()]
+    return first_layers(_scene(item.result)) if item.result else []
+
+
+def _photo_context(verdict: Verdict) -> dict[str, Any]:
+    item = verdict.item
+    ticked = verdict.tags if verdict.decided else item.presumed
+    return {
+        "tags": [
+            (tag, tag in ticked) for tag in dict.fromkeys(item.proposed + item.presumed + ticked)
+        ],
+        "concepts": item.review.run.version.photo_labels.labels.concepts,
+    }
+
+
+def bulk(request: Request, review_id: int) -> HttpResponse:
+    """Many photos at once."""
+    review = reach(request.user, Review, Role.REVIEWER, pk=review_id)
+    pending = review.verdicts.filter(reviewer=request.user, decided=None, item__result=None)
+    pending = pending.select_related("item__photo", "item__review__run__version", "reviewer")
+    if request.method == "POST":
+        _judge_selected(request, pending)
+        return redirect("bulk-review", review.pk)
+    if not (shown := pending[:BULK_SIZE]):
+        return redirect(review)
+    return TemplateResponse(request, "reviews/bulk.html", {"review": review, "verdicts": shown})
+
+
+@transaction.atomic
+def _judge_selected(request: Request, pending: QuerySet[Verdict]) -> None:
+    ids = [pk for pk in request.POST.getlist("verdict") if pk.isdecimal()]
+    unwanted = {tag.casefold() for tag in _typed(request, "removed")}
+    for verdict in pending.filter(pk__in=ids):
+        proposed, labelled = set(verdict.item.proposed), set(verdict.item.labelled or ())
+        accepts = request.POST.get("action") == "accept"
+        tags = labelled | proposed if accepts else labelled - proposed
+        kept = [tag for tag in tags if tag.casefold() not in unwanted]
+        judge_photo(verdict, [*kept, *_typed(request, "added")])
+
+
+def _typed(request: Request, name: str) -> list[str]:
+    return [tag.strip() for tag in request.POST.get(name, "").split(",")]

@@ -1,0 +1,62 @@
+"""Mending masks, and making them a dataset's references."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from labelpond.errors import InputError
+from labelpond.segmentation.grids import resample
+from labelpond.segmentation.reading import read_volume, write_volume
+from labelpond.segmentation.relabel import divided_like
+from labelpond.segmentation.volume import Volume
+from labelpond_web.datasets.models import Dataset, Reference, Version
+from labelpond_web.datasets.services import add_scan_version
+from labelpond_web.jobs import lifecycle, store
+from labelpond_web.jobs.models import Queue
+from labelpond_web.jobs.work import Phase
+from labelpond_web.projects.activity import log
+from labelpond_web.results.models import CaseResult
+from labelpond_web.viewer.models import BoxSegmentation, MaskEdit
+
+
+def save_edit(
+    reference: Reference, result: CaseResult | None, mask: Volume, user: User
+) -> MaskEdit:
+    divided = mask
+    if result and (known := reference.files().mask):
+        labels = resample(read_volume(known), mask, labels=True).data
+        divided = replace(mask, data=divided_like(mask.data, labels, mask.spacing_mm))
+    with transaction.atomic():
+        edit = reference.edits.create(
+            result=result,
+            mask=store.put_written(partial(write_volume, mask), ".nii.gz"),
+            as_reference=store.put_written(partial(write_volume, divided), ".nii.gz"),
+            created_by=user,
+        )
+        dataset = reference.version.dataset
+        log(dataset.project_id, user, f"saved mask edit {edit.pk} in “{dataset}”")
+    return edit
+
+
+@transaction.atomic
+def start_box(
+    reference: Reference, corners_mm: Sequence[Sequence[float]], user: User
+) -> BoxSegmentation:
+    reference.boxes.filter(created_by=user).delete()
+    project = reference.version.dataset.project
+    job = lifecycle.start(project, Queue.QUICK, Phase("viewer.box", [{}]))
+    return reference.boxes.create(job=job, corners_mm=corners_mm, created_by=user)
+
+
+@transaction.atomic
+def replace_masks(dataset: Dataset, masks: Mapping[int, str], user: User, note: str) -> Version:
+    """A new version: the latest one, with these cases' masks replaced."""
+    latest = Dataset.objects.select_for_update().get(pk=dataset.pk).current
+    before = dict(latest.references.values_list("case_id", "mask")) if latest else {}
+    after = {case_id: masks.get(case_id, mask) for case_id, mask in before.items()}
+    if after == before:
+        raise InputError("The dataset already has these masks.")
+    return add_scan_version(dataset, note, user, after)
