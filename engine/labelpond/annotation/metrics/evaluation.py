@@ -7,9 +7,9 @@ from itertools import compress
 import numpy as np
 
 from labelpond.annotation.labels import Labels
-from labelpond.annotation.metrics.catalogue import METRICS
+from labelpond.annotation.metrics.catalogue import CONCEPT_METRICS, METRICS
 from labelpond.annotation.metrics.decisions import Tally, ratio, top_tags
-from labelpond.annotation.metrics.ranking import average_precisions
+from labelpond.annotation.metrics.ranking import ranking_metrics
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading.sheet import folded
 
@@ -29,7 +29,7 @@ def evaluate(prediction: Prediction, truth: Labels) -> Evaluation:
     tags = tags_for(prediction.concepts, truth)
     tally = Tally.of(prediction.decided, tags)
     columns = {
-        "ap": average_precisions(prediction.scores, tags),
+        **ranking_metrics(prediction.scores, tags),
         "prevalence": ratio(tally.support, len(tags)),
         "support": tally.support,
         "precision": tally.precision,
@@ -37,16 +37,10 @@ def evaluate(prediction: Prediction, truth: Labels) -> Evaluation:
         "f": tally.f,
     }
     covered = tally.support > 0
-    overall: dict[str, float | None] = dict.fromkeys(METRICS)
-    if covered.any():
-        overall |= {
-            "map": float(columns["ap"][covered].mean()),
-            "f_macro": float(columns["f"][covered].mean()),
-            "f_micro": tally.micro_f,
-            "top5_f1": _f1_of_means(Tally.of(top_tags(prediction.scores, 5), tags), covered),
-        }
+    means = _means(prediction, tags, columns, tally) if covered.any() else {}
+    overall = {key: _number(means.get(key, math.nan)) for key in METRICS}
     concepts = {
-        concept: {key: _number(values[index].item()) for key, values in columns.items()}
+        concept: {key: _number(columns[key][index].item()) for key in CONCEPT_METRICS}
         for index, concept in enumerate(prediction.concepts)
     }
     return Evaluation(overall, concepts, int(covered.sum()), _unseen(prediction.concepts, truth))
@@ -65,10 +59,43 @@ def _unseen(concepts: tuple[str, ...], truth: Labels) -> tuple[str, ...]:
     return tuple(concept for concept in present if folded(concept) not in known)
 
 
-def _f1_of_means(tally: Tally, covered: np.ndarray) -> float:
-    """The Corel-5k protocol, in which a tag that is never given has precision 0."""
-    precision, recall = np.nan_to_num(tally.precision[covered]).mean(), tally.recall[covered].mean()
-    return float(2 * precision * recall / (precision + recall)) if recall else 0.0
+def _means(
+    prediction: Prediction, tags: np.ndarray, columns: dict[str, np.ndarray], tally: Tally
+) -> dict[str, float]:
+    by_photo, five = Tally.of(prediction.decided.T, tags.T), top_tags(prediction.scores, 5)
+    return {
+        "map": _mean(columns["ap"]),
+        "map_interpolated": _mean(columns["ap_interpolated"]),
+        "auc": _mean(columns["auc"]),
+        "eer": _mean(columns["eer"]),
+        "precision": _mean_precision(tally),
+        "recall": _mean(tally.recall),
+        "f_macro": _mean(tally.f),
+        "f_micro": tally.micro_f,
+        "f_photo": _mean(ratio(2 * by_photo.hits, by_photo.given + by_photo.support)),
+        **_top_five(Tally.of(five, tags)),
+    }
+
+
+def _top_five(tally: Tally) -> dict[str, float]:
+    """The Corel-5k protocol."""
+    precision, recall = _mean_precision(tally), _mean(tally.recall)
+    return {
+        "top5_precision": precision,
+        "top5_recall": recall,
+        "top5_f1": 2 * precision * recall / (precision + recall) if recall else 0.0,
+        "top5_n_plus": int(np.count_nonzero(tally.hits)),
+    }
+
+
+def _mean_precision(tally: Tally) -> float:
+    """A tag that is never given counts as 0, or else silence would raise the mean."""
+    return _mean(np.nan_to_num(tally.precision[tally.support > 0]))
+
+
+def _mean(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else math.nan
 
 
 def _number(value: float) -> float | None:

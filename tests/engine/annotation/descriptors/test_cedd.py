@@ -70,4 +70,4 @@ def all_48_rules(rgb):
 
 def test_fuzzy_colours_follow_the_full_rule_table():
     colours = np.random.default_rng(0).uniform(0, 255, (500, 3))
-    assert np.allclose(fuzzy_colours(colours), [all_48_rules(rgb) for rgb in colours])
+    assert np.allclose(fuzzy_colours(colours.T.copy()), [all_48_rules(rgb) for rgb in colours])
