@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "labelpond_web.comparisons",
     "labelpond_web.reviews",
     "labelpond_web.demo",
+    "labelpond_web.operations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

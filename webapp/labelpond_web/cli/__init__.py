@@ -14,6 +14,9 @@ COMMANDS = {
     "segment": "Segment brain MRI, and score the masks where there are references.",
     "describe": "Save photos' descriptor vectors.",
     "inspect": "Show what an import would find.",
+    "backup": "Copy the database and its files.",
+    "restore": "Load a backup into a new installation.",
+    "audit": "Check the stored files against the database.",
     "reset-password": "Print a link that sets a new password for an account.",
 }
 

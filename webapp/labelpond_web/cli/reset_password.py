@@ -13,8 +13,6 @@ from labelpond_web.cli.site import open_site
 def command(username: str) -> None:
     """Print a one-time link that sets a new password for USERNAME."""
     open_site()
-
-    # Models can be imported only once Django is set up.
     from labelpond_web.projects.accounts import reset_path
 
     user = get_user_model().objects.filter(username=username).first()

@@ -23,8 +23,6 @@ def command(host: str, port: int, worker: bool, slots: int | None) -> None:
     answers_to = "*" if everywhere and not os.environ.get("LABELPOND_URL") else name
     os.environ.setdefault("LABELPOND_ALLOWED_HOSTS", answers_to)
     open_site(migrate=True)
-
-    # Models can be imported only once Django is set up.
     from labelpond_web.jobs import supervisor
     from labelpond_web.projects.setup import setup_path
 

@@ -17,6 +17,7 @@ slots_option = click.option(
 
 
 def open_site(*, migrate: bool = False) -> None:
+    """Models can be imported only after this, so commands import their services late."""
     use_settings()
     django.setup()
     try:

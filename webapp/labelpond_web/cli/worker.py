@@ -13,8 +13,6 @@ from labelpond_web.cli.site import open_site, slots_option
 def command(slots: int | None, check: bool) -> None:
     """Work for a server that has the same DATABASE_URL, REDIS_URL and LABELPOND_HOME."""
     open_site()
-
-    # Models can be imported only once Django is set up.
     from labelpond_web.jobs import supervisor
     from labelpond_web.jobs.models import Worker
 

@@ -131,6 +131,15 @@ def retry(job_id: int) -> None:
         _advance(job)
 
 
+@transaction.atomic
+def start_over(job_id: int) -> None:
+    """Go back to a job's first phase, because the files that its tasks passed on are gone."""
+    if job := _lock(job_id):
+        job.tasks.filter(phase__gt=0).delete()
+        _requeue(job.tasks.all(), losses=0, error="", share=1 / max(job.tasks.count(), 1))
+        _update(job, phase=0)
+
+
 def sweep() -> None:
     """Take tasks back from silent workers, and make up for lost messages."""
     silent = Task.objects.filter(state=State.RUNNING, heartbeat__lt=Now() - SILENCE_BEFORE_TAKEOVER)

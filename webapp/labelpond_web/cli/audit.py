@@ -1,0 +1,28 @@
+"""`labelpond audit`"""
+
+import click
+
+from labelpond_web.cli.site import open_site
+from labelpond_web.cli.terminal import stage_bars
+
+
+@click.command("audit")
+@click.option("--quick", is_flag=True, help="Check that files exist, without reading them.")
+@click.option("--remove-orphans", is_flag=True, help="First delete files that nothing refers to.")
+def command(quick: bool, remove_orphans: bool) -> None:
+    """Check the stored files against the database. Exits with 1 if any is amiss."""
+    open_site()
+    from labelpond_web.operations import audit
+
+    if remove_orphans:
+        audit.remove_orphans()
+    with stage_bars() as start:
+        found = audit.audit(read_content=not quick, progress=start("Reading"))
+    faults = {"missing": found.missing, "damaged": found.damaged, "orphaned": found.orphaned}
+    for fault, paths in faults.items():
+        for path in paths:
+            click.echo(f"{fault}: {path}")
+    counts = ", ".join(f"{len(paths)} {fault}" for fault, paths in faults.items())
+    click.echo(f"Checked {found.checked:,} files: {counts}.")
+    if not found.is_clean:
+        raise SystemExit(1)

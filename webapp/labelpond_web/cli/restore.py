@@ -1,0 +1,20 @@
+"""`labelpond restore`"""
+
+from pathlib import Path
+
+import click
+
+from labelpond_web.cli.site import open_site
+from labelpond_web.cli.terminal import stage_bars
+
+
+@click.command("restore")
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def command(folder: Path) -> None:
+    """Load the backup in FOLDER into a new installation, on either database."""
+    open_site()
+    from labelpond_web.operations.backup import restore
+
+    with stage_bars() as start:
+        restore(folder, start("Copying"))
+    click.echo("Restored.")

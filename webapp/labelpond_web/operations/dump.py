@@ -1,0 +1,75 @@
+"""The database as JSON lines that load into SQLite or PostgreSQL, in this or a later release."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.apps.registry import Apps
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.models import Model
+
+# Remade by Django, or meaningless on another machine.
+LEFT_OUT = {
+    "auth.group_permissions",
+    "auth.permission",
+    "auth.user_user_permissions",
+    "contenttypes.contenttype",
+    "jobs.worker",
+    "projects.loginattempt",
+    "sessions.session",
+}
+ROWS_A_BATCH = 2000
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Queries within see one moment of the database, and block no writer."""
+    is_postgres = connection.vendor == "postgresql"
+    with connection.cursor() as cursor:
+        # Not `atomic`, which on SQLite would take the write lock.
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ" if is_postgres else "BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def write_tables(apps: Apps, folder: Path) -> None:
+    """A file a table: a line of column names, then a line a row."""
+    folder.mkdir(exist_ok=True)
+    for model in _models(apps):
+        columns = [field.attname for field in model._meta.concrete_fields]
+        rows = model._base_manager.order_by("pk").values_list(*columns).iterator()
+        with _file(folder, model).open("w", encoding="ascii") as file:
+            print(json.dumps(columns), file=file)
+            file.writelines(json.dumps(row, default=str) + "\n" for row in rows)
+
+
+@transaction.atomic
+def read_tables(apps: Apps, folder: Path) -> None:
+    """`apps` holds throwaway models of the tables as they were when written."""
+    for model in _models(apps):
+        fields: dict[str, Any] = {field.attname: field for field in model._meta.concrete_fields}
+        for field in fields.values():
+            field.auto_now = field.auto_now_add = False
+        with _file(folder, model).open(encoding="ascii") as file:
+            columns = json.loads(next(file))
+            while lines := file.readlines(ROWS_A_BATCH * 500):
+                rows = (zip(columns, json.loads(line), strict=True) for line in lines)
+                objects = (model(**{k: fields[k].to_python(v) for k, v in row}) for row in rows)
+                model._base_manager.bulk_create(objects, ROWS_A_BATCH)
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), _models(apps)):
+            cursor.execute(statement)
+
+
+def _models(apps: Apps) -> list[type[Model]]:
+    every = apps.get_models(include_auto_created=True)
+    return [model for model in every if model._meta.label_lower not in LEFT_OUT]
+
+
+def _file(folder: Path, model: type[Model]) -> Path:
+    return folder / f"{model._meta.label_lower}.jsonl"
