@@ -1,4 +1,5 @@
 from functools import cached_property
+from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -151,6 +152,9 @@ class Scan(InProject):
 
     def __str__(self) -> str:
         return f"{self.case} {self.contrast}"
+
+    def file(self) -> Path:
+        return path_of(self.content)
 
 
 class Reference(InProject):

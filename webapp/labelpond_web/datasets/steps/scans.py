@@ -1,7 +1,6 @@
 """Importing scans from the job's folder of files."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from labelpond.errors import InputError, Problem
@@ -14,30 +13,17 @@ from labelpond_web.jobs.work import Phase, Publish, Work, step
 @step("import.find-scans", "Finding cases", own_share=0.02)
 def find(work: Work) -> Publish:
     cases, problems = find_cases(work.folder / FILES)
-
-    def relative(path: Path) -> str:
-        return str(path.relative_to(work.folder))
-
-    parts: list[dict[str, Any]] = [
-        {
-            "name": case.name,
-            "scans": [(contrast, relative(path)) for contrast, path in case.scans.items()],
-            "mask": case.mask and relative(case.mask),
-        }
-        for case in cases
-    ]
+    parts = [{"case": case.to_json(work.folder)} for case in cases]
     work.then(Phase("import.check-case", parts, 50), Phase("import.finish-scans", [{}]))
     return partial(report, import_of(work), problems)
 
 
 @step("import.check-case", "Checking cases")
-def check(work: Work, name: str, scans: list[tuple[str, str]], mask: str | None) -> Publish:
+def check(work: Work, case: dict[str, Any]) -> Publish:
     imported = import_of(work)
-    paths = {contrast: work.folder / path for contrast, path in scans}
+    name = case["name"]
     try:
-        stored = store_case(
-            CaseFiles(name, paths, work.folder / mask if mask else None), work.scratch
-        )
+        stored = store_case(CaseFiles.from_json(case, work.folder), work.scratch)
     except InputError as error:
         return partial(report, imported, [Problem(name, str(error))])
     keys = {contrast: work.store(path, ".nii.gz") for contrast, path in stored.files.scans.items()}
