@@ -7,9 +7,16 @@ from hypothesis import settings
 
 from labelpond.annotation.synthetic import write_scenes
 from labelpond.segmentation.phantoms import write_phantoms
+from tests.tiny_weights import write_tiny_weights
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def tiny_weights(tmp_path_factory):
+    """So that no test, and no server that one starts, downloads anything unasked."""
+    os.environ["LABELPOND_WEIGHTS"] = str(write_tiny_weights(tmp_path_factory.mktemp("weights")))
 
 
 @pytest.fixture(scope="session")
