@@ -115,3 +115,54 @@ def test_a_folder_without_scans_is_an_error(tmp_path, out):
     result = segment(tmp_path / "empty", out)
     assert result.exit_code == 1
     assert "No scans" in result.stderr
+
+
+QUICK = ("--set", "trees=30", "--set", "samples=8000", "--set", "contrasts=flair")
+
+
+def test_a_fold_never_learns_from_the_masks_that_it_is_scored_on(scans, out):
+    """Each patient's mask has a label of its own, which only a leak could give back."""
+    for label, path in enumerate(sorted(scans.glob("*/*_seg.nii.gz")), start=5):
+        image = nibabel.load(path)
+        nibabel.Nifti1Image((image.get_fdata() > 0) * np.uint8(label), image.affine).to_filename(
+            path
+        )
+    result = segment(scans, out, "--folds", "2", *QUICK)
+    assert result.exit_code == 0, result.output
+    summary = report(out)["summary"]
+    assert summary["all labels"]["dice"]["mean"] > 0.7
+    assert summary["label 5"]["dice"]["mean"] == summary["label 6"]["dice"]["mean"] == 0
+    assert {row["fold"] for row in table(out).values()} == {"1", "2"}
+    assert (out / "model.safetensors").exists()
+
+
+def test_a_trained_model_is_saved_and_applies_again(scans, out, tmp_path):
+    new = scans / "phantom_02"
+    segment(new, out, "--train", str(scans / "phantom_01"), *QUICK)
+    assert list(report(out)["summary"]) == ["whole tumour", "tumour core", "enhancing tumour"]
+    chances = nibabel.load(out / "probabilities" / "phantom_02.nii.gz").get_fdata().ravel()
+    assert 0.8 < chances[voxels(new / "phantom_02_seg.nii.gz")].mean() <= 1
+
+    model, again = str(out / "model.safetensors"), tmp_path / "again"
+    segment(new, again, "--model", model, "--region", "oedema=2")
+    assert list(report(again)["summary"]) == ["oedema"]
+    mask = "masks/phantom_02.nii.gz"
+    assert (again / mask).read_bytes() == (out / mask).read_bytes()
+
+    (new / "phantom_02_flair.nii.gz").unlink()
+    assert "lacks flair" in segment(new, again, "--model", model).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--folds", "2", "--train", "."), "only one"),
+        (("--folds", "2", "--preset", "paper"), "not paper"),
+        (("--folds", "1"), "folds"),
+        (("--region", "core"), "core=1,3"),
+    ],
+)
+def test_bad_options_get_one_line(scans, out, options, message):
+    result = segment(scans, out, *options)
+    assert message in result.stderr
+    assert result.stderr.count("\n") == 1

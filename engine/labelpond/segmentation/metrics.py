@@ -1,21 +1,49 @@
 """How well a mask agrees with its reference."""
 
 import numpy as np
+from scipy import ndimage
 
 from labelpond.measures import Metric
+from labelpond.segmentation.grids import bounding_box
 
+# The first four are the leaderboard's columns.
 METRICS = {
     "dice": Metric("Dice", "Twice the overlap, over the sum of both volumes.", True),
-    "jaccard": Metric("Jaccard", "The overlap, over the union.", True),
+    "hd95": Metric(
+        "HD95 (mm)", "The larger of the two directed 95th percentiles of border distance.", False, 1
+    ),
     "sensitivity": Metric("Sensitivity", "The share of the reference that was found.", True),
+    "precision": Metric("Precision", "The share of the mask that lies in the reference.", True),
+    "jaccard": Metric("Jaccard", "The overlap, over the union.", True),
     "specificity": Metric(
         "Specificity", "The share of the brain outside the reference that was left out.", True
+    ),
+    "surface_distance": Metric(
+        "Mean surface distance (mm)", "From each voxel of either border to the other.", False, 2
+    ),
+    "surface_dice": Metric(
+        "Surface Dice", "The share of both borders within the tolerance of the other.", True
     ),
     "volume_error": Metric(
         "Volume error (%)", "The difference in volume, as a percentage of the reference.", False, 1
     ),
+    "false_positive_fraction": Metric(
+        "False-positive fraction", "The volume marked in error, over the reference's.", False
+    ),
+    "false_negative_fraction": Metric(
+        "False-negative fraction", "The share of the reference that was missed.", False
+    ),
     "total_correct_fraction": Metric(
         "Total correct fraction", "The paper's measure. As defined it equals sensitivity.", True
+    ),
+    "lesions_found": Metric(
+        "Lesions found", "Connected parts of the reference that the mask touches.", True, 1
+    ),
+    "lesions_missed": Metric(
+        "Lesions missed", "Connected parts of the reference that the mask does not touch.", False, 1
+    ),
+    "lesions_false": Metric(
+        "False lesions", "Connected parts of the mask that do not touch the reference.", False, 1
     ),
     "volume_ml": Metric("Volume (ml)", "The volume of the mask.", None, 1),
     "reference_ml": Metric("Reference (ml)", "The volume of the reference.", None, 1),
@@ -35,20 +63,41 @@ def overlap(mask: np.ndarray, reference: np.ndarray, brain: np.ndarray) -> dict[
         "dice": 2 * both / (found + true) if found + true else 1.0,
         "jaccard": both / (found + true - both) if found + true else 1.0,
         "sensitivity": sensitivity,
+        "precision": both / found if found else float(not true),
         "specificity": _share(_count(healthy & ~mask), _count(healthy)),
         "volume_error": _share(100 * abs(found - true), true),
+        "false_positive_fraction": _share(found - both, true),
+        "false_negative_fraction": _share(true - both, true),
         "total_correct_fraction": sensitivity,
     }
 
 
+def lesion_counts(mask: np.ndarray, reference: np.ndarray) -> dict[str, float | None]:
+    """A lesion is a 26-connected part of any size."""
+    both = mask & reference
+    (found, lost), (_, false) = _touched(reference, both), _touched(mask, both)
+    return {"lesions_found": found, "lesions_missed": lost, "lesions_false": false}
+
+
 def missed() -> dict[str, float | None]:
-    """The accuracy of a case that failed. It earns nothing, even where an empty mask would."""
+    """The overlap of a case that failed. It earns nothing, even where an empty mask would."""
     zeros = {key: 0.0 for key, metric in METRICS.items() if metric.higher_is_better}
-    return {**zeros, "volume_error": 100.0}
+    fractions = {"false_positive_fraction": 1.0, "false_negative_fraction": 1.0}
+    return {**zeros, **fractions, "volume_error": 100.0}
 
 
 def volume_ml(mask: np.ndarray, voxel_ml: float | None) -> float | None:
     return None if voxel_ml is None else _count(mask) * voxel_ml
+
+
+def _touched(mask: np.ndarray, by: np.ndarray) -> tuple[int, int]:
+    """How many of the mask's parts are touched, and how many are not."""
+    if not mask.any():
+        return 0, 0
+    box = bounding_box(mask)
+    parts, count = ndimage.label(mask[box], np.ones((3, 3, 3)))
+    touched = _count(np.bincount(parts[by[box]]))
+    return touched, count - touched
 
 
 def _count(mask: np.ndarray) -> int:

@@ -41,3 +41,14 @@ class CaseOutcome(Record):
     metrics: Scores = {}
     notes: list[str] = []
     fit: FitReport | None = None
+    uncertainty: float | None = None  # of the voxels with a probability over 0.1, those under 0.9
+    fold: int | None = None  # the one that held this case out, in a cross-validation
+
+    def status(self, region: str) -> str:
+        """What most needs a look, or nothing."""
+        scores = self.metrics.get(region, {})
+        if self.error:
+            return "failed"
+        if scores.get("lesions_missed") and not scores.get("lesions_found"):
+            return "missed"
+        return "did not converge" if self.fit and not self.fit.converged else ""

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import nibabel
 import numpy as np
 
 from labelpond.errors import InputError
@@ -13,8 +12,14 @@ from labelpond.progress import Progress, between, unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.outcome import CaseOutcome, Scores
-from labelpond.segmentation.reading import CaseFiles, load_case, read_volume, write_volume
-from labelpond.segmentation.reading.layout import CONTRAST_ORDER
+from labelpond.segmentation.reading import (
+    CaseFiles,
+    Source,
+    load_case,
+    mask_values,
+    read_volume,
+    write_volume,
+)
 from labelpond.segmentation.reading.values import as_labels
 from labelpond.segmentation.regions import (
     WHOLE_TUMOUR,
@@ -27,6 +32,7 @@ from labelpond.segmentation.scoring import score, score_miss
 from labelpond.segmentation.volume import Volume
 
 NOT_CONVERGED = "EM reached its limit of iterations before it converged."
+IN_PIXELS = "The scan has no spacing, so distances are in pixels and there are no volumes."
 
 
 def run_case(
@@ -48,7 +54,8 @@ def run_case(
         contrast = method.main_contrast(case.scans)
         found = method.segment(case.scans, seed, between(progress, 0.3, 0.9))
         scan = case.scans[contrast]
-        metrics = score(found.labels, scan, case.mask, regions_to_score(method.regions, regions))
+        scored = regions_to_score(method.regions, regions)
+        metrics = score(found.labels, scan, case.mask, scored, method.surface_tolerance_mm)
     except InputError as error:
         return failed_case(files, method, str(error), regions)
     mask_path.parent.mkdir(parents=True, exist_ok=True)
@@ -59,8 +66,15 @@ def run_case(
     notes = [*case.notes, *found.notes]
     if found.fit and not found.fit.converged:
         notes.append(NOT_CONVERGED)
+    if case.mask and not scan.has_spacing:
+        notes.append(IN_PIXELS)
     return CaseOutcome(
-        case=files.name, main_contrast=contrast, metrics=metrics, notes=notes, fit=found.fit
+        case=files.name,
+        main_contrast=contrast,
+        metrics=metrics,
+        notes=notes,
+        fit=found.fit,
+        uncertainty=None if found.probability is None else _uncertainty(found.probability),
     )
 
 
@@ -73,33 +87,41 @@ def failed_case(
 
 
 def score_mask(
-    files: CaseFiles, mask_path: Path | None, regions: Regions = WHOLE_TUMOUR, contrast: str = ""
+    files: CaseFiles,
+    mask_path: Path | None,
+    regions: Regions = WHOLE_TUMOUR,
+    contrast: str = "",
+    save_as: Path | None = None,
 ) -> CaseOutcome:
     """Scores a mask from anywhere against `files.mask`, on the grid of the scan `contrast`.
 
     By default that is the main scan. A mask that is absent or unusable counts as a miss.
+    `save_as` receives the mask as it was scored, on that grid.
     """
-    contrast = contrast or next((c for c in CONTRAST_ORDER if c in files.scans), min(files.scans))
+    contrast = contrast or next(iter(files.sources))
     if mask_path is None:
         return _missed(files, contrast, regions, "There is no mask for this case.")
     try:
         one_scan = {contrast: files.scans[contrast]}
         found = load_case(replace(files, scans=one_scan, mask=mask_path))
         assert found.mask is not None
-        scan, reference = found.scans[contrast], files.mask and _read_mask(files.mask)
-        metrics = score(resample(found.mask, scan, labels=True).data, scan, reference, regions)
+        scan, reference = found.scans[contrast], load_case(replace(files, scans=one_scan)).mask
+        labels = resample(found.mask, scan, labels=True).data
+        metrics = score(labels, scan, reference, regions)
     except InputError as error:
         return _missed(files, contrast, regions, str(error))
-    return CaseOutcome(case=files.name, main_contrast=contrast, metrics=metrics, notes=found.notes)
+    if save_as:
+        write_volume(replace(scan, data=labels), save_as)
+    notes = found.notes + [IN_PIXELS] * bool(reference and not scan.has_spacing)
+    return CaseOutcome(case=files.name, main_contrast=contrast, metrics=metrics, notes=notes)
 
 
-def regions_of_masks(paths: Iterable[Path], named: Sequence[Region] = ()) -> Regions:
+def regions_of_masks(paths: Iterable[Source | Path], named: Sequence[Region] = ()) -> Regions:
     """What a whole set of masks can be scored on. Unreadable ones are passed over."""
     labels: set[int] = set()
     for path in paths:
         with suppress(InputError):
-            voxels = _read_mask(path).data.ravel("K")
-            labels.update(np.unique(voxels[voxels != 0]).tolist())
+            labels.update(mask_values(path))
     return regions_to_score(built_in_regions(labels), named)
 
 
@@ -112,7 +134,12 @@ def _missed(files: CaseFiles, contrast: str, regions: Regions, reason: str) -> C
     return CaseOutcome(case=files.name, error=error, main_contrast=contrast, metrics=metrics)
 
 
-def _read_mask(path: Path) -> Volume:
+def _uncertainty(probability: np.ndarray) -> float:
+    possible = np.count_nonzero(probability > 0.1)
+    return float(1 - np.count_nonzero(probability >= 0.9) / possible) if possible else 0.0
+
+
+def _read_mask(path: Source | Path) -> Volume:
     stored = read_volume(path)
     return replace(stored, data=as_labels(stored.data)[0])
 
@@ -120,6 +147,5 @@ def _read_mask(path: Path) -> Volume:
 def _write_probability(volume: Volume, path: Path) -> None:
     """A byte a voxel, which the header scales back to 0 to 1."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    image = nibabel.Nifti1Image((volume.data * 255 + 0.5).astype(np.uint8), volume.affine)
-    image.header.set_slope_inter(1 / 255, 0)
-    image.to_filename(path)
+    levels = (volume.data * 255 + 0.5).astype(np.uint8)
+    write_volume(replace(volume, data=levels), path, slope=1 / 255)

@@ -3,6 +3,7 @@
 from labelpond.parameters import Registry
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.methods.paper import Paper
+from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.tumour.method import Tumour
 
 PRESETS: Registry[Method] = Registry.of_presets(
@@ -10,6 +11,11 @@ PRESETS: Registry[Method] = Registry.of_presets(
         "tumour": (
             "Finds whole tumours on skull-stripped FLAIR, with T2 if present, without training.",
             Tumour(),
+        ),
+        "trained": (
+            "Learns the labels of your own masks, in minutes on a CPU. It is scored by "
+            "cross-validation over patients, and its model applies to other datasets.",
+            Trained(),
         ),
         "paper": (
             "The published recipe, one threshold for the whole image: for reproduction and "

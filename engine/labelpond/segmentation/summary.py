@@ -3,17 +3,33 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import fmean, median
+from functools import lru_cache
+
+import numpy as np
 
 from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
+
+RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
 class Summary:
     mean: float
     median: float
+    low: float | None  # the mean's 95% percentile bootstrap interval, which one case cannot give
+    high: float | None
     count: int  # the cases for which the metric is defined, failed ones included
+
+    @classmethod
+    def of(cls, values: list[float]) -> "Summary":
+        ordered = np.sort(values)  # so that the order of cases cannot move the interval
+        low, high = None, None
+        if len(values) > 1:
+            low, high = np.percentile(
+                _resampled_shares(len(values)) @ ordered, [2.5, 97.5]
+            ).tolist()
+        return cls(float(ordered.mean()), float(np.median(ordered)), low, high, len(values))
 
 
 def summarise(outcomes: Iterable[CaseOutcome]) -> dict[str, dict[str, Summary]]:
@@ -27,7 +43,12 @@ def summarise(outcomes: Iterable[CaseOutcome]) -> dict[str, dict[str, Summary]]:
 
 def _summarise_region(cases: list[dict[str, float | None]]) -> dict[str, Summary]:
     return {
-        key: Summary(fmean(values), median(values), len(values))
+        key: Summary.of(values)
         for key in METRICS
         if (values := [value for case in cases if (value := case.get(key)) is not None])
     }
+
+
+@lru_cache(maxsize=4)
+def _resampled_shares(count: int) -> np.ndarray:
+    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES) / count

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import f1_score, jaccard_score, recall_score
+from scipy import stats
+from sklearn.metrics import f1_score, jaccard_score, precision_score, recall_score
 
-from labelpond.segmentation.metrics import missed, overlap
+from labelpond.segmentation.metrics import lesion_counts, missed, overlap
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.summary import Summary, summarise
 
@@ -18,6 +19,7 @@ def test_overlap_agrees_with_scikit_learn(seed):
     assert scores["dice"] == pytest.approx(f1_score(truth, mask))
     assert scores["jaccard"] == pytest.approx(jaccard_score(truth, mask))
     assert scores["sensitivity"] == pytest.approx(recall_score(truth, mask))
+    assert scores["precision"] == pytest.approx(precision_score(truth, mask))
     assert scores["specificity"] == pytest.approx(recall_score(~truth[brain], ~mask[brain]))
 
 
@@ -33,9 +35,32 @@ def test_empty_masks(mask, truth, dice):
     assert overlap(mask, truth, ALL)["dice"] == dice
 
 
+def test_false_fractions_are_shares_of_the_reference():
+    scores = overlap(np.arange(10) >= 1, np.arange(10) < 4, ALL)
+    assert (scores["false_positive_fraction"], scores["false_negative_fraction"]) == (1.5, 0.25)
+
+
+def test_lesions_are_found_missed_or_false():
+    mask = np.array([1, 1, 1, 0, 0, 0, 1, 0, 1], bool).reshape(-1, 1, 1)
+    true = np.array([1, 0, 1, 0, 1, 0, 0, 0, 0], bool).reshape(-1, 1, 1)
+    assert lesion_counts(mask, true) == {
+        "lesions_found": 2,
+        "lesions_missed": 1,
+        "lesions_false": 2,
+    }
+
+
+def test_the_interval_agrees_with_scipy():
+    values = np.random.default_rng(0).beta(8, 2, 30)
+    expected = stats.bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
+    summary = Summary.of(values.tolist())
+    assert (summary.low, summary.high) == pytest.approx(tuple(expected), abs=0.005)
+    assert Summary.of([0.5]).low is None
+
+
 def test_a_summary_counts_misses_and_skips_what_is_undefined():
     cases = [{"dice": 0.9, "volume_ml": 5.0}, {"dice": 0.6, "volume_ml": None}, missed()]
     summary = summarise(CaseOutcome(case="a", metrics={"core": scores}) for scores in cases)
-    assert summary["core"]["dice"] == Summary(mean=0.5, median=0.6, count=3)
+    assert summary["core"]["dice"] == Summary(0.5, 0.6, low=0, high=pytest.approx(0.9), count=3)
     assert summary["core"]["volume_ml"].count == 1
     assert "reference_ml" not in summary["core"]

@@ -7,7 +7,13 @@ import pytest
 from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.phantoms import write_phantoms
-from labelpond.segmentation.pipeline import NOT_CONVERGED, failed_case, run_case
+from labelpond.segmentation.pipeline import (
+    NOT_CONVERGED,
+    failed_case,
+    regions_of_masks,
+    run_case,
+    score_mask,
+)
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import find_cases
 from labelpond.settings import list_settings, override
@@ -22,22 +28,30 @@ def files(tmp_path_factory):
     return find_cases(folder)[0][0]
 
 
-@pytest.mark.parametrize("preset", list(PRESETS))
-def test_every_preset_keeps_the_contract(preset, files, tmp_path):
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name != "trained"])
+def test_every_untrained_preset_keeps_the_contract(preset, files, tmp_path):
     method, paths = PRESETS[preset], [tmp_path / "a.nii.gz", tmp_path / "b.nii.gz"]
     outcome, again = (run_case(files, method, 3, path) for path in paths)
     assert outcome == again == CaseOutcome.model_validate_json(outcome.model_dump_json())
     assert paths[0].read_bytes() == paths[1].read_bytes()
-    assert list(outcome.metrics["whole tumour"]) == list(METRICS)
+    assert list(outcome.metrics) == [region.name for region in method.regions]
+    assert all(set(scores) == set(METRICS) for scores in outcome.metrics.values())
 
-    mask, flair = nibabel.load(paths[0]), nibabel.load(files.scans["flair"])
+    mask, flair = nibabel.load(paths[0]), nibabel.load(files.scans["flair"].path)
     assert mask.shape == flair.shape
     assert np.array_equal(mask.affine, flair.affine)
     voxels = np.count_nonzero(mask.dataobj)
-    assert outcome.metrics["whole tumour"]["volume_ml"] == pytest.approx(voxels * 0.008)
+    total = sum(scores["volume_ml"] for scores in outcome.metrics.values())
+    assert total == pytest.approx(voxels * 0.008)
 
+
+@pytest.mark.parametrize("preset", list(PRESETS))
+def test_every_preset_can_be_stored_and_explained(preset):
+    method = PRESETS[preset]
     assert PRESETS.parse(PRESETS.dump(method)) == method
-    assert all(one.help and (one.bounds or one.choices) for one in list_settings(method))
+    assert all(one.help for one in list_settings(method))
+    numbers = [one for one in list_settings(method) if one.text[:1].isdigit()]
+    assert all(one.bounds or one.choices for one in numbers)
 
 
 def test_without_a_reference_there_are_only_volumes(files, tmp_path):
@@ -58,6 +72,19 @@ def test_failing_on_a_healthy_brain_earns_nothing(files, tmp_path):
     nibabel.save(nibabel.Nifti1Image(np.zeros((4, 4, 4), np.uint8), np.eye(4)), empty)
     outcome = failed_case(replace(files, mask=empty), TUMOUR, "Out of memory.")
     assert outcome.metrics["whole tumour"]["dice"] == 0
+
+
+def test_an_outside_mask_is_scored_on_any_grid(files, tmp_path):
+    flipped = nibabel.load(files.mask.path).slicer[::-1]
+    flipped.to_filename(path := tmp_path / "theirs.nii.gz")
+    outcome = score_mask(files, path, regions_of_masks([path]))
+    assert [(each["dice"], each["hd95"]) for each in outcome.metrics.values()] == [(1, 0)] * 3
+
+
+def test_an_absent_outside_mask_is_a_miss(files):
+    scores = score_mask(files, None).metrics["whole tumour"]
+    assert (scores["dice"], scores["precision"], scores["lesions_missed"]) == (0, 0, 1)
+    assert scores["hd95"] == pytest.approx(2 * np.linalg.norm(nibabel.load(files.mask.path).shape))
 
 
 def test_non_convergence_reaches_the_user(files, tmp_path):

@@ -1,7 +1,18 @@
-import pytest
+import io
+import shutil
+from zipfile import ZipFile
 
+import numpy as np
+import pytest
+from django.urls import reverse
+
+from labelpond.segmentation.methods.trained.model import SEEN
+from labelpond.segmentation.phantoms import phantom
+from labelpond.segmentation.reading import write_volume
 from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs.store import path_of
 from labelpond_web.results.segmentation import steps
+from labelpond_web.runs.services import apply_model
 
 
 def test_a_crashed_case_counts_as_a_miss_until_a_retry(
@@ -26,3 +37,41 @@ def test_a_crashed_case_counts_as_a_miss_until_a_retry(
     finish_jobs()
     run.refresh_from_db()
     assert run.metrics["dice"] > 0.8
+
+
+def test_training_cross_validates_and_its_model_applies_elsewhere(
+    signed_in, owner, imported, finished, finish_jobs, phantoms, tmp_path
+):
+    folder = shutil.copytree(phantoms, tmp_path / "partly labelled")
+    (folder / "new").mkdir()
+    scan = phantom("new", np.random.default_rng(9)).scans["flair"]
+    write_volume(scan, folder / "new" / "new_flair.nii.gz")
+    run = finished(imported(folder, "scans"), "trained", trees=30, samples=8000, contrasts="flair")
+    folds = {str(result): result.outcome.fold for result in run.cases.all()}
+    assert (folds.pop("new"), set(folds.values())) == (None, {1, 2})
+    assert all(result.mask and result.probability for result in run.cases.all())
+    assert not any(result.outcome.notes for result in run.cases.all())
+    assert run.metrics["dice"] > 0.7
+
+    page = signed_in.get(run.get_absolute_url(), {"region": "tumour core", "metrics": "all"})
+    shown = {row.values["case"]: row.values.get("jaccard") for row in page.context["table"].rows}
+    first = run.cases.get(reference__case__name="phantom_01")
+    assert shown["phantom_01"] == first.outcome.metrics["tumour core"]["jaccard"]
+    assert "95% from" in signed_in.get(run.get_absolute_url(), {"export": "summary.csv"}).text
+    packed = ZipFile(io.BytesIO(signed_in.get(reverse("run-masks", args=[run.pk])).getvalue()))
+    assert packed.read("masks/phantom_01.nii.gz") == path_of(first.mask).read_bytes()
+    download = signed_in.get(reverse("segmentation-model", args=[run.pk]))
+    assert download.getvalue() == path_of(run.model).read_bytes()
+
+    other = imported(phantoms / "phantom_01", "scans")
+    other.regions = [["oedema", [2]]]
+    other.save()
+    applied = apply_model(run, other, owner)
+    finish_jobs()
+    outcome = applied.cases.get().outcome
+    assert (list(outcome.metrics), outcome.notes) == (["oedema"], [SEEN])
+
+
+def test_a_fit_that_did_not_converge_shows_on_the_runs_page(signed_in, scans, finished):
+    run = finished(scans, "paper", **{"em.iterations": 1, "sfla.shuffles": 1, "classes": 4})
+    assert "did not converge" in signed_in.get(run.get_absolute_url()).text

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 import numpy as np
+from pydantic import Field
 
 from labelpond.parameters import Component
 from labelpond.progress import Progress
 from labelpond.segmentation.outcome import FitReport
 from labelpond.segmentation.regions import WHOLE_TUMOUR, Regions
+from labelpond.segmentation.surfaces import SURFACE_TOLERANCE_MM
 from labelpond.segmentation.volume import Volume
 
 
 @dataclass(frozen=True)
 class Segmentation:
-    labels: np.ndarray  # uint8, on the main scan's grid; 0 is background
+    labels: np.ndarray  # whole numbers, on the main scan's grid; 0 is background
     fit: FitReport | None = None
     notes: tuple[str, ...] = ()
     probability: np.ndarray | None = None  # of not being background: floats, on the same grid
@@ -28,6 +30,9 @@ class Segmenter(Protocol):
     @property
     def regions(self) -> Regions: ...
 
+    @property
+    def surface_tolerance_mm(self) -> float: ...
+
     def main_contrast(self, contrasts: Collection[str]) -> str: ...
 
     def segment(
@@ -38,6 +43,10 @@ class Segmenter(Protocol):
 class Method(Component):
     regions: ClassVar[Regions] = WHOLE_TUMOUR
     preferred_contrasts: ClassVar[tuple[str, ...]] = ("flair", "t2", "t1ce", "t1")
+
+    surface_tolerance_mm: float = Field(
+        SURFACE_TOLERANCE_MM, ge=0, le=20, description="For scoring: surface Dice's tolerance."
+    )
 
     def main_contrast(self, contrasts: Collection[str]) -> str:
         """The scan on whose grid the mask lies."""

@@ -1,38 +1,97 @@
-"""A segmentation run's page."""
+"""A segmentation run's page, one region at a time."""
 
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from django.http import HttpResponse
 from django.template.response import TemplateResponse
 
+from labelpond.measures import Metric
 from labelpond.segmentation.metrics import METRICS
-from labelpond.segmentation.summary import summarise
+from labelpond.segmentation.pipeline import IN_PIXELS
+from labelpond.segmentation.summary import Summary, summarise
 from labelpond_web.jobs.models import State
 from labelpond_web.projects.access import Request
+from labelpond_web.results.models import CaseResult
 from labelpond_web.results.segmentation import charts
 from labelpond_web.runs.models import Run
+from labelpond_web.ui.links import link_with
 from labelpond_web.ui.tables import Column, Row, Table, metric_columns
+
+MAIN_METRICS = ("dice", "hd95", "sensitivity", "precision", "volume_ml", "reference_ml")
+STATUS_STYLES = {"failed": "error", "missed": "error", "did not converge": "warning"}
+REMARKS_SHOWN = 5
+COUNT = Metric("Cases", "The cases for which the metric is defined.", None, 0)
+SUMMARY_FIGURES = {
+    "mean": Metric("Mean", "Over cases.", None),
+    "low": Metric("95% from", "The lower end of the mean's bootstrap interval.", None),
+    "high": Metric("95% to", "The upper end of the mean's bootstrap interval.", None),
+    "median": Metric("Median", "Over cases.", None),
+    "count": COUNT,
+}
 
 
 def overview(request: Request, run: Run) -> HttpResponse:
     results = list(run.cases.select_related("reference__case"))
-    rows = [Row({"case": str(each), **each.headline}, each.get_absolute_url()) for each in results]
-    summaries = summarise(each.outcome for each in results)
-    metrics = {key: METRICS[key] for key in next(iter(summaries.values()), {})}
-    main = next(iter(metrics), "dice")
-    columns = [Column("case", "Case"), *metric_columns(metrics)]
+    outcomes = [each.outcome for each in results]
+    summaries = summarise(outcomes)
+    region = request.GET.get("region", "")
+    region = region if region in summaries else next(iter(summaries), "")
+    summary, rows = summaries.get(region, {}), [_row(each, region) for each in results]
+    main = [key for key in MAIN_METRICS if key in summary]
+    headline, shows_all = next(iter(main), "dice"), request.GET.get("metrics") == "all"
+    notes = Counter(note for outcome in outcomes for note in outcome.notes)
     context = {
         "run": run,
         "failures": [each for each in results if each.outcome.error],
         "can_retry": run.can_edit and run.job.tasks.filter(state=State.FAILED).exists(),
-        "figures": [(metric, run.metrics.get(key)) for key, metric in metrics.items()][:6],
-        "summaries": {
-            region: [{"metric": METRICS[key], **asdict(each)} for key, each in summary.items()]
-            for region, summary in summaries.items()
-        },
-        "main_metric": METRICS[main],
-        "ranking": charts.ranked_cases(rows, main, METRICS[main].title),
+        "has_masks": any(each.mask for each in results),
+        "folds": len({outcome.fold for outcome in outcomes} - {None}),
+        "in_pixels": notes.pop(IN_PIXELS, 0),
+        "notes": notes.most_common(REMARKS_SHOWN),
+        "region": region,
+        "regions": [(name, link_with(request, {"region": name})) for name in summaries],
+        "figures": [(METRICS[key], summary[key].mean) for key in main],
+        "misses": sum(row.values["status"] == "missed" for row in rows),
+        "main_metric": METRICS[headline],
+        "ranking": main and charts.ranked_cases(rows, headline, METRICS[headline].title),
         "volumes": charts.volumes(rows),
-        "table": Table(request, "cases", columns, rows, sort=main),
+        "shows_all": shows_all,
+        "other_columns": link_with(request, {"metrics": None if shows_all else "all"}),
+        "table": _cases_table(request, rows, list(summary) if shows_all else main, headline),
+        "summary": _summary_table(request, summary),
     }
     return TemplateResponse(request, "results/segmentation/run.html", context)
+
+
+def _row(result: CaseResult, region: str) -> Row:
+    outcome = result.outcome
+    status = outcome.status(region)
+    values = {"case": str(result), "status": status, "fold": outcome.fold}
+    styles = {"status": STATUS_STYLES.get(status, "")}
+    return Row(values | outcome.metrics.get(region, {}), result.get_absolute_url(), styles=styles)
+
+
+def _cases_table(request: Request, rows: Sequence[Row], keys: Sequence[str], sort: str) -> Table:
+    figures = metric_columns({key: METRICS[key] for key in keys})
+    extras = [
+        Column("fold", "Fold", replace(COUNT, help="The fold that held the case out.")),
+        Column("status", "Status"),
+    ]
+    columns = [
+        Column("case", "Case"),
+        *(replace(column, bar=column.key == "dice") for column in figures),
+        *(column for column in extras if any(row.values[column.key] for row in rows)),
+    ]
+    return Table(request, "cases", columns, rows, sort=sort)
+
+
+def _summary_table(request: Request, summary: Mapping[str, Summary]) -> Table:
+    figures = [Column(key, metric.title, metric) for key, metric in SUMMARY_FIGURES.items()]
+    rows = [
+        Row({"metric": METRICS[key].title, "meaning": METRICS[key].help, **vars(each)})
+        for key, each in summary.items()
+    ]
+    columns = [Column("metric", "Metric"), *figures, Column("meaning", "Meaning")]
+    return Table(request, "summary", columns, rows)

@@ -1,49 +1,121 @@
-"""A segmentation run: one task a case, then the summary."""
+"""A segmentation run: training if it needs that, one task a case, then the summary."""
 
+import shutil
+from contextlib import suppress
 from functools import partial
 
+from labelpond.errors import InputError
+from labelpond.segmentation.methods.base import Segmenter
+from labelpond.segmentation.methods.trained.method import Trained
+from labelpond.segmentation.methods.trained.model import Model
+from labelpond.segmentation.methods.trained.training import Training, examples_name, model_name
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
+from labelpond.segmentation.regions import named_regions
 from labelpond.segmentation.summary import summarise
 from labelpond_web.jobs.models import State
+from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.runs.models import Run
+from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import record_metrics, run_of
+
+TRAINING = "training.json"
+LEFT_OUT = "This case could not be used for training."
 
 
 @step("segmentation.plan", "Planning", own_share=0.001)
 def plan(work: Work) -> None:
-    ids = run_of(work).version.references.values_list("pk", flat=True)
-    cases = [{"reference_id": pk} for pk in ids]
+    run = run_of(work)
+    references = list(run.version.references.select_related("case").prefetch_related("case__scans"))
+    cases = [{"reference_id": each.pk} for each in references]
+    if isinstance(method := run.method(), Trained) and run.origin == Origin.LAUNCHED:
+        training = Training.plan(method, [each.files() for each in references], run.seed)
+        work.pass_on(TRAINING).write_text(training.model_dump_json(), encoding="utf-8")
+        for place, fold in training.folds.items():
+            cases[place] |= {"place": place, "fold": fold}
+        labelled = [{"reference_id": references[at].pk, "place": at} for at in training.folds]
+        work.then(
+            Phase("segmentation.examples", labelled, 30),
+            Phase("segmentation.fit", [{"fold": fold} for fold in training.fits], 120),
+        )
     work.then(Phase("segmentation.case", cases, 100), Phase("segmentation.summarise", [{}]))
 
 
+@step("segmentation.examples", "Reading examples", optional=True)
+def prepare(work: Work, reference_id: int, place: int) -> None:
+    files, path = run_of(work).version.references.get(pk=reference_id).files(), work.scratch / "all"
+    with suppress(InputError):  # segmenting the case will say why
+        _training(work).prepare(files, path)
+        path.rename(work.pass_on(examples_name(place)))
+
+
+@step("segmentation.fit", "Fitting")
+def fit(work: Work, fold: int | None) -> None:
+    _training(work).fit(fold, work.folder, work.progress).save(work.pass_on(model_name(fold)))
+
+
 @step("segmentation.case", "Segmenting cases", optional=True)
-def segment(work: Work, reference_id: int) -> Publish:
-    run, mask = run_of(work), work.scratch / "mask.nii.gz"
-    files = run.version.references.get(pk=reference_id).files()
-    chance = work.scratch / "probability.nii.gz"
-    outcome = run_case(files, run.method(), run.seed, mask, work.progress, probability_path=chance)
-    keys = [work.store(path, ".nii.gz") if path.exists() else "" for path in (mask, chance)]
+def segment(
+    work: Work, reference_id: int, place: int | None = None, fold: int | None = None
+) -> Publish:
+    run = run_of(work)
+    mask, probability = work.scratch / "mask.nii.gz", work.scratch / "probability.nii.gz"
+    outcome = run_case(
+        run.version.references.get(pk=reference_id).files(),
+        _segmenter(work, run, fold),
+        run.seed,
+        mask,
+        work.progress,
+        probability_path=probability,
+        regions=named_regions(run.dataset.regions),
+    )
+    left_out = place is not None and not (work.folder / examples_name(place)).exists()
+    outcome = outcome.model_copy(
+        update={"fold": fold, "notes": outcome.notes + [LEFT_OUT] * left_out}
+    )
+    keys = [work.store(path, ".nii.gz") if path.exists() else "" for path in (mask, probability)]
     return partial(_save, run, reference_id, outcome, *keys)
 
 
 @step("segmentation.summarise", "Summarising")
 def finish(work: Work) -> Publish:
+    """Also ends runs whose results were made in other ways."""
     run = run_of(work)
-    crashed = {}
-    for task in run.job.tasks.filter(step="segmentation.case", state=State.FAILED):
-        reference = run.version.references.get(pk=task.arguments["reference_id"])
-        crashed[reference.pk] = failed_case(reference.files(), run.method(), task.error)
+    crashed = _crashed_cases(work, run)
     outcomes = {result.reference_id: result.outcome for result in run.cases.all()} | crashed
     headline = next(iter(summarise(outcomes.values()).values()), {})
+    model = ""
+    if (fitted := work.folder / model_name(None)).exists():
+        model = work.store(shutil.copyfile(fitted, work.scratch / fitted.name), fitted.suffix)
 
     def publish() -> None:
         for reference_id, outcome in crashed.items():
             _save(run, reference_id, outcome, "", "")
-        record_metrics(run, {key: summary.mean for key, summary in headline.items()})
+        record_metrics(run, {key: summary.mean for key, summary in headline.items()}, model=model)
 
     return publish
+
+
+def _training(work: Work) -> Training:
+    return Training.model_validate_json((work.folder / TRAINING).read_bytes())
+
+
+def _segmenter(work: Work, run: Run, fold: int | None = None) -> Segmenter:
+    if run.origin == Origin.APPLIED and run.source:
+        return Model.load(path_of(run.source.model))
+    if isinstance(method := run.method(), Trained):
+        return Model.load(work.folder / model_name(fold))
+    return method
+
+
+def _crashed_cases(work: Work, run: Run) -> dict[int, CaseOutcome]:
+    crashed, regions = {}, named_regions(run.dataset.regions)
+    for task in run.job.tasks.filter(step="segmentation.case", state=State.FAILED):
+        reference = run.version.references.get(pk=task.arguments["reference_id"])
+        crashed[reference.pk] = failed_case(
+            reference.files(), _segmenter(work, run), task.error, regions
+        )
+    return crashed
 
 
 def _save(run: Run, reference_id: int, outcome: CaseOutcome, mask: str, probability: str) -> None:

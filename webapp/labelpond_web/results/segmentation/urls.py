@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from labelpond_web.results.segmentation import downloads
+
+urlpatterns = [
+    path("runs/<int:run_id>/masks.zip", downloads.masks, name="run-masks"),
+    path("runs/<int:run_id>/segmentation-model/", downloads.model, name="segmentation-model"),
+]

@@ -1,0 +1,43 @@
+"""A run's metrics as files."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from labelpond.errors import Problem
+from labelpond.segmentation.metrics import METRICS
+from labelpond.segmentation.outcome import CaseOutcome
+from labelpond.segmentation.summary import summarise
+from labelpond.spreadsheets import write_csv
+
+REPORT_VERSION = 1
+
+
+def write_table(path: Path, outcomes: Sequence[CaseOutcome]) -> None:
+    """One row for each case and region."""
+    measured = {key for case in outcomes for scores in case.metrics.values() for key in scores}
+    keys = [key for key in METRICS if key in measured]
+    rows = [
+        [each.case, region, *map(scores.get, keys), each.fold, each.status(region), each.error]
+        for each in outcomes
+        for region, scores in (each.metrics or {"": {}}).items()
+    ]
+    write_csv(path, ["case", "region", *keys, "fold", "status", "error"], rows)
+
+
+def write_report(
+    path: Path, run: Mapping[str, Any], outcomes: Sequence[CaseOutcome], problems: Sequence[Problem]
+) -> None:
+    """`run` says how the masks were made."""
+    report = {
+        "version": REPORT_VERSION,
+        "labelpond": version("labelpond"),
+        **run,
+        "summary": summarise(outcomes),
+        "cases": [outcome.model_dump() for outcome in outcomes],
+        "problems": problems,
+    }
+    path.write_text(json.dumps(report, indent=2, default=asdict) + "\n", encoding="utf-8")

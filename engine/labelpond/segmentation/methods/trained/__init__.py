@@ -1,0 +1,1 @@
+"""Gradient-boosted trees that learn from a team's own masks."""

@@ -1,0 +1,83 @@
+"""What a voxel and its surroundings look like, before anything has been located."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from labelpond.segmentation.methods.trained.filters import LocalMean, highest_near, lowest_near
+from labelpond.segmentation.methods.trained.view import View
+from labelpond.segmentation.mixture.fitting import MixtureFit, SflaEm
+
+SCALES_MM = (2, 4, 8)
+BACKGROUND_MM = 20  # wide enough to follow the bias field rather than anatomy
+TISSUE_CLASSES = 4
+# The maps are those of position, then a block a contrast, whose first maps scale with its scores.
+POSITION_MAPS, CONTRAST_MAPS, SCALING_MAPS = 2, 16, 14
+GAIN_DEVIATION = 0.25
+
+Map = np.ndarray
+
+
+def appearance_maps(view: View, seed: int) -> list[Map]:
+    """One map on the working grid a feature."""
+    spacing_mm, cover = view.grid.spacing_mm, view.cover
+    means = [LocalMean(cover, sigma_mm, spacing_mm) for sigma_mm in SCALES_MM]
+    mirror = _mirror(view)
+    maps = [view.depth, _from_midline(view)]
+    for score in view.scores:
+        ordinary = cover * (np.abs(score) < 2) * (view.depth > 0)
+        maps += [score, score - LocalMean(ordinary, BACKGROUND_MM, spacing_mm).of(score)]
+        maps += _surroundings(score, means, mirror, spacing_mm)
+        fit = SflaEm().fit_mixture(score[view.depth > 0], TISSUE_CLASSES, seed)
+        darkest, *_, brightest = posteriors(fit, score)
+        maps += [means[0].of(darkest), means[0].of(brightest)]
+    for one, other in pairwise(view.scores):
+        maps += [one - other, means[1].of(one - other), means[1].of(np.abs(one - other))]
+    return maps
+
+
+def vary_gains(features: np.ndarray, contrasts: int, rng: np.random.Generator) -> np.ndarray:
+    """Training rows as if each scan had more or less contrast, as other scanners' will."""
+    for start in POSITION_MAPS + CONTRAST_MAPS * np.arange(contrasts):
+        gains = rng.lognormal(0, GAIN_DEVIATION, (len(features), 1))
+        features[:, start : start + SCALING_MAPS] *= gains
+    return features
+
+
+def posteriors(fit: MixtureFit, score: Map) -> np.ndarray:
+    """Classes by voxels, looked up by bin."""
+    histogram = fit.histogram
+    table = fit.posteriors(histogram.intensity(histogram.positions)).astype(np.float32)
+    bins = ((score - histogram.start) / histogram.width).astype(np.intp)
+    return table.take(bins, axis=1, mode="clip")
+
+
+def _surroundings(
+    score: Map, means: list[LocalMean], mirror: Callable[[Map], Map], spacing_mm: np.ndarray
+) -> Iterator[Map]:
+    near, middle, far = (mean.of(score) for mean in means)
+    yield from (near, middle, far)
+    yield from (middle - mirror(middle), far - mirror(far))
+    # Hemispheres never match exactly, so compare with the brightest voxel around the opposite one.
+    yield near - mirror(highest_near(near, 4, spacing_mm))
+    yield from (highest_near(score, 2, spacing_mm), lowest := lowest_near(score, 2, spacing_mm))
+    yield highest_near(lowest, 2, spacing_mm)  # thin bright ribbons, such as cortex, vanish
+    yield lowest_near(highest_near(near, 6, spacing_mm), 6, spacing_mm)  # dark cores fill up
+    yield from (means[0].of(np.abs(score - near)), means[1].of(np.abs(score - middle)))
+
+
+def _from_midline(view: View) -> Map:
+    """In mm. Fuller coordinates would let the trees learn where the few training lesions were."""
+    rightward = sum(
+        map(np.multiply, view.grid.affine[0], np.indices(view.depth.shape, sparse=True))
+    )
+    return np.abs(rightward - rightward[view.depth > 0].mean()).astype(np.float32)
+
+
+def _mirror(view: View) -> Callable[[Map], Map]:
+    """Swaps left and right about the brain's middle."""
+    axis = int(np.abs(view.grid.affine[0, :3] / view.grid.spacing_mm).argmax())
+    steps = np.arange(view.depth.shape[axis])
+    middle = np.average(steps, weights=(view.depth > 0).sum(axis=tuple({0, 1, 2} - {axis})))
+    return lambda data: data.take(round(2 * middle) - steps, axis, mode="clip")

@@ -1,0 +1,92 @@
+"""Filters on the working grid, and reading maps between their voxels. Sizes are in mm."""
+
+import numpy as np
+from numba import njit
+
+
+def blur(data: np.ndarray, sigma_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
+    """A Gaussian, with zeros outside. As matrix products it takes the same time at any width."""
+    data = data.astype(np.float32, copy=False)
+    for step in spacing_mm:
+        offsets = np.arange(len(data)) * step / sigma_mm
+        kernel = np.exp(-((offsets[:, None] - offsets) ** 2) / 2)
+        kernel[kernel < 1e-4] = 0  # tiny numbers would slow the product down
+        # Each product moves the axis to the end, so three restore the order.
+        data = np.tensordot(data, (kernel / kernel.sum(axis=0).max()).astype(np.float32), (0, 0))
+    return data
+
+
+class LocalMean:
+    """Gaussian means that count each voxel by its weight, and are 0 far from any weight."""
+
+    def __init__(self, weights: np.ndarray, sigma_mm: float, spacing_mm: np.ndarray) -> None:
+        self.weights, self.sigma_mm, self.spacing_mm = weights, sigma_mm, spacing_mm
+        self.total = blur(weights, sigma_mm, spacing_mm) + 1e-5
+
+    def of(self, data: np.ndarray) -> np.ndarray:
+        return blur(data * self.weights, self.sigma_mm, self.spacing_mm) / self.total
+
+
+def highest_near(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
+    """The maximum over a cube. For a few voxels, shifting is far quicker than SciPy's filter."""
+    data = data.copy()
+    for axis, step in enumerate(spacing_mm):
+        along = np.moveaxis(data, axis, 0)
+        for _ in range(int(radius_mm / step + 0.25)):
+            pairs = np.maximum(along[1:], along[:-1])
+            along[1:] = pairs
+            np.maximum(along[:-1], pairs, out=along[:-1])
+    return data
+
+
+def lowest_near(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
+    return -highest_near(-data, radius_mm, spacing_mm)
+
+
+def flooded(levels: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """For each voxel, the highest level at which a path joins it to a seed."""
+    floor = levels.min()
+    reached = np.pad(np.where(seeds, levels, floor), 1, constant_values=floor)
+    _sweep(reached, np.pad(levels, 1, constant_values=floor))
+    return reached[1:-1, 1:-1, 1:-1]
+
+
+@njit(cache=True, nogil=True)
+def _sweep(reached: np.ndarray, levels: np.ndarray) -> None:
+    """Back and forth, a few times: enough for any path that does not wind."""
+    plane, row = levels[0].size, levels.shape[2]
+    flat, limit = reached.reshape(-1), levels.reshape(-1)
+    for turn in range(6):
+        way = -1 if turn % 2 else 1
+        for done in range(plane, len(flat)):
+            i = len(flat) - 1 - done if turn % 2 else done
+            best = max(flat[i], flat[i - way], flat[i - way * row], flat[i - way * plane])
+            flat[i] = min(best, limit[i])
+
+
+def read_at(maps: list[np.ndarray], points: np.ndarray) -> np.ndarray:
+    """Points by maps, interpolated linearly. `points` are voxel coordinates, one a row."""
+    shape = np.array(maps[0].shape)
+    points = points.clip(0, shape - 1)
+    low = points.astype(np.intp).clip(0, np.maximum(shape - 2, 0))
+    strides = np.array([shape[1] * shape[2], shape[2], 1]) * (shape > 1)
+    first, shares = low @ strides, (points - low).astype(np.float32)
+    columns = np.empty((len(maps), len(points)), np.float32)
+    for column, data in zip(columns, maps, strict=True):
+        _interpolate(np.asarray(data, np.float32).ravel(), first, strides, shares, column)
+    return columns.T
+
+
+@njit(cache=True, nogil=True)
+def _interpolate(
+    flat: np.ndarray, first: np.ndarray, strides: np.ndarray, shares: np.ndarray, out: np.ndarray
+) -> None:
+    for n in range(len(first)):
+        x, y, z = shares[n, 0], shares[n, 1], shares[n, 2]
+        total = 0.0
+        for i in range(2):
+            for j in range(2):
+                at = first[n] + i * strides[0] + j * strides[1]
+                weight = (x if i else 1 - x) * (y if j else 1 - y)
+                total += weight * (flat[at] * (1 - z) + flat[at + strides[2]] * z)
+        out[n] = total

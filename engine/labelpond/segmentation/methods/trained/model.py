@@ -1,0 +1,119 @@
+"""A fitted model: it segments cases, and is kept as one safetensors file."""
+
+import zlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from labelpond.arrays import load_arrays, save_arrays
+from labelpond.errors import InputError
+from labelpond.progress import Progress
+from labelpond.segmentation.methods.base import Segmentation
+from labelpond.segmentation.methods.trained.appearance import appearance_maps
+from labelpond.segmentation.methods.trained.context import context_of
+from labelpond.segmentation.methods.trained.contrasts import pick_scans
+from labelpond.segmentation.methods.trained.examples import between_lattice, features_on, lattice
+from labelpond.segmentation.methods.trained.filters import read_at
+from labelpond.segmentation.methods.trained.method import ADJUSTABLE, Trained
+from labelpond.segmentation.methods.trained.outline import classes_within, outline
+from labelpond.segmentation.methods.trained.trees import Trees
+from labelpond.segmentation.methods.trained.view import view_of
+from labelpond.segmentation.regions import Regions, built_in_regions
+from labelpond.segmentation.volume import Volume
+from labelpond.settings import changed_settings
+
+FORMAT = "segmentation model"
+VERSION = 1  # also of the features, which the trees know by their order alone
+POINTS_AT_ONCE = 50_000
+
+NOTHING_FOUND = "No lesion was found."
+SEEN = "The model was trained on this scan, so its scores here are too good."
+
+
+@dataclass(frozen=True)
+class Model:
+    method: Trained
+    contrasts: tuple[str, ...]  # the main one first
+    labels: tuple[int, ...]  # ascending, without the background
+    trees: Mapping[str, Trees]  # "locator", "outliner" and, for several labels, "labeller"
+    seen: frozenset[str]  # fingerprints of the training scans
+
+    @property
+    def regions(self) -> Regions:
+        return built_in_regions(self.labels)
+
+    @property
+    def surface_tolerance_mm(self) -> float:
+        return self.method.surface_tolerance_mm
+
+    def main_contrast(self, contrasts: Collection[str]) -> str:
+        own = self.contrasts[0]
+        return own if own in contrasts else self.method.main_contrast(contrasts)
+
+    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
+        contrast, view = self.main_contrast(scans), view_of(pick_scans(scans, self.contrasts))
+        maps, searched, spacing_mm = (
+            appearance_maps(view, seed),
+            view.cover > 0,
+            view.grid.spacing_mm,
+        )
+        located = self.trees["locator"].predict(features_on(lattice(searched, spacing_mm), maps))
+        rough = between_lattice(located[:, 0], searched, spacing_mm)
+        context = context_of(rough, view.scores, searched, spacing_mm, seed)
+
+        def judge(name: str, points: np.ndarray) -> np.ndarray:
+            answers = []
+            for some in np.array_split(points, len(points) // POINTS_AT_ONCE + 1):
+                progress(0.5)
+                features = context.features(read_at(maps, some), view.sharp_scores(some), some)
+                answers.append(self.trees[name].predict(features))
+            return np.concatenate(answers)
+
+        limits = self.method.threshold, self.method.least_share
+        mask, chances = outline(view, partial(judge, "outliner"), context.plausible, *limits)
+        values = np.array(self.labels, np.min_scalar_type(self.labels[-1]))
+        numbers = classes_within(view, partial(judge, "labeller"), mask) if len(values) > 1 else 0
+        labels = np.zeros_like(scans[contrast].data, values.dtype)
+        probability = np.zeros_like(labels, np.float32)
+        labels[view.box][mask], probability[view.box] = values[numbers], chances
+        notes = {
+            NOTHING_FOUND: not mask.any(),
+            SEEN: view.fingerprint().hex() in self.seen,
+            f"“{contrast}” is taken for the model's “{self.contrasts[0]}”.": contrast
+            not in self.contrasts,
+        }
+        fit = context.fit.report(f"{contrast} score").model_copy(update={"thresholds": []})
+        return Segmentation(labels, fit, tuple(note for note in notes if notes[note]), probability)
+
+    def with_method(self, method: Trained) -> "Model":
+        if changed_settings(self.method, method).keys() - set(ADJUSTABLE):
+            raise InputError(f"A fitted model can change only {', '.join(ADJUSTABLE)}.")
+        return replace(self, method=method)
+
+    def save(self, path: Path) -> None:
+        header = {
+            "format": FORMAT,
+            "version": VERSION,
+            "method": self.method.model_dump(mode="json"),
+            "contrasts": self.contrasts,
+            "labels": self.labels,
+            "seen": sorted(self.seen),
+        }
+        save_arrays(path, {name: trees.to_array() for name, trees in self.trees.items()}, header)
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        arrays, header = load_arrays(path)
+        if header.get("format") != FORMAT:
+            raise InputError(f"{path.name} is not a segmentation model.")
+        if header["version"] > VERSION:
+            raise InputError(f"{path.name} was saved by a newer Labelpond. Upgrade to open it.")
+        try:
+            trees = {name: Trees.from_array(array) for name, array in arrays.items()}
+        except zlib.error as error:
+            raise InputError(f"{path.name} is damaged.") from error
+        contrasts, labels = tuple(header["contrasts"]), tuple(header["labels"])
+        return cls(Trained(**header["method"]), contrasts, labels, trees, frozenset(header["seen"]))

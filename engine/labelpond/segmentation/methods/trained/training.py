@@ -1,0 +1,99 @@
+"""Training in stages that can run apart: examples a case, then a fit a fold."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from labelpond.errors import InputError
+from labelpond.progress import Progress, unreported
+from labelpond.segmentation.grids import resample
+from labelpond.segmentation.methods.trained.contrasts import choose_contrasts, pick_scans
+from labelpond.segmentation.methods.trained.examples import Examples, examples_of
+from labelpond.segmentation.methods.trained.fitting import fit_model
+from labelpond.segmentation.methods.trained.method import Trained
+from labelpond.segmentation.methods.trained.model import Model
+from labelpond.segmentation.methods.trained.view import view_of
+from labelpond.segmentation.outcome import Record
+from labelpond.segmentation.reading import CaseFiles, load_case
+
+MOST_LABELS = 32
+# What comes before a visit's number or date, in BIDS, BraTS 2023, TCGA and home-made names.
+PATIENT = re.compile(
+    r"(sub-[a-z0-9]+|brats-[a-z]+-\d+|tcga[-_]\w\w[-_]\w{4})(?![a-z0-9])"
+    r"|(.+?)[-_ .](?:(?:ses|session|visit|tp|timepoint|week|month|follow-?up)[-_ ]?\d+"
+    r"|baseline|follow-?up|pre-?op|post-?op)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+class Training(Record):
+    """Who trains which model. Cases are known by their place in the list that was planned."""
+
+    method: Trained
+    seed: int
+    contrasts: tuple[str, ...]
+    # Labelled case -> the fold that holds it out. The model of fold None learns from them all.
+    folds: dict[int, int | None]
+
+    @classmethod
+    def plan(
+        cls, method: Trained, cases: Sequence[CaseFiles], seed: int, *, validate: bool = True
+    ) -> "Training":
+        labelled = {place: case for place, case in enumerate(cases) if case.mask}
+        if not labelled:
+            raise InputError("Training needs reference masks, and no case has one.")
+        contrasts = choose_contrasts(list(labelled.values()), method.contrasts)
+        folds: dict[int, int | None] = dict.fromkeys(labelled)
+        if validate:
+            names = [case.name for case in labelled.values()]
+            folds = dict(zip(labelled, deal_folds(names, method.folds, seed), strict=True))
+        return cls(method=method, seed=seed, contrasts=contrasts, folds=folds)
+
+    @property
+    def fits(self) -> list[int | None]:
+        return [None, *sorted({fold for fold in self.folds.values() if fold is not None})]
+
+    def prepare(self, files: CaseFiles, path: Path) -> None:
+        """Saves a labelled case's examples. Raises `InputError` if it cannot be used."""
+        case = load_case(files)
+        scans = pick_scans(case.scans, self.contrasts)
+        assert case.mask is not None
+        labels = resample(case.mask, next(iter(scans.values())), labels=True).data
+        examples_of(view_of(scans), labels, self.seed).save(path)
+
+    def fit(self, fold: int | None, folder: Path, progress: Progress = unreported) -> Model:
+        """From the examples that could be prepared in `folder`, but for those of this fold."""
+        paths = {place: folder / examples_name(place) for place in self.folds}
+        paths = {place: path for place, path in paths.items() if path.exists()}
+        # Every fold gets the same list of label values, so that all score the same regions.
+        labels = {value for path in paths.values() for value in Examples.load(path).values.tolist()}
+        if len(labels) > MOST_LABELS:
+            raise InputError(f"The masks hold {len(labels):,} labels; the limit is {MOST_LABELS}.")
+        used = [path for place, path in paths.items() if fold is None or self.folds[place] != fold]
+        ordered = tuple(sorted(labels))
+        return fit_model(self.method, used, self.contrasts, ordered, self.seed, progress)
+
+
+def examples_name(place: int) -> str:
+    return f"examples-{place}.safetensors"
+
+
+def model_name(fold: int | None) -> str:
+    return "model.safetensors" if fold is None else f"fold-{fold}.safetensors"
+
+
+def patient_of(case_name: str) -> str:
+    found = PATIENT.match(case_name)
+    return (found[1] or found[2] if found else case_name).casefold()
+
+
+def deal_folds(case_names: Sequence[str], folds: int, seed: int) -> list[int]:
+    """A fold for each case, from 1. A patient's visits stay together."""
+    patients = sorted(set(map(patient_of, case_names)))
+    if len(patients) < 2:
+        raise InputError("Cross-validation needs the masks of at least two patients.")
+    dealt = np.random.default_rng(seed).permutation(len(patients)) % folds + 1
+    fold_of = dict(zip(patients, dealt.tolist(), strict=True))
+    return [fold_of[patient_of(name)] for name in case_names]

@@ -1,0 +1,105 @@
+"""A case as the trees see it: around the brain, at 2 mm, in robust deviations from the median."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from nibabel.affines import apply_affine
+from scipy import ndimage
+
+from labelpond.errors import InputError
+from labelpond.segmentation.brain import fill_holes, find_brain, foreground, is_stripped
+from labelpond.segmentation.grids import (
+    average_onto,
+    bounding_box,
+    coarser_grid,
+    crop,
+    with_spacing,
+)
+from labelpond.segmentation.volume import Volume
+
+WORKING_MM = 2.0
+MARGIN_MM = 8.0  # beside a skull the brain's outline is rough, so look this far beyond it
+DEVIATIONS_PER_MAD = 1.4826
+EXTREME = 12.0  # deviations
+
+
+@dataclass(frozen=True)
+class Intensity:
+    scan: Volume
+    median: float
+    spread: float
+
+    def scored(self, values: np.ndarray) -> np.ndarray:
+        return ((values - self.median) / self.spread).clip(-EXTREME, EXTREME)
+
+
+@dataclass(frozen=True)
+class View:
+    box: tuple[slice, ...]  # the part of the main scan that is looked at
+    searched: Volume  # that part's voxels, true where a label is possible
+    grid: Volume
+    depth: np.ndarray  # mm inside the brain, on `grid`; negative outside
+    scores: np.ndarray  # contrasts by `grid`, the main one first; 0 where nothing is searched
+    cover: np.ndarray  # the share of each voxel of `grid` that is searched
+    intensities: list[Intensity]
+
+    def fingerprint(self) -> bytes:
+        """Recognises the main scan under another name."""
+        return hashlib.sha256(self.intensities[0].scan.data[::3, ::3].tobytes()).digest()[:8]
+
+    def on_grid(self, voxels: np.ndarray) -> np.ndarray:
+        """Voxels of `searched` as coordinates on `grid`."""
+        return apply_affine(np.linalg.solve(self.grid.affine, self.searched.affine), voxels)
+
+    def sharp_scores(self, points: np.ndarray) -> np.ndarray:
+        """Points by contrasts, each read from its own scan at that scan's resolution."""
+        columns = []
+        for each in self.intensities:
+            voxels = apply_affine(np.linalg.solve(each.scan.affine, self.grid.affine), points)
+            values = ndimage.map_coordinates(each.scan.data, voxels.T, order=1, mode="nearest")
+            columns.append(each.scored(values))
+        return np.column_stack(columns)
+
+
+def view_of(scans: Mapping[str, Volume]) -> View:
+    """The first scan is the main one."""
+    scans = {contrast: with_spacing(scan) for contrast, scan in scans.items()}
+    main = next(iter(scans.values()))
+    inside = find_brain(main)
+    margin_mm = 0 if is_stripped(foreground(main.data)) else MARGIN_MM
+    box = bounding_box(inside, np.ceil((margin_mm + WORKING_MM) / main.spacing_mm).astype(int))
+    searched = crop(replace(main, data=inside), box)
+    grid = coarser_grid(searched, WORKING_MM)
+    cover = average_onto(searched, grid)
+    brain = cover > 0.99
+    depth = _depth_mm(fill_holes(cover > 0.5), grid.spacing_mm)
+    if margin_mm:
+        cover = (depth > -margin_mm).astype(np.float32)
+        searched = replace(searched, data=average_onto(Volume(cover, grid.affine), searched) > 0.5)
+    measured = [_measure(name, scan, grid, brain) for name, scan in scans.items()]
+    scores = np.array([each * (cover > 0.5) for _, each in measured])
+    return View(box, searched, grid, depth, scores, cover, [each for each, _ in measured])
+
+
+def _depth_mm(brain: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
+    inward = ndimage.distance_transform_edt(brain, spacing_mm)
+    return (inward - ndimage.distance_transform_edt(~brain, spacing_mm)).astype(np.float32)
+
+
+def _measure(
+    name: str, scan: Volume, grid: Volume, brain: np.ndarray
+) -> tuple[Intensity, np.ndarray]:
+    """Background is left out of every mean, so that its value cannot matter."""
+    shown = foreground(scan.data)
+    share = average_onto(replace(scan, data=shown), grid)
+    data = average_onto(replace(scan, data=scan.data * shown), grid) / share.clip(1e-6)
+    values = data[brain & (share > 0.99)]
+    if values.size == 0 or np.ptp(values) <= 1e-5 * np.abs(values).max():
+        raise InputError(f"The {name} scan shows nothing but one intensity where the brain is.")
+    median = float(np.median(values))
+    spread = float(DEVIATIONS_PER_MAD * np.median(np.abs(values - median)) or values.std())
+    filled = replace(scan, data=np.where(shown, scan.data, np.float32(median)))
+    intensity = Intensity(filled, median, spread)
+    return intensity, intensity.scored(data) * (share > 0.01)

@@ -1,0 +1,117 @@
+"""Whole runs on this machine's cores, for the command line and notebooks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from labelpond.errors import InputError, Problem
+from labelpond.parallel import map_on_cores
+from labelpond.progress import Stages, unwatched
+from labelpond.segmentation.methods.base import Segmenter
+from labelpond.segmentation.methods.trained.method import Trained
+from labelpond.segmentation.methods.trained.model import Model
+from labelpond.segmentation.methods.trained.training import Training, examples_name, model_name
+from labelpond.segmentation.outcome import CaseOutcome
+from labelpond.segmentation.pipeline import failed_case, run_case
+from labelpond.segmentation.reading import CaseFiles
+from labelpond.segmentation.regions import Regions
+
+MASKS, PROBABILITIES = "masks", "probabilities"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: Model  # on all the labelled cases
+    left_out: list[Problem]  # those that could not be learnt from
+
+
+def segment_cases(
+    cases: Sequence[CaseFiles],
+    method: Segmenter,
+    out: Path,
+    seed: int = 0,
+    regions: Regions = (),
+    stages: Stages = unwatched,
+) -> list[CaseOutcome]:
+    """Writes each case's mask and probability map under `out`."""
+    work = partial(_segment, method=method, out=out, seed=seed, regions=regions)
+    return list(map_on_cores(work, cases, stages("Segmenting")))
+
+
+def train(
+    cases: Sequence[CaseFiles], method: Trained, seed: int = 0, stages: Stages = unwatched
+) -> Fitted:
+    """Learns from the cases that have masks."""
+    training = Training.plan(method, cases, seed, validate=False)
+    with TemporaryDirectory() as name:
+        left_out = _prepare_all(training, cases, Path(name), stages)
+        return Fitted(training.fit(None, Path(name), stages("Fitting")), left_out)
+
+
+def cross_validate(
+    cases: Sequence[CaseFiles],
+    method: Trained,
+    out: Path,
+    seed: int = 0,
+    regions: Regions = (),
+    stages: Stages = unwatched,
+) -> tuple[list[CaseOutcome], Fitted]:
+    """Segments each case with a model that has seen no mask of that patient."""
+    training = Training.plan(method, cases, seed)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        left_out = _prepare_all(training, cases, folder, stages)
+        list(map_on_cores(partial(_fit, training, folder), training.fits, stages("Fitting")))
+        work = partial(_segment_held_out, folder=folder, out=out, seed=seed, regions=regions)
+        pairs = [(case, training.folds.get(place)) for place, case in enumerate(cases)]
+        outcomes = list(map_on_cores(work, pairs, stages("Segmenting")))
+        return outcomes, Fitted(Model.load(folder / model_name(None)), left_out)
+
+
+def _prepare_all(
+    training: Training, cases: Sequence[CaseFiles], folder: Path, stages: Stages
+) -> list[Problem]:
+    pairs = [(cases[place], folder / examples_name(place)) for place in training.folds]
+    results = map_on_cores(partial(_prepare, training), pairs, stages("Reading examples"))
+    problems = [problem for problem in results if problem]
+    if len(problems) == len(pairs):
+        raise InputError(f"No case could be learnt from. {problems[0].path}: {problems[0].reason}")
+    return problems
+
+
+def _prepare(training: Training, pair: tuple[CaseFiles, Path]) -> Problem | None:
+    try:
+        training.prepare(*pair)
+    except Exception as error:
+        return Problem(pair[0].name, f"Left out of training. {_reason(error)}")
+    return None
+
+
+def _fit(training: Training, folder: Path, fold: int | None) -> None:
+    training.fit(fold, folder).save(folder / model_name(fold))
+
+
+def _segment_held_out(
+    pair: tuple[CaseFiles, int | None], folder: Path, out: Path, seed: int, regions: Regions
+) -> CaseOutcome:
+    files, fold = pair
+    outcome = _segment(files, Model.load(folder / model_name(fold)), out, seed, regions)
+    return outcome.model_copy(update={"fold": fold})
+
+
+def _segment(
+    files: CaseFiles, method: Segmenter, out: Path, seed: int, regions: Regions
+) -> CaseOutcome:
+    mask, probability = (out / kind / f"{files.name}.nii.gz" for kind in (MASKS, PROBABILITIES))
+    for stale in (mask, probability):  # an earlier run's would pass for this one's
+        stale.unlink(missing_ok=True)
+    try:
+        return run_case(files, method, seed, mask, probability_path=probability, regions=regions)
+    except Exception as error:  # one case's crash must not sink the others
+        return failed_case(files, method, _reason(error), regions)
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

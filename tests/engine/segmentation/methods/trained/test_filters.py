@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from labelpond.segmentation.methods.trained.filters import blur, flooded, highest_near, read_at
+
+SPACING = np.array([2.0, 2, 4])
+DATA = np.random.default_rng(0).random((21, 23, 11), np.float32)
+
+
+def test_blur_is_a_gaussian_in_millimetres():
+    expected = ndimage.gaussian_filter(DATA, 4 / SPACING, mode="constant")
+    assert blur(DATA, 4, SPACING) == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_highest_near_is_a_maximum_filter():
+    assert np.array_equal(highest_near(DATA, 4, SPACING), ndimage.maximum_filter(DATA, (5, 5, 3)))
+
+
+@pytest.mark.parametrize("data", [DATA, DATA[:, :, :1]])
+def test_maps_are_read_linearly(data):
+    points = np.random.default_rng(1).uniform(-1, data.shape, (200, 3))
+    expected = ndimage.map_coordinates(data, points.T, order=1, mode="nearest")
+    assert read_at([data, -data], points) == pytest.approx(np.c_[expected, -expected], abs=1e-5)
+
+
+def test_a_flood_is_held_back_by_the_lowest_point_on_its_way():
+    levels = np.array([6, 0, 3, 5, 2, 4.0]).reshape(-1, 1, 1)
+    assert flooded(levels, levels == 5).ravel().tolist() == [0, 0, 3, 5, 2, 2]

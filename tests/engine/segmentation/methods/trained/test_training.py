@@ -1,0 +1,56 @@
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from labelpond.errors import InputError
+from labelpond.segmentation.methods.trained.contrasts import choose_contrasts
+from labelpond.segmentation.methods.trained.training import deal_folds, patient_of
+from labelpond.segmentation.reading import CaseFiles
+
+
+def having(*contrasts):
+    return CaseFiles("case", dict.fromkeys(contrasts, Path()), Path())
+
+
+@pytest.mark.parametrize(
+    "visits",
+    [
+        ("sub-01_ses-1", "sub-01_ses-pre"),
+        ("BraTS-GLI-00002-000", "BraTS-GLI-00002-001"),
+        ("TCGA_CS_4944_20010208", "TCGA_CS_4944_20020101"),
+        ("p7_baseline", "P7_visit2"),
+    ],
+)
+def test_a_patients_visits_share_a_fold(visits):
+    names = [*visits, *(f"other_{number}" for number in range(8))]
+    for seed in range(5):
+        first, second, *_ = deal_folds(names, 5, seed)
+        assert first == second
+
+
+def test_numbered_patients_are_told_apart():
+    names = ["sub-1", "sub-10", "case_1", "case_2", "Brats18_2013_2_1", "Brats18_2013_20_1"]
+    assert len(set(map(patient_of, names))) == len(names)
+
+
+def test_folds_are_even_and_do_not_depend_on_the_order_of_cases():
+    names = [f"case_{number}" for number in range(11)]
+    folds = deal_folds(names, 5, 0)
+    assert sorted(Counter(folds).values()) == [2, 2, 2, 2, 3]
+    assert deal_folds(names[::-1], 5, 0) == folds[::-1]
+
+
+def test_one_patient_cannot_be_cross_validated():
+    with pytest.raises(InputError, match="two patients"):
+        deal_folds(["sub-1_ses-1", "sub-1_ses-2"], 5, 0)
+
+
+@pytest.mark.parametrize(("complete", "chosen"), [(19, ("flair", "t2")), (3, ("flair",))])
+def test_a_contrast_is_used_if_nearly_all_cases_have_it(complete, chosen):
+    assert choose_contrasts([having("t2", "flair")] * complete + [having("flair")], None) == chosen
+
+
+def test_asking_for_an_absent_contrast_names_those_present():
+    with pytest.raises(InputError, match=r"has t1\. They have flair"):
+        choose_contrasts([having("flair")], ["T1"])
