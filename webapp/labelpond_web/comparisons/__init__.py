@@ -1,1 +1,1 @@
-"""Several runs side by side."""
+"""Comparing runs, and the runs that are made to be compared: sweeps, imports and rescorings."""

@@ -1,0 +1,25 @@
+"""Counting what a prediction leaves out as missed."""
+
+import numpy as np
+
+from labelpond.annotation.prediction import Gallery, Prediction
+
+
+def ranked_last(scores: np.ndarray) -> np.ndarray:
+    """Each NaN becomes a score below all the others."""
+    missing = np.isnan(scores)
+    lowest = np.min(scores, where=~missing, initial=np.inf)
+    return np.where(missing, 0 if lowest > 0 else 2 * lowest - 1, scores).astype(scores.dtype)
+
+
+def take_rows(prediction: Prediction, rows: np.ndarray) -> Prediction:
+    """A row of -1 is a photo that the run failed on: it ranks last, and gets no tags."""
+    scores, decided = prediction.scores[rows], prediction.decided[rows]
+    if (failed := rows < 0).any():
+        scores[failed], decided[failed] = np.nan, False
+        return Prediction(prediction.concepts, ranked_last(scores), decided)
+    galleries = tuple(
+        Gallery(each.title, each.rows[rows], each.distances[rows], each.weights[rows])
+        for each in prediction.galleries
+    )
+    return Prediction(prediction.concepts, scores, decided, galleries)

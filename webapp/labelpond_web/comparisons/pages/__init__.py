@@ -1,0 +1,1 @@
+"""The views, with their tables and charts."""

@@ -1,0 +1,113 @@
+"""The test photos on which two annotation runs disagree most: on one concept, or on all tags."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from django.core.paginator import Page, Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+
+from labelpond.annotation.reading.sheet import folded
+from labelpond.comparison.disagreement import mistakes, rank_advantage, ranks
+from labelpond_web.comparisons.pages.compare import compare_url
+from labelpond_web.comparisons.scoring.photos import PhotoLineup
+from labelpond_web.comparisons.scoring.tested import Tested
+from labelpond_web.datasets.models import Photo
+from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.runs.models import Run
+
+PHOTOS_A_PAGE = 8
+
+Badges = list[tuple[str, str]]  # text, and a class of `.badge`
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Photos are counted by their place among the test photos."""
+
+    advantage: np.ndarray  # positive where the first run does better
+    truth: Callable[[int], Badges]
+    said: Callable[[Tested, int], Badges]
+
+
+@dataclass(frozen=True)
+class Side:
+    run: Run
+    page: Page
+    parameter: str
+    photos: list[tuple[Photo, Badges, list[tuple[Run, str, Badges]]]]
+
+
+def disagreements(request: Request, run_id: int) -> HttpResponse:
+    run, against = reach(request.user, Run, pk=run_id), request.GET.get("against", "")
+    if not against.isdecimal() or int(against) == run.pk:
+        raise Http404
+    runs = [run, reach(request.user, Run.objects.filter(dataset=run.dataset_id), pk=against)]
+    lineup, concept = PhotoLineup(runs), request.GET.get("concept")
+    if lineup.mismatch():
+        return redirect(compare_url(runs))
+    evidence = _on_tags(lineup) if concept is None else _on_concept(lineup, concept)
+    context = {
+        "run": run,
+        "baseline": runs[1],
+        "concept": concept,
+        "compare_url": compare_url(runs),
+        "sides": [_side(request, lineup, evidence, each) for each in runs],
+    }
+    return TemplateResponse(request, "comparisons/disagreements.html", context)
+
+
+def _on_concept(lineup: PhotoLineup, concept: str) -> Evidence:
+    if (key := folded(concept)) not in lineup.shared:
+        raise Http404
+    both, truth = lineup.tested.values(), lineup.first.tags((concept,))[:, 0]
+    places = {each: ranks(each.prediction.scores[each.rows, each.columns[key]]) for each in both}
+
+    def said(tested: Tested, photo: int) -> Badges:
+        given = tested.prediction.decided[tested.rows[photo], tested.columns[key]]
+        outcome = ("✓", "good") if given == truth[photo] else ("✗", "error")
+        decision = f"{outcome[0]} {'tagged' if given else 'not tagged'}"
+        return [(f"rank {places[tested][photo]:,}", ""), (decision, outcome[1])]
+
+    first, second = places.values()
+    return Evidence(
+        rank_advantage(first, second, truth),
+        lambda photo: [(concept, "accent") if truth[photo] else (f"not {concept}", "")],
+        said,
+    )
+
+
+def _on_tags(lineup: PhotoLineup) -> Evidence:
+    truth, tagging = lineup.first.tags(tuple(lineup.shared.values())), lineup.first.tagging
+    first, second = (
+        mistakes(
+            each.prediction.decided[each.rows], [each.columns[k] for k in lineup.shared], truth
+        )
+        for each in lineup.tested.values()
+    )
+    return Evidence(
+        second - first,
+        lambda photo: [
+            (tag, "accent") for tag in tagging.true_tags(lineup.first.rows[photo]) or []
+        ],
+        lambda tested, photo: tested.tagging.badges(tested.rows[photo]),
+    )
+
+
+def _side(request: Request, lineup: PhotoLineup, evidence: Evidence, run: Run) -> Side:
+    advantage = evidence.advantage if run == lineup.runs[0] else -evidence.advantage
+    order = np.argsort(-advantage, kind="stable")[: np.count_nonzero(advantage > 0)]
+    parameter = f"page-{run.pk}"
+    page = Paginator(order, PHOTOS_A_PAGE).get_page(request.GET.get(parameter))
+
+    def lines(place: int) -> list[tuple[Run, str, Badges]]:
+        return [
+            (each.run, each.tagging.photo_url(each.rows[place]), evidence.said(each, place))
+            for each in lineup.tested.values()
+        ]
+
+    photos = zip(photos_in_order(lineup.first.photo_ids[list(page)]), page, strict=True)
+    return Side(run, page, parameter, [(p, evidence.truth(at), lines(at)) for p, at in photos])

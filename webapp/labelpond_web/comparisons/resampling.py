@@ -1,0 +1,61 @@
+"""Bootstrap resamples of annotation runs: small ones in the request, large ones by a job.
+
+Every run on one test set is resampled alike, so each is done once, whatever it is compared with.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
+
+import numpy as np
+from django.db import transaction
+
+from labelpond.arrays import load_arrays
+from labelpond.comparison.resampling import resample_concepts
+from labelpond.progress import Progress, unreported
+from labelpond_web.comparisons.models import Resampling
+from labelpond_web.comparisons.scoring.base import StillResampling
+from labelpond_web.comparisons.scoring.tested import Tested
+from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs.models import Queue
+from labelpond_web.jobs.store import path_of
+from labelpond_web.jobs.work import Phase
+from labelpond_web.runs.models import Run
+
+# Over all the runs, about half a second of work. A photo costs as much as 20 scores to draw.
+SCORES_IN_A_REQUEST = 1_500_000
+SCORES_A_PHOTO = 20
+
+
+def resampled(runs: Sequence[Tested], metric: str) -> list[np.ndarray]:
+    """Each run's `resample`. Raises StillResampling, having queued the jobs that it waits for."""
+    scores = len(runs[0].rows) * (SCORES_A_PHOTO + sum(len(each.columns) for each in runs))
+    if scores <= SCORES_IN_A_REQUEST:
+        return [_remembered(each.run.pk, each.run.job.created, metric) for each in runs]
+    stored = [_resampling(each.run) for each in runs]
+    if waiting := [each.job for each in stored if not each.values]:
+        raise StillResampling(waiting[0])
+    return [load_arrays(path_of(each.values))[0][metric] for each in stored]
+
+
+def resample(tested: Tested, metric: str, progress: Progress = unreported) -> np.ndarray:
+    tags = tested.tags(tested.prediction.concepts)
+    return resample_concepts(tested.predicted(), tags, metric, progress=progress)
+
+
+@lru_cache(maxsize=32)
+def _remembered(run_id: int, created: datetime, metric: str) -> np.ndarray:
+    """Sorting or paging a comparison asks again. A restored backup may reuse an id."""
+    return resample(Tested(Run.objects.get(pk=run_id)), metric)
+
+
+def _resampling(run: Run) -> Resampling:
+    existing = Resampling.objects.filter(run=run).select_related("job")
+    if found := existing.first():
+        return found
+    with transaction.atomic():
+        Run.objects.select_for_update().get(pk=run.pk)
+        phase = Phase("comparison.resample", [{}])
+        return existing.first() or Resampling.objects.create(
+            run=run, job=lifecycle.start(run.dataset.project, Queue.QUICK, phase)
+        )

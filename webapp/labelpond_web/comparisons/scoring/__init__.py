@@ -1,0 +1,1 @@
+"""The results of several runs, lined up concept by concept or case by case."""

@@ -1,0 +1,92 @@
+"""Annotation runs, concept by concept."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from urllib.parse import quote
+
+import numpy as np
+from django.urls import reverse
+
+from labelpond.annotation.metrics import CONCEPT_METRICS, METRICS
+from labelpond.annotation.reading.sheet import folded
+from labelpond.comparison import Difference
+from labelpond.comparison.photos import compare_resampled
+from labelpond_web.comparisons.resampling import resampled
+from labelpond_web.comparisons.scoring.base import ItemValues, Lineup, Measure
+from labelpond_web.comparisons.scoring.tested import Tested
+from labelpond_web.runs.models import Run
+
+# The metrics that the engine can resample, by the key of their mean.
+MEANS = {"map": "ap", "f_macro": "f"}
+
+
+class PhotoLineup(Lineup):
+    item, sample = "concept", "photos"
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__(runs)
+        self.tested = {run: Tested(run) for run in runs}
+        self.first = self.tested[runs[0]]
+
+    @cached_property
+    def shared(self) -> dict[str, str]:
+        """The concepts that every run predicts: their folded names, and their names."""
+        keys = set.intersection(*(set(each.columns) for each in self.tested.values()))
+        names = self.first.prediction.concepts
+        return {key: names[column] for key, column in self.first.columns.items() if key in keys}
+
+    @cached_property
+    def support(self) -> dict[str, int]:
+        """How many test photos have each shared concept, for those that any has."""
+        return {self.shared[key]: n for key, n in self.first.support.items() if key in self.shared}
+
+    def sizes(self) -> dict[Run, int]:
+        return {run: len(each.rows) for run, each in self.tested.items()}
+
+    def mismatch(self) -> str:
+        if not all(np.array_equal(e.photo_ids, self.first.photo_ids) for e in self.tested.values()):
+            return "These runs were scored on different test photos."
+        first, *others = {run.version_id: each for run, each in self.tested.items()}.values()
+        names = tuple(self.shared.values())
+        if not all(np.array_equal(each.tags(names), first.tags(names)) for each in others):
+            return "These runs were scored against different labels."
+        return ""
+
+    def measures(self) -> dict[str, Measure]:
+        means = MEANS if self.support else {}
+        return {mean: Measure(k, METRICS[mean], CONCEPT_METRICS[k]) for mean, k in means.items()}
+
+    def values(self, measure: Measure) -> ItemValues:
+        return {
+            run: {name: each.metrics[key][measure.key] for key, name in self._counted.items()}
+            for run, each in self.tested.items()
+        }
+
+    def differences(self, measure: Measure, baseline: Run) -> dict[Run, Difference]:
+        every = resampled(list(self.tested.values()), measure.key)
+        counted = {
+            run: values[[each.columns[key] for key in self._counted]]
+            for (run, each), values in zip(self.tested.items(), every, strict=True)
+        }
+        support = np.array(list(self.support.values()))
+        return compare_resampled(counted, support, len(self.first.rows), baseline)
+
+    def notes(self, measure: Measure) -> list[str]:
+        if all(len(each.support) == len(self.support) for each in self.tested.values()):
+            return []
+        return [
+            f"The runs predict different concepts, so {measure.mean.title} here covers only the "
+            f"{len(self.support):,} that they share, and differs from that on their own pages."
+        ]
+
+    def disagreement_urls(self, run: Run, baseline: Run) -> dict[str, str]:
+        start = f"{disagreements_url(run, baseline)}&concept="
+        return {name: start + quote(name) for name in self.support}
+
+    @cached_property
+    def _counted(self) -> dict[str, str]:
+        return {folded(name): name for name in self.support}
+
+
+def disagreements_url(run: Run, baseline: Run) -> str:
+    return f"{reverse('disagreements', args=[run.pk])}?against={baseline.pk}"

@@ -1,0 +1,120 @@
+"""Segmentation runs, case by case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import lru_cache
+
+from django.urls import reverse
+
+from labelpond.comparison import Difference, compare_cases
+from labelpond.segmentation.metrics import METRICS
+from labelpond.segmentation.outcome import Scores
+from labelpond_web.comparisons.scoring.base import ItemValues, Lineup, Measure
+from labelpond_web.runs.models import Run
+
+
+@dataclass(frozen=True)
+class ScoredCase:
+    name: str
+    result_id: int
+    reference: str  # the key of the mask that it was scored against
+    scores: Scores
+    failed: bool
+
+    def value(self, measure: Measure) -> float | None:
+        return self.scores.get(measure.region, {}).get(measure.key)
+
+
+def scored_cases(run: Run) -> dict[int, ScoredCase]:
+    """A finished run's cases that have a reference, by their ids and in that order."""
+    return _scored_cases(run, run.job.finished)
+
+
+@lru_cache(maxsize=64)
+def _scored_cases(run: Run, finished: datetime) -> dict[int, ScoredCase]:
+    """A retry changes a run's results, and with them when it finished."""
+    results = run.cases.exclude(reference__mask="").select_related("reference__case")
+    return {
+        each.reference.case_id: ScoredCase(
+            str(each), each.pk, each.reference.mask, each.outcome.metrics, bool(each.outcome.error)
+        )
+        for each in results.order_by("reference__case_id")
+    }
+
+
+class ScanLineup(Lineup):
+    item, sample = "case", "cases"
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__(runs)
+        self.cases = {run: scored_cases(run) for run in runs}
+
+    def sizes(self) -> dict[Run, int]:
+        return {run: len(cases) for run, cases in self.cases.items()}
+
+    def mismatch(self) -> str:
+        if len(set(map(tuple, self.cases.values()))) > 1:
+            return "These runs were scored on different cases."
+        if len({tuple(c.reference for c in cases.values()) for cases in self.cases.values()}) > 1:
+            return "These runs were scored against different reference masks."
+        return ""
+
+    def measures(self) -> dict[str, Measure]:
+        first, *others = (_defined(cases) for cases in self.cases.values())
+        shared = [pair for pair in first if all(pair in each for each in others)]
+        regions = list(dict.fromkeys(region for region, _ in shared))
+        return {
+            f"{key}:{region}": _measure(key, region, names_region=len(regions) > 1)
+            for region in regions
+            for key, metric in METRICS.items()
+            if (region, key) in shared and metric.higher_is_better is not None
+        }
+
+    def values(self, measure: Measure) -> ItemValues:
+        return {
+            run: {case.name: case.value(measure) for case in cases.values()}
+            for run, cases in self.cases.items()
+        }
+
+    def differences(self, measure: Measure, baseline: Run) -> dict[Run, Difference]:
+        values = {run: list(each.values()) for run, each in self.values(measure).items()}
+        return compare_cases(values, baseline)
+
+    def notes(self, measure: Measure) -> list[str]:
+        notes = []
+        for run, cases in self.cases.items():
+            of_all = f"of {len(cases):,} cases"
+            if failed := sum(case.failed for case in cases.values()):
+                notes.append(f"{run} has no mask for {failed:,} {of_all}, which count as misses.")
+            if undefined := sum(case.value(measure) is None for case in cases.values()):
+                notes.append(
+                    f"{measure.item.title} is undefined for {run} on {undefined:,} {of_all}, "
+                    "which its mean and its differences leave out."
+                )
+        return notes
+
+    def disagreement_urls(self, run: Run, baseline: Run) -> dict[str, str]:
+        against = self.cases[baseline]
+        return {
+            case.name: f"{reverse('case-result', args=[case.result_id])}"
+            f"?against={against[case_id].result_id}"
+            for case_id, case in self.cases[run].items()
+        }
+
+
+def _defined(cases: dict[int, ScoredCase]) -> dict[tuple[str, str], None]:
+    """The regions and metrics that some case has, as an ordered set."""
+    return dict.fromkeys(
+        (region, key)
+        for case in cases.values()
+        for region, scores in case.scores.items()
+        for key, value in scores.items()
+        if value is not None
+    )
+
+
+def _measure(key: str, region: str, *, names_region: bool) -> Measure:
+    metric = METRICS[key]
+    named = replace(metric, title=f"{metric.title} of {region}") if names_region else metric
+    return Measure(key, named, named, region)

@@ -1,0 +1,46 @@
+"""An annotation run on its test photos."""
+
+from functools import cached_property
+
+import numpy as np
+
+from labelpond.annotation.metrics.evaluation import tags_for
+from labelpond.annotation.prediction import Prediction
+from labelpond.annotation.reading.sheet import folded
+from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.runs.models import Run
+
+
+class Tested:
+    """Photos are in the order of their ids, so that two runs' lines match."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.tagging = run, Tagging(run)
+        self.prediction = self.tagging.prediction
+        rows = self.tagging.test_rows
+        self.rows = rows[np.argsort(self.tagging.photo_ids[rows], kind="stable")]
+        self.photo_ids = self.tagging.photo_ids[self.rows]
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """By folded name, like the two below."""
+        return {folded(name): column for column, name in enumerate(self.prediction.concepts)}
+
+    @cached_property
+    def metrics(self) -> dict[str, dict[str, float | None]]:
+        stored = self.tagging.result.concepts
+        names = self.prediction.concepts
+        return {key: stored.get(names[column], {}) for key, column in self.columns.items()}
+
+    @cached_property
+    def support(self) -> dict[str, int]:
+        """Of the concepts that some test photo has."""
+        return {key: int(n) for key, each in self.metrics.items() if (n := each.get("support"))}
+
+    def tags(self, concepts: tuple[str, ...]) -> np.ndarray:
+        labels = self.tagging.known.labels.take(self.tagging.label_rows[self.rows])
+        return tags_for(concepts, labels)
+
+    def predicted(self) -> Prediction:
+        whole = self.prediction
+        return Prediction(whole.concepts, whole.scores[self.rows], whole.decided[self.rows])

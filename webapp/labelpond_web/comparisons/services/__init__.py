@@ -1,0 +1,1 @@
+"""Making runs to compare: by sweeping, by importing and by rescoring."""

@@ -1,0 +1,110 @@
+"""A rescored run: its source's predictions against its own version.
+
+`together` has the ids of the runs whose common part is wanted, or none for all of the source.
+"""
+
+from functools import partial, reduce
+
+import numpy as np
+
+from labelpond.annotation.labels import Split
+from labelpond.comparison.misses import take_rows
+from labelpond.errors import InputError
+from labelpond.segmentation.methods.trained.model import Model
+from labelpond.segmentation.pipeline import score_mask
+from labelpond.segmentation.regions import Regions, named_regions, regions_to_score
+from labelpond_web.jobs.store import path_of
+from labelpond_web.jobs.work import Phase, Publish, Work, step
+from labelpond_web.results.annotation.scoring import score_and_publish
+from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.runs.models import Origin, Run
+from labelpond_web.runs.services import run_of
+
+
+@step("rescore.photos", "Rescoring")
+def photos(work: Work, together: list[int]) -> Publish:
+    run = run_of(work)
+    source, known = Tagging(_source(run)), run.version.photo_labels
+    asked = reduce(np.intersect1d, (_asked(Tagging(each)) for each in _runs(run, together)))
+    is_asked, is_test = np.isin(known.photo_ids, asked), known.labels.split == Split.TEST
+    is_tagged = np.isin(known.photo_ids, source.photo_ids) & (known.labels.split != Split.TRAIN)
+    ids = known.photo_ids[is_asked & is_test if together else is_asked & is_test | is_tagged]
+    if not (covered := np.count_nonzero(is_asked & is_test)):
+        raise InputError(f"None of the test photos of {str(run.version).lower()} is left to score.")
+    places = {pk: row for row, pk in enumerate(source.photo_ids.tolist())}
+    rows = np.array([places.get(pk, -1) for pk in ids.tolist()])
+    notes = []
+    if covered < is_test.sum():
+        who = "all the compared runs were" if together else "the run was"
+        notes.append(
+            f"This covers the {covered:,} of {is_test.sum():,} test photos that {who} given."
+        )
+    if failed := np.count_nonzero(rows < 0):
+        notes.append(f"The run failed on {failed:,} of them, which count as misses.")
+    prediction = take_rows(source.prediction, rows)
+    return score_and_publish(work, run, prediction, ids, source.training_ids, notes=notes)
+
+
+def _asked(tagging: Tagging) -> np.ndarray:
+    """The photos that it tagged, and those that it should have but could not read."""
+    known, left_out = tagging.known, {path for path, _ in tagging.result.problems}
+    paths = tagging.run.dataset.photos.values_list("pk", "path") if left_out else []
+    failed = np.isin(known.photo_ids, [pk for pk, path in paths if path in left_out])
+    return np.union1d(
+        tagging.photo_ids, known.photo_ids[failed & (known.labels.split != Split.TRAIN)]
+    )
+
+
+@step("rescore.scans", "Planning", own_share=0.001)
+def scans(work: Work, together: list[int]) -> None:
+    run = run_of(work)
+    asked = set.intersection(
+        *(
+            set(each.cases.values_list("reference__case", flat=True))
+            for each in _runs(run, together)
+        )
+    )
+    cases = [{"reference_id": r.pk} for r in run.version.references.all() if r.case_id in asked]
+    if not cases:
+        raise InputError(f"None of the cases of {str(run.version).lower()} is left to score.")
+    work.then(Phase("rescore.case", cases, 100), Phase("segmentation.summarise", [{}]))
+
+
+@step("rescore.case", "Rescoring cases")
+def case(work: Work, reference_id: int) -> Publish:
+    run = run_of(work)
+    reference = run.version.references.get(pk=reference_id)
+    before = _source(run).cases.get(reference__case=reference.case_id)
+    mask = path_of(before.mask) if before.mask else None
+    scored = score_mask(reference.files(), mask, _regions(run), before.outcome.main_contrast)
+    changes = {"metrics": scored.metrics, "error": before.outcome.error or scored.error}
+    return partial(
+        run.cases.create,
+        reference=reference,
+        mask=before.mask,
+        probability=before.probability,
+        outcome_json=before.outcome.model_copy(update=changes).model_dump_json(),
+    )
+
+
+def _regions(run: Run) -> Regions:
+    """Those of whatever made the masks."""
+    named = named_regions(run.dataset.regions)
+    while run.source:
+        run = run.source
+    if run.origin == Origin.IMPORTED:
+        return run.mask_import.regions()
+    segmenter = Model.load(path_of(run.model)) if run.model else run.method()
+    return regions_to_score(segmenter.regions, named)
+
+
+def _source(run: Run) -> Run:
+    assert run.source is not None
+    return run.source
+
+
+def _runs(run: Run, together: list[int]) -> list[Run]:
+    runs = list(run.dataset.runs.filter(pk__in=together))
+    if len(runs) < len(together):
+        raise InputError("One of the runs that were being compared has been deleted.")
+    return runs or [_source(run)]
