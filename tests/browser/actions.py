@@ -7,9 +7,13 @@ def upload(page, archive, kind):
     """Ends on the new dataset's page, once it is imported."""
     page.get_by_role("navigation", name="Breadcrumb").get_by_role("link").first.click()
     page.get_by_role("link", name="Upload a dataset").click()
-    page.get_by_label("Zip file").set_input_files(archive)
-    page.get_by_label("It holds").select_option(kind)
-    page.get_by_role("button", name="Upload").click()
+    page.get_by_label("Choose files").set_input_files(archive)
+    expect(page.get_by_label("It holds")).to_have_value(kind)
+    confirm_preview(page)
+
+
+def confirm_preview(page):
+    page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("No runs yet")).to_be_visible()
 
 

@@ -1,5 +1,9 @@
+import csv
 import shutil
 
+from django.urls import reverse
+
+from labelpond.annotation.labels import Split
 from labelpond.annotation.reading import read_collection
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.datasets.services import delete, import_archive
@@ -23,7 +27,7 @@ def test_an_unreadable_photo_is_named_and_the_rest_import(imported, scenes, tmp_
     broken.write_bytes(b"not a photo")
     dataset = imported(folder, "photos")
     assert len(dataset.current.photo_labels.photo_ids) == 59
-    assert dataset.last_import.problems.get().path.endswith(broken.name)
+    assert dataset.imports.get().problems.get(finding="skipped").path.endswith(broken.name)
 
 
 def test_an_unreadable_case_is_named_and_the_rest_import(imported, phantoms, tmp_path):
@@ -32,7 +36,7 @@ def test_an_unreadable_case_is_named_and_the_rest_import(imported, phantoms, tmp
     broken.write_bytes(broken.read_bytes()[:2000])
     dataset = imported(folder, "scans")
     assert [str(each) for each in dataset.current.references.all()] == ["phantom_02"]
-    assert broken.name in str(dataset.last_import.problems.get())
+    assert broken.name in str(dataset.imports.get().problems.get(finding="skipped"))
 
 
 def test_a_file_that_is_no_archive_fails_with_the_reason(project, owner, finish_jobs, tmp_path):
@@ -40,8 +44,8 @@ def test_a_file_that_is_no_archive_fails_with_the_reason(project, owner, finish_
     dataset = project.datasets.create(name="Notes", kind="photos")
     import_archive(dataset, tmp_path / "notes", "notes.zip", owner)
     finish_jobs()
-    assert dataset.last_import.job.state == State.FAILED
-    assert "zip" in dataset.last_import.job.error
+    assert dataset.imports.get().job.state == State.FAILED
+    assert "zip" in dataset.imports.get().failure
     assert dataset.current is None
 
 
@@ -58,3 +62,26 @@ def test_shared_content_goes_with_its_last_dataset(imported, scenes, finished, f
     delete(first)
     finish_jobs()
     assert not [path for path in home.rglob("*") if path.is_file() and path.stat().st_size]
+
+
+def test_a_seeded_split_keeps_duplicates_together(added, picture):
+    files = {f"{seed}-{side}.jpg": picture(seed, side) for seed in range(20) for side in (128, 150)}
+    files |= {f"{seed}-copy.jpg": picture(seed) for seed in range(20)}
+    table = "image,labels\n" + "".join(f"{path},sea\n" for path in files)
+    stored = added(files | {"labels.csv": table.encode()}).current.photo_labels
+    sides = {}
+    for photo, side in zip(photos_in_order(stored.photo_ids), stored.labels.split, strict=True):
+        sides.setdefault(photo.path.split("-")[0], set()).add(side)
+    assert sorted(map(tuple, sides.values())) == [(Split.TRAIN,)] * 16 + [(Split.TEST,)] * 4
+
+
+def test_the_report_downloads_with_every_finding(signed_in, added, picture):
+    files = {"a.jpg": picture(0), "b.jpg": picture(1), "c.jpg": picture(0), "=1+1.jpg": b"broken"}
+    files["train.csv"] = b"image,labels\na.jpg,sea\nb.jpg,sky\nlost.jpg,sky\n"
+    files["test.csv"] = b"image,labels\nc.jpg,sea\n"
+    url = reverse("import-report", args=[added(files).pk])
+    text = signed_in.get(url, {"export": "findings.csv"}).getvalue().decode("utf-8-sig")
+    rows = {row["Finding"]: row for row in csv.DictReader(text.splitlines())}
+    assert rows["Skipped"]["File or case"] == "'=1+1.jpg"
+    assert "lost.jpg" in str(rows["Not matched or not used"])
+    assert rows["Duplicate"]["Reason"].startswith("The same file as a.jpg. The given split trains")

@@ -26,6 +26,9 @@ class PhotoLabels:
         rows = order[places.clip(max=len(order) - 1)]
         return np.where(self.photo_ids[rows] == photo_ids, rows, -1)
 
+    def take(self, rows: np.ndarray) -> "PhotoLabels":
+        return PhotoLabels(self.photo_ids[rows], self.labels.take(rows))
+
     def counts(self) -> dict[str, int]:
         by_split = np.bincount(self.labels.split, minlength=len(Split))
         return {
@@ -46,3 +49,14 @@ class PhotoLabels:
         arrays, header = load_arrays(path)
         labels = Labels(tuple(header["concepts"]), arrays["tags"], arrays["split"])
         return cls(arrays["photo_ids"], labels)
+
+
+def concept_counts(labels: Labels) -> list[tuple[str, int, int]]:
+    """Each concept with its training and its test photos."""
+    tagged = np.flatnonzero(labels.tags)
+    rows, columns = np.divmod(tagged, max(1, len(labels.concepts)))
+    train, test = (
+        np.bincount(columns[labels.split[rows] == side], minlength=len(labels.concepts)).tolist()
+        for side in (Split.TRAIN, Split.TEST)
+    )
+    return list(zip(labels.concepts, train, test, strict=True))

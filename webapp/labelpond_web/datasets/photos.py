@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from labelpond.parallel import chunked
-from labelpond_web.datasets.models import Photo
+from labelpond_web.datasets.models import Photo, Version
 
 IDS_A_QUERY = 10_000
 
@@ -25,3 +25,11 @@ def photos_in_order(ids: Iterable[int]) -> list[Photo]:
     for part in chunked(wanted, IDS_A_QUERY):
         found |= Photo.objects.in_bulk(part)
     return [found[pk] for pk in wanted]
+
+
+def ids_by_path(version: Version | None) -> dict[str, int]:
+    if version is None:
+        return {}
+    held = set(version.photo_labels.photo_ids.tolist())
+    photos = Photo.objects.filter(dataset=version.dataset_id).values_list("path", "pk")
+    return {path: pk for path, pk in photos if pk in held}

@@ -2,43 +2,62 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Model
 
-from labelpond_web.datasets.models import Dataset, Import, Reference, Version
-from labelpond_web.jobs import lifecycle
+from labelpond.errors import InputError
+from labelpond_web.datasets.importing import imports
+from labelpond_web.datasets.importing.choices import Choices, NamedRegions, validated
+from labelpond_web.datasets.importing.staging import Staging
+from labelpond_web.datasets.labels import PhotoLabels
+from labelpond_web.datasets.models import Dataset, Import, Kind, Reference, Version
+from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Queue
-from labelpond_web.jobs.work import Phase, job_folder
+from labelpond_web.jobs.work import Phase
+from labelpond_web.projects.activity import log
 
-UPLOAD = "upload"
 
-
-@transaction.atomic
 def import_archive(
     dataset: Dataset, archive: Path, source: str, user: User, test_share: float = 0.2, seed: int = 0
 ) -> Import:
-    """Moves the archive, which must be on the same disk as the store, and queues its import."""
-    job = lifecycle.start(dataset.project, Queue.QUICK, Phase("import.unpack", [{}]))
-    job_folder(job.pk).mkdir(parents=True, exist_ok=True)
-    archive.replace(job_folder(job.pk) / UPLOAD)
-    return dataset.imports.create(
-        job=job, source=source, test_share=test_share, seed=seed, created_by=user
-    )
+    """Import with no preview. The archive is moved, so it must be on the store's disk."""
+    key = uuid4()
+    Staging(key).create(source)
+    archive.replace(Staging(key).stream)
+    choices = Choices(preview=False, test_share=test_share, seed=seed)
+    return imports.start(dataset.project, user, key, choices, dataset)
+
+
+def latest_version(dataset: Dataset) -> Version | None:
+    """No other version can be added until this transaction ends."""
+    Dataset.objects.select_for_update(no_key=True).get(pk=dataset.pk)
+    return dataset.versions.first()
 
 
 @transaction.atomic
 def add_version(
     dataset: Dataset, note: str, user: User | None, counts: Mapping[str, int], labels: str = ""
 ) -> Version:
-    Dataset.objects.select_for_update().get(pk=dataset.pk)
-    latest = dataset.versions.first()
+    latest = latest_version(dataset)
     number = latest.number + 1 if latest else 1
-    shown = [(what, count) for what, count in counts.items() if count]
+    # A note about scans may name a patient.
+    what = f": {note}" if dataset.kind == Kind.PHOTOS else ""
+    log(dataset.project_id, user, f"made version {number} of “{dataset}”{what}")
     return dataset.versions.create(
-        number=number, note=note[:300], counts=shown, labels=labels, created_by=user
+        number=number, note=note[:300], counts=shown(counts), labels=labels, created_by=user
     )
+
+
+@transaction.atomic
+def add_photo_version(
+    dataset: Dataset, note: str, user: User | None, labels: PhotoLabels
+) -> Version:
+    key = store.put_written(labels.save, ".safetensors")
+    return add_version(dataset, note, user, labels.counts(), key)
 
 
 @transaction.atomic
@@ -46,16 +65,56 @@ def add_scan_version(
     dataset: Dataset, note: str, user: User | None, masks: Mapping[int, str]
 ) -> Version:
     """`masks` has every case's id, with the key of its mask or an empty one."""
-    counts = {"cases": len(masks), "with a mask": sum(map(bool, masks.values()))}
-    version = add_version(dataset, note, user, counts)
+    version = add_version(dataset, note, user, scan_counts(masks))
     Reference.objects.bulk_create(
         Reference(version=version, case_id=case_id, mask=mask) for case_id, mask in masks.items()
     )
     return version
 
 
+def masks_of(version: Version | None) -> dict[int, str]:
+    return dict(version.references.values_list("case_id", "mask")) if version else {}
+
+
+def scan_counts(masks: Mapping[int, str]) -> dict[str, int]:
+    return {"cases": len(masks), "with a mask": sum(map(bool, masks.values()))}
+
+
+def shown(counts: Mapping[str, int]) -> list[tuple[str, int]]:
+    return [(what, count) for what, count in counts.items() if count]
+
+
+@transaction.atomic
+def restore(version: Version, user: User) -> Version:
+    """A new version that is the same as this one."""
+    dataset, note = version.dataset, f"Restored version {version.number}"
+    if dataset.kind == Kind.SCANS:
+        return add_scan_version(dataset, note, user, masks_of(version))
+    return add_version(dataset, note, user, dict(version.counts), version.labels)
+
+
+@transaction.atomic
+def describe(dataset: Dataset, user: User, name: str, regions: Any) -> None:
+    """Rename it, and name the regions that later runs score."""
+    if not 0 < len(name.strip()) <= 120:
+        raise InputError("A dataset's name has 1 to 120 characters.")
+    dataset.name, dataset.regions = name.strip(), validated(NamedRegions, regions)
+    dataset.save(update_fields=["name", "regions"])
+    log(dataset.project_id, user, f"changed the settings of “{dataset}”")
+
+
+@transaction.atomic
+def delete_dataset(dataset: Dataset, user: User) -> None:
+    log(dataset.project_id, user, f"deleted the dataset “{dataset}”")
+    delete(dataset)
+
+
 @transaction.atomic
 def delete(thing: Model) -> None:
     """Delete it with all that derives from it, and free the disk."""
     thing.delete()
+    free_disk()
+
+
+def free_disk() -> None:
     lifecycle.start(None, Queue.QUICK, Phase("storage.tidy", [{}]))

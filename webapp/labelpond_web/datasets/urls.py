@@ -1,14 +1,36 @@
 from django.urls import path
 
-from labelpond_web.datasets import browse, views
+from labelpond_web.datasets.views import (
+    browse,
+    concepts,
+    overview,
+    preview,
+    preview_cases,
+    report,
+    uploading,
+)
 
 urlpatterns = [
-    path("projects/<int:project_id>/", views.project, name="project"),
-    path("projects/<int:project_id>/upload/", views.upload, name="upload"),
-    path("projects/<int:project_id>/delete/", views.delete_project, name="delete-project"),
+    path("projects/<int:project_id>/", overview.project, name="project"),
+    path("projects/<int:project_id>/delete/", overview.delete_project, name="delete-project"),
+    path("projects/<int:project_id>/upload/", uploading.page, name="upload"),
+    path("projects/<int:project_id>/uploads/", uploading.begin, name="begin-upload"),
+    path("uploads/<int:upload_id>/", uploading.chunk, name="upload-chunk"),
+    path("uploads/<int:upload_id>/discard/", uploading.discard, name="discard-upload"),
+    path("imports/<int:import_id>/", preview.page, name="import"),
+    path("imports/<int:import_id>/discard/", preview.discard, name="discard-import"),
+    path("imports/<int:import_id>/pictures/<int:key>/", preview.picture, name="import-picture"),
+    path("imports/<int:import_id>/looks/<int:key>/", preview_cases.look, name="import-look"),
+    path("imports/<int:import_id>/cases/<int:index>/", preview_cases.case, name="import-case"),
     path("datasets/<int:dataset_id>/browse/", browse.browse, name="browse"),
-    path("datasets/<int:dataset_id>/report/", views.import_report, name="import-report"),
-    path("datasets/<int:dataset_id>/delete/", views.delete_dataset, name="delete-dataset"),
+    path("datasets/<int:dataset_id>/concepts/", concepts.listing, name="concepts"),
+    path("datasets/<int:dataset_id>/concepts/change/", concepts.change, name="change-concepts"),
+    path("datasets/<int:dataset_id>/versions/", overview.versions, name="versions"),
+    path("datasets/<int:dataset_id>/report/", report.page, name="import-report"),
+    path("datasets/<int:dataset_id>/settings/", overview.dataset_settings, name="dataset-settings"),
+    path("datasets/<int:dataset_id>/delete/", overview.delete_dataset, name="delete-dataset"),
+    path("datasets/<int:dataset_id>/delete-patient/", browse.delete_patient, name="delete-patient"),
+    path("versions/<int:version_id>/restore/", overview.restore_version, name="restore-version"),
     path("photos/<int:photo_id>/", browse.photo, name="photo"),
     path("photos/<int:photo_id>/thumbnail/", browse.thumbnail, name="thumbnail"),
 ]

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from labelpond.annotation.synthetic import write_scenes
 from labelpond.segmentation.phantoms import write_phantoms
+from labelpond_web.datasets.importing.imports import READ, import_of
 from labelpond_web.datasets.models import Kind
-from labelpond_web.datasets.steps.unpack import FILES, import_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.runs.services import launch
 
@@ -22,10 +22,11 @@ RUNS: dict[str, list[tuple[str, dict[str, str]]]] = {
 
 
 @step("demo.draw", "Drawing synthetic data", own_share=0.5)
-def draw(work: Work) -> None:
-    kind = import_of(work).dataset.kind
-    GENERATORS[kind](work.pass_on(FILES))
-    work.then(Phase(f"import.find-{kind}", [{}], 20), Phase("demo.launch", [{}]))
+def draw(work: Work) -> Publish:
+    imported, files = import_of(work), work.scratch / "files"
+    GENERATORS[imported.target.kind](files)
+    work.then(READ, Phase("demo.launch", [{}]))
+    return lambda: imported.staging.adopt(files)
 
 
 @step("demo.launch", "Launching runs")
@@ -33,7 +34,7 @@ def launch_runs(work: Work) -> Publish:
     imported = import_of(work)
 
     def publish() -> None:
-        for preset, changes in RUNS[imported.dataset.kind]:
-            launch(imported.dataset, imported.created_by, preset, changes)
+        for preset, changes in RUNS[imported.target.kind]:
+            launch(imported.target, imported.created_by, preset, changes)
 
     return publish

@@ -1,5 +1,5 @@
 """Background steps. Importing a module registers its steps."""
 
-from labelpond_web.datasets.steps import photos, scans, tidy, unpack
+from labelpond_web.datasets.steps import looks, photos, reading, scans, tidy
 
-__all__ = ["photos", "scans", "tidy", "unpack"]
+__all__ = ["looks", "photos", "reading", "scans", "tidy"]

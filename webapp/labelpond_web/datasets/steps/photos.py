@@ -1,86 +1,99 @@
-"""Importing photos from the job's folder of files."""
+"""Importing photos as their plan says."""
 
-import json
-from functools import partial
+import io
+import os
+from hashlib import sha256
 from pathlib import Path
 
-import numpy as np
+from PIL import Image
 
-from labelpond.annotation.reading import check_photo, read_collection
+from labelpond.annotation.duplicates import SIDE, fingerprint
+from labelpond.annotation.reading import check_photo
 from labelpond.errors import InputError, Problem
 from labelpond.parallel import chunked
-from labelpond_web.datasets.labels import PhotoLabels
-from labelpond_web.datasets.models import Import, Photo
-from labelpond_web.datasets.services import add_version
-from labelpond_web.datasets.steps.unpack import FILES, import_of, report
+from labelpond_web.datasets.importing import imports
+from labelpond_web.datasets.importing.photo_version import prepare_version, save_version
+from labelpond_web.datasets.importing.staging import JsonFolder
+from labelpond_web.datasets.models import Finding, Photo
+from labelpond_web.datasets.server_files import stamp_of
+from labelpond_web.datasets.services import latest_version
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 
 PHOTOS_A_TASK = 250
 
 
-@step("import.find-photos", "Reading labels", own_share=0.05)
-def find(work: Work) -> Publish:
-    imported = import_of(work)
-    found = read_collection(work.folder / FILES, test_share=imported.test_share, seed=imported.seed)
-    PhotoLabels(np.arange(len(found.photos)), found.labels).save(work.pass_on("labels"))
-    work.pass_on("paths.json").write_text(json.dumps(found.photos))
-    root = str(found.root.relative_to(work.folder))
-    parts = [{"root": root, "paths": paths} for paths in chunked(found.photos, PHOTOS_A_TASK)]
-    work.then(Phase("import.check-photos", parts, 20), Phase("import.finish-photos", [{}]))
-
-    def publish() -> None:
-        Import.objects.filter(pk=imported.pk).update(notes=found.notes)
-        report(imported, found.problems)
-
-    return publish
+@step("import.photos", "Planning", own_share=0.01)
+def plan(work: Work) -> None:
+    staging = imports.import_of(work).staging
+    root, parts = staging.plan.read("summary")["root"], JsonFolder(work.pass_on("parts"))
+    chunks = chunked(staging.plan.read("photos")["sent"], PHOTOS_A_TASK)
+    for part, paths in enumerate(chunks):
+        parts.write(str(part), [root, paths])
+    parts.folder.mkdir(exist_ok=True)
+    tasks = [{"part": part} for part in range(len(chunks))]
+    work.then(Phase("import.check-photos", tasks, 20), Phase("import.finish-photos", [{}]))
 
 
 @step("import.check-photos", "Checking photos")
-def check(work: Work, root: str, paths: list[str]) -> Publish:
-    imported = import_of(work)
-    photos, problems = [], []
+def check(work: Work, part: int) -> Publish:
+    imported = imports.import_of(work)
+    root, paths = JsonFolder(work.folder / "parts").read(f"{part}")
+    folder, photos, problems = imported.staging.files / root, [], []
     for index, path in enumerate(paths):
         work.progress(index / len(paths))
         try:
-            photo = _stage(work, work.folder / root / path, index)
+            photo = _stage(work, folder / path, index, in_place=bool(imported.folder))
         except InputError as error:
             problems.append(Problem(path, str(error)))
         else:
-            photo.dataset, photo.imported, photo.path = imported.dataset, imported, path
+            photo.dataset_id, photo.imported_id = imported.target.pk, imported.pk
+            photo.path = imports.storable(path)
             photos.append(photo)
 
     def publish() -> None:
         Photo.objects.bulk_create(photos)
-        report(imported, problems)
+        imports.report(imported, Finding.SKIPPED, problems)
 
     return publish
 
 
-def _stage(work: Work, source: Path, index: int) -> Photo:
+def _stage(work: Work, source: Path, index: int, in_place: bool) -> Photo:
+    photo = Photo()
+    if in_place:
+        photo.location = os.readlink(source)  # noqa: PTH115
+        photo.stamp = stamp_of(photo.location)  # before reading, so that a change meanwhile shows
+        if fault := photo.fault():
+            raise InputError(f"It {fault}.")
     checked = check_photo(source)
-    original, thumbnail = work.scratch / f"{index}", work.scratch / f"{index}.jpg"
-    original.hardlink_to(source)  # the source stays, in case this task has to be redone
+    if not in_place:
+        original = work.scratch / f"{index}"
+        original.hardlink_to(source)  # the source stays, in case this task has to be redone
+        photo.stored = work.store(original, sha256=checked.sha256)
+    thumbnail = work.scratch / f"{index}.jpg"
     thumbnail.write_bytes(checked.thumbnail)
-    return Photo(
-        content=work.store(original, sha256=checked.sha256),
-        thumbnail=work.store(thumbnail, ".jpg"),
-        media_type=checked.media_type,
-        width=checked.width,
-        height=checked.height,
-    )
+    photo.thumbnail = work.store(thumbnail, ".jpg", sha256(checked.thumbnail).hexdigest())
+    photo.content, photo.media_type = checked.sha256, checked.media_type
+    photo.width, photo.height = checked.width, checked.height
+    photo.fingerprint = fingerprint(_smallest(checked.thumbnail))
+    return photo
+
+
+def _smallest(thumbnail: bytes) -> Image.Image:
+    image = Image.open(io.BytesIO(thumbnail))
+    image.draft("RGB", (SIDE, SIDE))
+    return image
 
 
 @step("import.finish-photos", "Saving labels")
 def finish(work: Work) -> Publish:
-    imported = import_of(work)
-    ids = dict(imported.photos.values_list("path", "pk"))
-    if not ids:
-        raise InputError("None of the photos could be read.")
-    paths = json.loads((work.folder / "paths.json").read_text())
-    photo_ids = np.array([ids.get(path, 0) for path in paths], np.int64)
-    rows = np.flatnonzero(photo_ids)
-    kept = PhotoLabels(photo_ids[rows], PhotoLabels.load(work.folder / "labels").labels.take(rows))
-    kept.save(work.scratch / "labels")
-    key = work.store(work.scratch / "labels", ".safetensors")
-    note = f"Imported {imported.source}"
-    return partial(add_version, imported.dataset, note, imported.created_by, kept.counts(), key)
+    imported = imports.import_of(work)
+    previous = imported.target.current
+    prepared = prepare_version(imported, previous)
+
+    def publish() -> None:
+        latest = latest_version(imported.target)
+        save_version(
+            imported, prepared if latest == previous else prepare_version(imported, latest)
+        )
+
+    return publish

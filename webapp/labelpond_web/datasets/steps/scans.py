@@ -1,54 +1,98 @@
-"""Importing scans from the job's folder of files."""
+"""Importing scans as their plan says. Tasks know a case by its number, never by its name."""
 
+import os
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from pathlib import Path
 
 from labelpond.errors import InputError, Problem
-from labelpond.segmentation.reading import CaseFiles, find_cases, store_case
-from labelpond_web.datasets.services import add_scan_version
-from labelpond_web.datasets.steps.unpack import FILES, import_of, report
+from labelpond.files import sha256_of
+from labelpond.segmentation.reading import Source, store_case
+from labelpond.segmentation.reading.source import NIFTI
+from labelpond_web.datasets.importing import imports
+from labelpond_web.datasets.importing.privacy import Redactor, discreetly
+from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded
+from labelpond_web.datasets.importing.scan_version import early_findings, save_version
+from labelpond_web.datasets.importing.staging import JsonFolder
+from labelpond_web.datasets.models import Finding, Import, Scan
+from labelpond_web.datasets.server_files import fault_of, stamp_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 
+SUFFIX = ".nii.gz"
+Place = tuple[str, str]
 
-@step("import.find-scans", "Finding cases", own_share=0.02)
-def find(work: Work) -> Publish:
-    cases, problems = find_cases(work.folder / FILES)
-    parts = [{"case": case.to_json(work.folder)} for case in cases]
-    work.then(Phase("import.check-case", parts, 50), Phase("import.finish-scans", [{}]))
-    return partial(report, import_of(work), problems)
+
+@step("import.scans", "Planning", own_share=0.01)
+@discreetly()
+def plan(work: Work) -> None:
+    imported = imports.import_of(work)
+    drafts = ScanPlan.of(imported).drafts
+    parts = JsonFolder(imported.staging.folder / "parts")
+    for part, draft in enumerate(coded(drafts, imported) if imported.uses_codes else drafts):
+        parts.write(str(part), draft.to_json(imported.staging.files))
+    tasks = [{"part": part} for part in range(len(drafts))]
+    work.then(Phase("import.check-case", tasks, 50), Phase("import.finish-scans", [{}]))
 
 
 @step("import.check-case", "Checking cases")
-def check(work: Work, case: dict[str, Any]) -> Publish:
-    imported = import_of(work)
-    name = case["name"]
+@discreetly()
+def check(work: Work, part: int) -> Publish:
+    imported = imports.import_of(work)
+    draft = Draft.from_json(imported.staging.read(f"parts/{part}"), imported.staging.files)
+    hide = _redaction(imported, draft)
     try:
-        stored = store_case(CaseFiles.from_json(case, work.folder), work.scratch)
+        places = {role: _place(source) for role, source in draft.roles} if imported.folder else {}
+        stored = store_case(draft.files(imported), work.scratch)
     except InputError as error:
-        return partial(report, imported, [Problem(name, str(error))])
-    keys = {contrast: work.store(path, ".nii.gz") for contrast, path in stored.files.scans.items()}
-    mask_key = work.store(stored.files.mask, ".nii.gz") if stored.files.mask else ""
+        problem = Problem(draft.name, hide(str(error)))
+        return partial(imports.report, imported, Finding.SKIPPED, [problem])
+    written = {} if draft.is_only_mask else stored.files.scans
+    if not written.keys() <= places.keys():  # a 4-D file became several contrasts
+        places = {}
+    scans = [_scan(work, role, Path(path), places.get(role)) for role, path in written.items()]
+    mask = work.store(Path(stored.files.mask), SUFFIX) if stored.files.mask else ""
 
     def publish() -> None:
         case = imported.cases.create(
-            dataset=imported.dataset,
-            name=name,
+            dataset=imported.target,
+            name=imports.storable(draft.name),
             shape=stored.shape,
             spacing=stored.spacing,
-            notes=stored.notes,
-            imported_mask=mask_key,
+            notes=[imports.storable(hide(note)) for note in stored.notes],
+            label_values=stored.mask_values,
+            imported_mask=mask,
         )
-        for contrast, key in keys.items():
-            case.scans.create(contrast=contrast, content=key)
+        case.scans.add(*scans, bulk=False)
 
     return publish
 
 
+def _redaction(imported: Import, draft: Draft) -> Callable[[str], str]:
+    labels = (source.label for _, source in draft.roles)
+    return Redactor(labels).hide if imported.uses_codes else str
+
+
+def _place(source: Source) -> Place | None:
+    """Where a file of a server folder is, and its stamp, if it can be read from there."""
+    location = os.readlink(source.path)  # noqa: PTH115
+    if fault := fault_of(location, stamp := stamp_of(location)):
+        raise InputError(f"{source.label} {fault}.")
+    is_nifti = source.format == Source.of(Path(location)).format == NIFTI
+    return (location, stamp) if is_nifti and source.channel is None else None
+
+
+def _scan(work: Work, contrast: str, path: Path, place: Place | None) -> Scan:
+    if place is None:
+        key = work.store(path, SUFFIX)
+        return Scan(contrast=contrast, content=key, stored=key)
+    location, stamp = place
+    return Scan(contrast=contrast, content=sha256_of(path) + SUFFIX, location=location, stamp=stamp)
+
+
 @step("import.finish-scans", "Saving cases")
+@discreetly()
 def finish(work: Work) -> Publish:
-    imported = import_of(work)
-    masks = dict(imported.cases.order_by("name").values_list("pk", "imported_mask"))
-    if not masks:
-        raise InputError("No case could be read.")
-    note = f"Imported {imported.source}"
-    return partial(add_scan_version, imported.dataset, note, imported.created_by, masks)
+    imported = imports.import_of(work)
+    if not imported.cases.exists():
+        raise InputError(f"No case could be read. {imported.problems.first()}")
+    return partial(save_version, imported, early_findings(imported))

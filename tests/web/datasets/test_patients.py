@@ -1,0 +1,121 @@
+import gzip
+import io
+import re
+import zipfile
+
+import numpy as np
+import pydicom
+import pytest
+from django.apps import apps
+from django.urls import reverse
+
+from labelpond_web.datasets.importing.privacy import Redactor
+from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.steps import scans as scan_steps
+from labelpond_web.runs.models import Run
+from labelpond_web.runs.services import apply_model
+
+
+def dicom_slice(position):
+    header = pydicom.Dataset()
+    header.file_meta = pydicom.dataset.FileMetaDataset()
+    header.file_meta.TransferSyntaxUID = pydicom.uid.ExplicitVRLittleEndian
+    header.SOPClassUID, header.Modality = pydicom.uid.MRImageStorage, "MR"
+    header.StudyInstanceUID, header.SeriesInstanceUID = "1.2.3", "1.2.3.4"
+    header.PatientName, header.PatientID = "Surname^Given", "ID90210"
+    header.PatientBirthDate, header.SeriesDescription = "19700131", "FLAIR Surname"
+    header.ImagePositionPatient, header.PixelSpacing = [0, 0, 2 * position], [1, 1]
+    header.ImageOrientationPatient = [1, 0, 0, 0, 1, 0]
+    pixels = np.random.default_rng(position).integers(0, 900, (16, 16), np.uint16)
+    header.set_pixel_data(pixels, "MONOCHROME2", 16)
+    header.save_as(content := io.BytesIO(), enforce_file_format=True)
+    return content.getvalue()
+
+
+@pytest.fixture
+def dicom():
+    files = {f"Surname Given/ID90210_{at}.dcm": dicom_slice(at) for at in (0, 1, 2, 4, 5)}
+    files["Surname Given/letter 1970-01-31 Surname.pdf"] = b"%PDF"
+    files["Surname Given/ID90210_cut.dcm"] = dicom_slice(9)[:150]
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for path, data in files.items():
+            archive.writestr(path, data)
+    return {"Surname_19700131.zip": content.getvalue()}
+
+
+def database():
+    return str([list(model._base_manager.values_list()) for model in apps.get_models()])
+
+
+@pytest.mark.parametrize("codes", [True, False])
+def test_dicom_identifiers_reach_no_table_page_log_or_file(
+    signed_in, project, sent, submit, dicom, finish_jobs, stored_files, caplog, codes
+):
+    imported = sent(dicom)
+    submit(imported, codes=codes)
+    waiting = [project.get_absolute_url(), imported.get_absolute_url()]
+    waiting.append(reverse("import-case", args=[imported.pk, 0]))
+    seen = [*(signed_in.get(url).text for url in waiting), database()]
+    signed_in.post(imported.get_absolute_url(), {"kind": "scans", "codes": codes, "confirm": ""})
+    seen.append(database())
+    finish_jobs()
+
+    dataset = Dataset.objects.get()
+    assert [str(each) for each in dataset.current.references.all()] == ["case-001"]
+    assert dataset.imports.get().problems.count() >= 2
+    for route in ("browse", "versions", "import-report"):
+        seen.append(signed_in.get(reverse(route, args=[dataset.pk])).text)
+    (only,) = stored_files()
+    seen += [database(), caplog.text, gzip.decompress(only.read_bytes()).decode("latin-1")]
+    assert not re.findall("surname|id90210|1970-?01-?31", str(seen), re.IGNORECASE)
+
+
+def test_an_unforeseen_error_quotes_no_name(sent, dicom, monkeypatch, caplog):
+    def fail(files, folder):
+        raise ValueError(files.sources["flair"].path)
+
+    monkeypatch.setattr(scan_steps, "store_case", fail)
+    assert "ValueError" in sent(dicom, preview=False).failure
+    assert "Traceback" in caplog.text
+    assert "surname" not in (caplog.text + database()).casefold()
+
+
+def test_codes_hide_names_and_go_on_from_the_datasets_last(added, phantoms, files_of, dicom):
+    files = files_of(phantoms) | {"phantom_03/phantom_03_flair.nii.gz": b"cut", "phantom.pdf": b"%"}
+    dataset = added(dicom, added(files, codes=True))
+    names = [str(each) for each in dataset.current.references.all()]
+    assert names == ["case-001", "case-002", "case-003"]
+    assert "phantom" not in database()
+
+
+def test_only_whole_names_are_hidden():
+    hide = Redactor(["Ab Cd/mask/ab_1.nii.gz", "2/scan.dcm"]).hide
+    assert hide("AB CD/ab_1.nii.gz: The mask of ab_1 is about 2 mm.") == (
+        "…/…: The mask of … is about 2 mm."
+    )
+
+
+def test_deleting_a_patient_takes_all_that_came_from_them(
+    signed_in, owner, added, scans, phantoms, files_of, finished, finish_jobs, stored_files
+):
+    rest = {path: content for path, content in files_of(phantoms).items() if "02" in path}
+    other = added(rest, name="Other")
+    alone, run, trained = (
+        finished(other, "paper"),
+        finished(scans, "paper"),
+        finished(scans, "paper"),
+    )
+    Run.objects.filter(pk=trained.pk).update(model="fitted")
+    trained.refresh_from_db()
+    apply_model(trained, other, owner)
+    gone = scans.cases.get(name="phantom_01")
+    theirs = {*(scan.file() for scan in gone.scans.all()), gone.references.get().files().mask}
+    assert run.metrics["dice"] != alone.metrics["dice"]
+
+    signed_in.post(reverse("delete-patient", args=[scans.pk]), {"case": gone.pk})
+    finish_jobs()
+    assert set(Run.objects.all()) == {alone, run}
+    assert Run.objects.get(pk=run.pk).metrics["dice"] == alone.metrics["dice"]
+    assert scans.versions.get().counts == other.current.counts
+    assert not theirs & set(stored_files())
+    assert "phantom_01" not in database()

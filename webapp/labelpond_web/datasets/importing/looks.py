@@ -1,0 +1,77 @@
+"""A look at a case before it is imported: its size, its labels, and a slice with its mask.
+
+Workers make them for the cases that someone views, and they are kept by what the case consists of.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from nibabel import orientations
+from PIL import Image
+
+from labelpond.segmentation.grids import resample
+from labelpond.segmentation.reading import CaseFiles, load_case, measure_case
+from labelpond.segmentation.volume import Volume
+from labelpond_web.datasets.importing.scan_plan import Draft
+from labelpond_web.datasets.importing.staging import JsonFolder
+from labelpond_web.datasets.models import Import
+from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs.models import Queue
+from labelpond_web.jobs.work import Phase
+
+SIDE = 336
+COLOURS = np.array(
+    [(230, 70, 70), (46, 230, 200), (110, 140, 255), (255, 200, 40), (230, 110, 230)]
+)
+
+
+def looks_of(imported: Import) -> JsonFolder:
+    return JsonFolder(imported.staging.folder / "looks")
+
+
+def request_looks(imported: Import, drafts: Sequence[Draft]) -> list[int]:
+    """Queue those that nobody has asked for yet. Returns each one's key."""
+    looks, keys, tasks = looks_of(imported), [], []
+    for draft in drafts:
+        case = draft.to_json(imported.staging.files)
+        subject = [case if draft.is_only_mask else case[1], imported.choices.spacing]
+        keys.append(key := int(sha256(json.dumps(subject).encode()).hexdigest()[:12], 16))
+        if looks.read(f"{key}-case") is None:
+            looks.write(f"{key}-case", case)
+            tasks.append({"import_id": imported.pk, "key": key})
+    if tasks:
+        lifecycle.start(imported.project, Queue.QUICK, Phase("import.look", tasks))
+    return keys
+
+
+def take_look(files: CaseFiles, picture: Path) -> dict[str, Any]:
+    extent = measure_case(files)
+    main = next(iter(files.sources))
+    case = load_case(replace(files, scans={main: files.scans[main]}))
+    scan = case.scans[main]
+    mask = resample(case.mask, scan, labels=True) if case.mask else None
+    _overlay(scan, mask).save(picture, "JPEG", quality=88)
+    values = np.unique(case.mask.data[case.mask.data > 0]).tolist() if case.mask else []
+    return {"shape": extent.shape, "spacing": extent.spacing, "labels": values, "notes": case.notes}
+
+
+def _overlay(scan: Volume, mask: Volume | None) -> Image.Image:
+    """The axial slice with the most mask, in radiological convention."""
+    turn = orientations.ornt_transform(
+        orientations.io_orientation(scan.affine), orientations.axcodes2ornt("LPS")
+    )
+    grey = orientations.apply_orientation(scan.data, turn)
+    labels = orientations.apply_orientation(mask.data, turn) if mask else np.zeros_like(grey, bool)
+    areas = np.count_nonzero(labels, axis=(0, 1))
+    index = areas.argmax() if areas.any() else grey.shape[2] // 2
+    shades, marks = grey[:, :, index].T, labels[:, :, index].T.astype(int)
+    rgb = np.interp(shades, np.percentile(shades, [0.1, 99.9]), [0, 255])[..., None].repeat(3, -1)
+    rgb[marks > 0] = 0.55 * rgb[marks > 0] + 0.45 * COLOURS[(marks[marks > 0] - 1) % len(COLOURS)]
+    sides = (np.array(scan.data.shape) * scan.spacing_mm)[np.argsort(turn[:, 0])][:2]
+    width, height = np.ceil(sides * SIDE / sides.max()).astype(int).tolist()
+    return Image.fromarray(rgb.astype(np.uint8)).resize((width, height), Image.Resampling.BILINEAR)

@@ -1,0 +1,57 @@
+"""Joining an import's labels to those that a dataset already has."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from labelpond.annotation.labels import Labels, Split
+from labelpond.annotation.reading import hold_out
+from labelpond_web.datasets.labels import PhotoLabels
+
+NOTHING = PhotoLabels(
+    np.zeros(0, np.int64), Labels((), np.zeros((0, 0), bool), np.zeros(0, np.uint8))
+)
+
+
+def merge(old: PhotoLabels, new: PhotoLabels, keep_tags: bool) -> tuple[PhotoLabels, np.ndarray]:
+    """All the photos, old ones first, and the rows of those that still need a side of the split.
+
+    A photo keeps its side unless the new labels come with a split of their own.
+    """
+    ids = np.concatenate([old.photo_ids, new.photo_ids[~np.isin(new.photo_ids, old.photo_ids)]])
+    spellings = {name.casefold(): name for name in (*old.labels.concepts, *new.labels.concepts)}
+    spellings |= {name.casefold(): name for name in old.labels.concepts}
+    column_of = {key: column for column, key in enumerate(spellings)}
+    tags, split = np.zeros((len(ids), len(spellings)), bool), np.zeros(len(ids), np.uint8)
+    tags[: len(old.photo_ids), : len(old.labels.concepts)] = old.labels.tags
+    split[: len(old.photo_ids)] = old.labels.split
+    merged = PhotoLabels(ids, Labels(tuple(spellings.values()), tags, split))
+
+    labelled = np.flatnonzero(new.labels.split)
+    rows = merged.rows_of(new.photo_ids[labelled])
+    if not keep_tags:
+        tags[rows] = False
+    columns = np.array([column_of[name.casefold()] for name in new.labels.concepts], int)
+    places, concepts = np.nonzero(new.labels.tags[labelled])
+    tags[rows[places], columns[concepts]] = True
+    if len(new.labels.rows(Split.TEST)):
+        split[rows] = new.labels.split[labelled]
+        return merged, rows[:0]
+    return merged, rows[split[rows] == Split.UNLABELLED]
+
+
+def deal(
+    labels: Labels, rows: np.ndarray, groups: np.ndarray, test_share: float, seed: int
+) -> Labels:
+    """Give these rows a side. Duplicates, which share a group, go together."""
+    side_of_group = np.zeros(groups.max() + 1, np.uint8)
+    for side in (Split.TEST, Split.TRAIN):  # a copy of a training photo is never tested on
+        side_of_group[groups[labels.split == side]] = side
+    split = labels.split.copy()
+    split[rows] = side_of_group[groups[rows]]
+    free = rows[split[rows] == Split.UNLABELLED]
+    split[free] = Split.TRAIN
+    labels = replace(labels, split=split)
+    if len(free):
+        split[free] = hold_out(labels.take(free), test_share, seed, groups[free]).split
+    return labels

@@ -1,0 +1,18 @@
+from labelpond_web.datasets.models.datasets import Dataset, Kind, Version
+from labelpond_web.datasets.models.imports import Finding, Import, ImportProblem, Stage, Upload
+from labelpond_web.datasets.models.items import Case, Photo, Reference, Scan
+
+__all__ = [
+    "Case",
+    "Dataset",
+    "Finding",
+    "Import",
+    "ImportProblem",
+    "Kind",
+    "Photo",
+    "Reference",
+    "Scan",
+    "Stage",
+    "Upload",
+    "Version",
+]

@@ -1,0 +1,88 @@
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+
+from labelpond_web.datasets.labels import PhotoLabels
+from labelpond_web.jobs.store import ContentField, path_of
+from labelpond_web.projects.models import InProject, Project
+
+if TYPE_CHECKING:
+    from labelpond_web.datasets.models.imports import Import
+
+
+class Kind(models.TextChoices):
+    PHOTOS = "photos"
+    SCANS = "scans"
+
+
+class Datasets(models.QuerySet["Dataset"]):
+    def imported(self) -> Self:
+        """Without those whose first import is still under way."""
+        return self.filter(models.Exists(Version.objects.filter(dataset=models.OuterRef("pk"))))
+
+
+class Dataset(InProject):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
+    name = models.CharField(max_length=120)
+    kind = models.CharField(max_length=10, choices=Kind)
+    is_synthetic = models.BooleanField(default=False)
+    regions = models.JSONField(default=list)  # [name, label values] pairs; empty for built-in ones
+    created = models.DateTimeField(auto_now_add=True)
+
+    objects = Datasets.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("dataset", args=[self.pk])
+
+    @property
+    def parent(self) -> Project:
+        return self.project
+
+    @cached_property
+    def current(self) -> "Version | None":
+        """None until the first import has finished."""
+        return self.versions.first()
+
+    @cached_property
+    def last_import(self) -> "Import | None":
+        return self.imports.select_related("job").last()
+
+    def pending_imports(self) -> "models.QuerySet[Import]":
+        return self.imports.exclude(stage="done").select_related("job")
+
+
+class Version(InProject):
+    """What a dataset held, with its labels and split or its masks, at one time. Never changed.
+
+    Pages and runs see a dataset only through a version, so an unfinished import shows nothing.
+    """
+
+    project_lookup = "dataset__project"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    note = models.CharField(max_length=300)
+    counts = models.JSONField()  # for display: pairs such as ["photos", 5000]
+    labels = ContentField(blank=True)  # of photos; scans have `references`
+    created = models.DateTimeField(auto_now_add=True)
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["dataset", "number"], name="one_version")]
+
+    def __str__(self) -> str:
+        return f"Version {self.number}"
+
+    @cached_property
+    def photo_labels(self) -> PhotoLabels:
+        return PhotoLabels.load(path_of(self.labels))

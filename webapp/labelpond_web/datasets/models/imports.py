@@ -1,0 +1,129 @@
+from functools import cached_property
+from typing import Any
+from uuid import uuid4
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+
+from labelpond_web.datasets.importing.choices import Choices
+from labelpond_web.datasets.importing.staging import Staging
+from labelpond_web.datasets.models.datasets import Dataset, Kind
+from labelpond_web.jobs.models import HasJob
+from labelpond_web.projects.models import InProject, Project
+
+
+class Stage(models.TextChoices):
+    READING = "reading"  # and then waiting in the preview
+    IMPORTING = "importing"
+    DONE = "done"
+
+
+class Import(HasJob):
+    """It gets a new job each time that it is read again, and one when it is confirmed."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    # A new dataset exists only from confirmation, and is listed only once it has a version.
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="imports")
+    key = models.UUIDField(default=uuid4)
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.READING, db_index=True)
+    choices_json = models.JSONField(default=dict)
+    source = models.CharField(max_length=255, blank=True)  # once it is known to name no patient
+    folder = models.TextField(blank=True)  # on the server, on the same condition
+    checksum = models.CharField(max_length=64, blank=True)  # SHA-256, of an upload of one file
+    notes = models.JSONField(default=list)  # how the files were read
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.source or "New files"
+
+    def get_absolute_url(self) -> str:
+        return reverse("import", args=[self.pk])
+
+    @property
+    def parent(self) -> Dataset | Project:
+        return self.dataset if self.dataset and self.dataset.current else self.project
+
+    @property
+    def target(self) -> Dataset:
+        """The dataset of a confirmed import."""
+        assert self.dataset is not None
+        return self.dataset
+
+    @property
+    def staging(self) -> Staging:
+        return Staging(self.key)
+
+    @property
+    def choices(self) -> Choices:
+        return Choices.model_validate(self.choices_json)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Of how the files were last read. Empty before that, and once the import is done."""
+        return self.staging.plan.read("summary", {})
+
+    @property
+    def uses_codes(self) -> bool:
+        chosen, summary = self.choices.codes, self.summary
+        return summary["kind"] == Kind.SCANS and (
+            summary["has_dicom"] if chosen is None else chosen
+        )
+
+    @property
+    def is_in_preview(self) -> bool:
+        return self.stage == Stage.READING and self.job.is_done
+
+    @property
+    def failure(self) -> str:
+        """The job's error, in full where the database may only hold a summary."""
+        summary, reason = self.staging.read("refusal", (None, None))
+        return reason if summary == self.job.error else self.job.error
+
+
+class Finding(models.TextChoices):
+    SKIPPED = "skipped"
+    READING = "reading", "Not matched or not used"
+    DUPLICATE = "duplicate"
+    CHANGED = "changed"
+
+
+class ImportProblem(models.Model):
+    imported = models.ForeignKey(Import, models.CASCADE, related_name="problems")
+    finding = models.CharField(max_length=10, choices=Finding, default=Finding.SKIPPED)
+    path = models.TextField()
+    reason = models.TextField()
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
+
+class Upload(InProject):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="uploads")
+    key = models.UUIDField(default=uuid4)
+    fingerprint = models.CharField(max_length=64)  # of its files' names, sizes and times
+    size = models.PositiveBigIntegerField()
+    file_count = models.PositiveIntegerField()
+    choices_json = models.JSONField(default=dict)
+    imported = models.OneToOneField(Import, models.CASCADE, null=True, related_name="upload")
+    created = models.DateTimeField(auto_now_add=True)
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Upload of {self.file_count:,} file{'s' * (self.file_count != 1)}"
+
+    @cached_property
+    def staging(self) -> Staging:
+        return Staging(self.key)
+
+    @property
+    def received(self) -> int:
+        stream = self.staging.stream
+        return self.size if self.imported_id else stream.stat().st_size if stream.exists() else 0

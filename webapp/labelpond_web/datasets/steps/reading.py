@@ -1,0 +1,89 @@
+"""The steps before the preview: getting at the files, and reading them."""
+
+from dataclasses import asdict, astuple
+from pathlib import Path
+
+from labelpond.annotation.reading import RivalLabels
+from labelpond.archives import unpack
+from labelpond.errors import InputError, Problem
+from labelpond.files import sha256_of
+from labelpond.inspection import detect_kind
+from labelpond_web.datasets.importing import imports, photo_plan, scan_plan
+from labelpond_web.datasets.importing.manifest import Entry
+from labelpond_web.datasets.importing.privacy import discreetly
+from labelpond_web.datasets.importing.staging import JsonFolder, Staging
+from labelpond_web.datasets.importing.stream import restore
+from labelpond_web.datasets.models import Import, Kind
+from labelpond_web.datasets.server_files import link_files
+from labelpond_web.jobs.work import Publish, Work, step
+
+PLANNERS = {Kind.PHOTOS: photo_plan.write_plan, Kind.SCANS: scan_plan.write_plan}
+
+
+@step("import.unpack", "Unpacking", own_share=0.25)
+@discreetly()
+def unpack_upload(work: Work) -> Publish:
+    imported = imports.import_of(work)
+    staging, files = imported.staging, work.scratch / "files"
+    entries = [Entry(*entry) for entry in staging.read("manifest", [])]
+    try:
+        if entries:
+            problems = restore(staging.stream, entries, files, work.progress)
+        else:
+            problems = unpack(staging.stream, files, work.progress)
+    except InputError as error:
+        raise _refusal(staging, error, "The upload could not be unpacked.") from None
+    checksum = sha256_of(staging.stream) if len(entries) < 2 else ""
+    work.then(imports.READ)
+
+    def publish() -> None:
+        Import.objects.filter(pk=imported.pk).update(checksum=checksum)
+        keep_files(staging, files, problems)
+        staging.remove_stream()
+
+    return publish
+
+
+@step("import.index", "Listing the folder", own_share=0.1)
+@discreetly()
+def index_folder(work: Work) -> Publish:
+    staging, files = imports.import_of(work).staging, work.scratch / "files"
+    problems = link_files(Path(staging.read("source")["folder"]), files, work.progress)
+    work.then(imports.READ)
+    return lambda: keep_files(staging, files, problems)
+
+
+def keep_files(staging: Staging, files: Path, problems: list[Problem]) -> None:
+    staging.write("skipped", list(map(astuple, problems)))
+    staging.adopt(files)
+
+
+@step("import.read", "Reading the files", own_share=0.05)
+@discreetly()
+def read(work: Work) -> Publish:
+    imported = imports.import_of(work)
+    staging, choices, plan = imported.staging, imported.choices, JsonFolder(work.scratch / "plan")
+    try:
+        kind = imported.dataset.kind if imported.dataset else choices.kind
+        kind = Kind(kind or detect_kind(staging.files))
+        PLANNERS[kind](imported, plan, work.progress)
+    except InputError as error:
+        if isinstance(error, RivalLabels):  # enough for the form to offer the choice
+            rivals = list(map(asdict, error.alternatives))
+            staging.plan.write("summary", {"kind": Kind.PHOTOS, "alternatives": rivals})
+        raise _refusal(staging, error, "The files could not be read.") from None
+    if not choices.preview:
+        work.then(imports.import_phase(kind))
+
+    def publish() -> None:
+        staging.adopt(plan.folder)
+        if not choices.preview:
+            imports.accept(imported)
+
+    return publish
+
+
+def _refusal(staging: Staging, error: InputError, summary: str) -> InputError:
+    """The reason may quote a file's name, so only a summary goes to the database."""
+    staging.write("refusal", [summary, imports.storable(str(error))])
+    return InputError(summary)

@@ -1,0 +1,125 @@
+"""Looking through the photos or cases of a dataset's version."""
+
+import numpy as np
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from labelpond.annotation.labels import Split
+from labelpond_web.datasets import patients
+from labelpond_web.datasets.importing.choices import validated
+from labelpond_web.datasets.models import Case, Dataset, Kind, Photo, Reference, Version
+from labelpond_web.datasets.photos import Tile, photos_in_order
+from labelpond_web.jobs import store
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.models import Role
+from labelpond_web.ui.tables import Column, Row, Table
+
+SPLITS = {split.name.lower(): split for split in Split}
+BROWSER_FORMATS = ("image/jpeg", "image/png", "image/webp", "image/gif", "image/bmp")
+CASE_TITLES = ("Case", "Contrasts", "Mask", "Voxels", "Spacing (mm)", "Notes")
+
+
+def browse(request: Request, dataset_id: int) -> HttpResponse:
+    dataset = reach(request.user, Dataset, pk=dataset_id)
+    if dataset.current is None:
+        return redirect(dataset)
+    number = request.GET.get("version", "")
+    version = (
+        get_object_or_404(dataset.versions, number=number[:9])
+        if number.isdecimal()
+        else dataset.current
+    )
+    page = _photos if dataset.kind == Kind.PHOTOS else _cases
+    return page(request, dataset, version)
+
+
+def _photos(request: Request, dataset: Dataset, version: Version) -> HttpResponse:
+    ids, labels = version.photo_labels.photo_ids, version.photo_labels.labels
+    page = Paginator(_matching_rows(request, version), 60).get_page(request.GET.get("page"))
+    tiles = [
+        Tile(
+            photo,
+            reverse("explore-photo", args=[photo.pk]),
+            badges=[("test", "accent")] * int(labels.split[row] == Split.TEST)
+            + [(tag, "") for tag in labels.tags_of(row)],
+        )
+        for photo, row in zip(photos_in_order(ids[list(page)]), page, strict=True)
+    ]
+    context = {
+        "dataset": dataset,
+        "version": version,
+        "page": page,
+        "tiles": tiles,
+        "concepts": sorted(labels.concepts, key=str.casefold),
+        "splits": SPLITS,
+    }
+    return TemplateResponse(request, "datasets/photos.html", context)
+
+
+def _matching_rows(request: Request, version: Version) -> np.ndarray:
+    labels = version.photo_labels.labels
+    shown = np.ones(len(labels.split), bool)
+    if (concept := request.GET.get("concept")) in labels.concepts:
+        shown &= labels.tags[:, labels.concepts.index(concept)]
+    if (split := request.GET.get("split")) in SPLITS:
+        shown &= labels.split == SPLITS[split]
+    if name := request.GET.get("name", "").strip().replace("\0", ""):
+        named = Photo.objects.filter(dataset=version.dataset_id, path__icontains=name)
+        shown &= np.isin(version.photo_labels.photo_ids, list(named.values_list("pk", flat=True)))
+    return np.flatnonzero(shown)
+
+
+def _cases(request: Request, dataset: Dataset, version: Version) -> HttpResponse:
+    references = list(version.references.select_related("case").prefetch_related("case__scans"))
+    columns = [Column(title, title) for title in CASE_TITLES]
+    context = {
+        "dataset": dataset,
+        "version": version,
+        "table": Table(request, "cases", columns, map(_case_row, references), page_size=50),
+        # Also those that only earlier versions hold.
+        "patients": sorted(dict(dataset.cases.values_list("name", "pk")).items()),
+    }
+    return TemplateResponse(request, "datasets/cases.html", context)
+
+
+def _case_row(reference: Reference) -> Row:
+    case = reference.case
+    faults = [f"{scan.contrast} {fault}." for scan in case.scans.all() if (fault := scan.fault())]
+    values = (
+        case.name,
+        ", ".join(scan.contrast for scan in case.scans.all()),
+        "yes" if reference.mask else "no",
+        " × ".join(map(str, case.shape)),
+        " × ".join(f"{side:.3g}" for side in case.spacing or ()) or "unknown",
+        " ".join(faults or case.notes),
+    )
+    return Row(
+        dict(zip(CASE_TITLES, values, strict=True)),
+        reverse("view-case", args=[reference.pk]),
+        styles={"Notes": "error"} if faults else {},
+    )
+
+
+@require_POST
+def delete_patient(request: Request, dataset_id: int) -> HttpResponse:
+    dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
+    case = get_object_or_404(Case, dataset=dataset, pk=validated(int, request.POST.get("case")))
+    patients.delete_patient(case, request.user)
+    return redirect("browse", dataset.pk)
+
+
+def photo(request: Request, photo_id: int) -> HttpResponseBase:
+    photo = reach(request.user, Photo, pk=photo_id)
+    if photo.media_type not in BROWSER_FORMATS or photo.fault():
+        return store.serve(photo.thumbnail, "image/jpeg")
+    if photo.location:
+        return FileResponse(photo.file().path.open("rb"), content_type=photo.media_type)
+    return store.serve(photo.content, photo.media_type)
+
+
+def thumbnail(request: Request, photo_id: int) -> HttpResponseBase:
+    return store.serve(reach(request.user, Photo, pk=photo_id).thumbnail, "image/jpeg")

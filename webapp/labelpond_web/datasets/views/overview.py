@@ -1,0 +1,72 @@
+"""A project's datasets, and each one's versions and settings."""
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
+
+from labelpond.errors import InputError
+from labelpond_web.datasets import services
+from labelpond_web.datasets.models import Dataset, Stage, Version
+from labelpond_web.datasets.views.regions import posted_regions, region_rows
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.models import Project, Role
+
+
+def project(request: Request, project_id: int) -> HttpResponse:
+    project = reach(request.user, Project, pk=project_id)
+    imports = list(project.imports.exclude(stage=Stage.DONE).select_related("job", "dataset"))
+    context = {
+        "project": project,
+        "datasets": project.datasets.imported(),
+        "imports": imports,
+        "uploads": project.uploads.filter(imported=None).select_related("created_by"),
+        "is_busy": any(imported.job.is_active for imported in imports),
+    }
+    return TemplateResponse(request, "datasets/project.html", context)
+
+
+def versions(request: Request, dataset_id: int) -> HttpResponse:
+    dataset = reach(request.user, Dataset, pk=dataset_id)
+    listed = dataset.versions.select_related("created_by").annotate(run_count=Count("runs"))
+    context = {"dataset": dataset, "versions": listed.order_by("-number")}
+    return TemplateResponse(request, "datasets/versions.html", context)
+
+
+@require_POST
+def restore_version(request: Request, version_id: int) -> HttpResponse:
+    version = reach(request.user, Version, Role.EDITOR, pk=version_id)
+    services.restore(version, request.user)
+    return redirect("versions", version.dataset_id)
+
+
+def dataset_settings(request: Request, dataset_id: int) -> HttpResponse:
+    dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
+    if request.method == "POST":
+        try:
+            name = request.POST.get("name", "")
+            services.describe(dataset, request.user, name, posted_regions(request.POST))
+        except InputError as error:
+            messages.error(request, str(error))
+        else:
+            return redirect(dataset)
+    held = dataset.cases.values_list("label_values", flat=True)
+    values = sorted({value for own in held for value in own} - {0})
+    rows = region_rows(request.POST, dataset.regions, values)
+    context = {"dataset": dataset, "region_rows": rows, "label_values": values}
+    return TemplateResponse(request, "datasets/settings.html", context)
+
+
+@require_POST
+def delete_dataset(request: Request, dataset_id: int) -> HttpResponse:
+    dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
+    services.delete_dataset(dataset, request.user)
+    return redirect(dataset.project)
+
+
+@require_POST
+def delete_project(request: Request, project_id: int) -> HttpResponse:
+    services.delete(reach(request.user, Project, Role.OWNER, pk=project_id))
+    return redirect("home")

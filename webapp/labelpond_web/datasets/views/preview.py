@@ -1,0 +1,98 @@
+"""An import's page: its progress, its preview, or why it stopped."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
+
+from labelpond.errors import InputError
+from labelpond_web.datasets.importing import expiry, imports
+from labelpond_web.datasets.importing.looks import looks_of
+from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
+from labelpond_web.datasets.models import Import, Kind, Stage
+from labelpond_web.datasets.views import preview_cases
+from labelpond_web.datasets.views.preview_forms import PreviewForm, form_for
+from labelpond_web.datasets.views.regions import posted_regions
+from labelpond_web.datasets.views.tables import concept_table
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.models import Role
+from labelpond_web.ui.tables import Column, Row, Table
+
+
+def page(request: Request, import_id: int) -> HttpResponse:
+    imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
+    if imported.stage == Stage.DONE:
+        return redirect(imported.target)
+    context: dict[str, Any] = {"imported": imported, "days": expiry.days_kept()}
+    if imports.is_correctable(imported):
+        form = context["form"] = form_for(imported, request.POST or None)
+        if form.is_valid():
+            try:
+                _apply(request, imported, form)
+            except InputError as error:
+                form.add_error(None, str(error))
+            else:
+                return redirect(request.get_full_path())
+    if not imported.is_in_preview:
+        return TemplateResponse(request, "datasets/preview/progress.html", context)
+    kind = imported.summary["kind"]
+    context |= (_photos if kind == Kind.PHOTOS else _scans)(request, imported)
+    context |= {"summary": imported.summary, "title": imports.title_of(imported)}
+    return TemplateResponse(request, f"datasets/preview/{kind}.html", context)
+
+
+def _apply(request: Request, imported: Import, form: PreviewForm) -> None:
+    changes = form.changes()
+    if "region-name" in request.POST:
+        changes["regions"] = posted_regions(request.POST)
+    has_moved_files = preview_cases.apply_edits(imported, request.POST)
+    if imports.correct(imported, changes) or has_moved_files:
+        if "confirm" in request.POST:
+            messages.info(request, "Your changes alter how the files are read. Check, then import.")
+    elif "confirm" in request.POST:
+        imports.confirm(imported)
+
+
+def _photos(request: Request, imported: Import) -> dict[str, Any]:
+    staging = imported.staging
+    return {
+        "counts": imported.summary["counts"],
+        "concepts": concept_table(request, imported.summary["concepts"], page_size=10),
+        "problems": _problems(request, staging.read("skipped", []) + staging.plan.read("problems")),
+    }
+
+
+def _scans(request: Request, imported: Import) -> dict[str, Any]:
+    plan = ScanPlan.of(imported)
+    found = [(problem.path, problem.reason) for problem in open_problems(imported, plan)]
+    problems = _problems(request, imported.staging.plan.read("skipped") + found)
+    return preview_cases.case_grid(request, imported, plan) | {"problems": problems}
+
+
+def _problems(request: Request, pairs: list[tuple[str, str]]) -> Table:
+    rows = (
+        Row({"path": imports.storable(path), "reason": imports.storable(reason)})
+        for path, reason in pairs
+    )
+    columns = [Column("path", "File"), Column("reason", "Reason")]
+    return Table(request, "problems", columns, rows, page_size=10)
+
+
+def picture(request: Request, import_id: int, key: int) -> HttpResponseBase:
+    imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
+    for folder in (imported.staging.plan.folder, looks_of(imported).folder):
+        if (path := folder / f"{key}.jpg").exists():
+            headers = {"Cache-Control": "no-store"}
+            return FileResponse(path.open("rb"), content_type="image/jpeg", headers=headers)
+    raise Http404
+
+
+@require_POST
+def discard(request: Request, import_id: int) -> HttpResponse:
+    imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
+    parent = imported.parent
+    expiry.discard(imported)
+    return redirect(parent)

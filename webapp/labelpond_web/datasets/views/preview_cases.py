@@ -1,0 +1,99 @@
+"""The preview's table of case by contrast by mask, and the page that corrects one case."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+
+from labelpond.errors import InputError
+from labelpond.segmentation.reading import ROLES
+from labelpond.segmentation.reading.case_files import role_order
+from labelpond.segmentation.reading.names import MASK
+from labelpond_web.datasets.importing import case_edits
+from labelpond_web.datasets.importing.choices import validated
+from labelpond_web.datasets.importing.looks import looks_of, request_looks
+from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded, known_cases
+from labelpond_web.datasets.importing.scan_version import regions_for
+from labelpond_web.datasets.models import Import, Kind
+from labelpond_web.datasets.views.regions import region_rows
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.models import Role
+
+CASES_A_PAGE = 8
+
+
+def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, Any]:
+    drafts = coded(plan.drafts, imported) if imported.uses_codes else plan.drafts
+    page = Paginator(list(enumerate(drafts)), CASES_A_PAGE).get_page(request.GET.get("page"))
+    keys = request_looks(imported, [draft for _, draft in page])
+    looks = [looks_of(imported).read(str(key)) for key in keys]
+    roles = sorted({role for draft in drafts for role, _ in draft.roles}, key=role_order)
+    known = set(known_cases(imported).values_list("name", flat=True))
+    rows = [
+        {"index": index, "draft": draft, "key": key, "look": look, "is_known": draft.name in known}
+        | {"sources": [dict(draft.roles).get(role) for role in roles]}
+        for (index, draft), key, look in zip(page, keys, looks, strict=True)
+    ]
+    values = sorted({value for look in looks if look for value in look.get("labels", [])})
+    masked = sum(MASK in dict(draft.roles) for draft in drafts)
+    return {
+        "counts": [("Cases", len(drafts)), ("With a mask", masked), ("Unused", len(plan.unused))],
+        "page": page,
+        "rows": rows,
+        "roles": roles,
+        "role_choices": sorted({*ROLES, *roles}, key=role_order),
+        "unused": plan.unused,
+        "label_values": values,
+        "region_rows": masked and region_rows(request.POST, regions_for(imported), values),
+    }
+
+
+def apply_edits(imported: Import, posted: QueryDict) -> bool:
+    """Those made in the table. True if files changed their roles."""
+    if names := _prefixed(posted, "case-"):
+        case_edits.rename_cases(imported, validated(dict[int, str], names))
+    roles = {old: new for old, new in _prefixed(posted, "role-").items() if new != old}
+    if roles:
+        case_edits.change_roles(imported, roles)
+    return bool(roles)
+
+
+def _prefixed(posted: QueryDict, prefix: str) -> dict[str, str]:
+    return {key[len(prefix) :]: str(posted[key]) for key in posted if key.startswith(prefix)}
+
+
+def look(request: Request, import_id: int, key: int) -> HttpResponse:
+    imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
+    if (seen := looks_of(imported).read(str(key))) is None:
+        return HttpResponse(status=204)
+    context = {"imported": imported, "key": key, "look": seen}
+    return TemplateResponse(request, "datasets/preview/look.html", context)
+
+
+def case(request: Request, import_id: int, index: int) -> HttpResponse:
+    imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
+    if not imported.is_in_preview or imported.summary["kind"] != Kind.SCANS:
+        return redirect(imported)
+    back = f"{imported.get_absolute_url()}?page={index // CASES_A_PAGE + 1}"
+    if request.method == "POST":
+        added = {at: role for at, role in _prefixed(request.POST, "add-").items() if role}
+        name, roles = request.POST.get("name", ""), request.POST.getlist("role")
+        try:
+            case_edits.edit_case(imported, index, name, roles, validated(dict[int, str], added))
+        except InputError as error:
+            messages.error(request, str(error))
+        else:
+            return redirect(back)
+    plan = ScanPlan.of(imported)
+    draft = plan.drafts[index] if index < len(plan.drafts) else Draft("", [])
+    context = {
+        "imported": imported,
+        "draft": draft,
+        "unused": Paginator(list(enumerate(plan.unused)), 50).get_page(request.GET.get("page")),
+        "role_choices": sorted({*ROLES, *dict(draft.roles)}, key=role_order),
+        "back": back,
+    }
+    return TemplateResponse(request, "datasets/preview/case.html", context)

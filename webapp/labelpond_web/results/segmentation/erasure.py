@@ -1,0 +1,27 @@
+"""What becomes of runs when one of their patients is deleted."""
+
+from collections.abc import Sequence
+
+from labelpond.segmentation.methods.trained.method import Trained
+from labelpond.segmentation.summary import summarise
+from labelpond_web.datasets.models import Version
+from labelpond_web.jobs.models import State
+from labelpond_web.runs.models import Origin, Run
+
+
+def on_patient_deleted(versions: Sequence[Version], **_: object) -> None:
+    runs = Run.objects.filter(version__in=versions)
+    runs.filter(pk__in=[run.pk for run in runs if _has_learnt(run) or _has_work_left(run)]).delete()
+    for run in runs.all():
+        headline = next(iter(summarise(each.outcome for each in run.cases.all()).values()), {})
+        run.metrics = {key: summary.mean for key, summary in headline.items()}
+        run.save(update_fields=["metrics"])
+
+
+def _has_learnt(run: Run) -> bool:
+    return bool(run.model) or (run.origin == Origin.LAUNCHED and isinstance(run.method(), Trained))
+
+
+def _has_work_left(run: Run) -> bool:
+    """Its tasks, and the files that they pass on, may then still be about the patient."""
+    return run.job.tasks.exclude(state=State.DONE).exists()
