@@ -1,7 +1,7 @@
 """Comparing means over cases, by the symmetric studentised bootstrap.
 
 Differences in Dice are skewed, and there are often only ten or twenty. There the percentile
-bootstrap's 95% intervals cover about 85% of the time, and Student's about 90%.
+bootstrap's 95% intervals can cover as little as 82% of the time, and Student's 89%.
 """
 
 from collections.abc import Mapping, Sequence

@@ -72,12 +72,14 @@ class PhotoLineup(Lineup):
         return compare_resampled(counted, support, len(self.first.rows), baseline)
 
     def notes(self, measure: Measure) -> list[str]:
-        if all(len(each.support) == len(self.support) for each in self.tested.values()):
-            return []
-        return [
-            f"The runs predict different concepts, so {measure.mean.title} here covers only the "
-            f"{len(self.support):,} that they share, and differs from that on their own pages."
-        ]
+        own = {run: " ".join(each.tagging.result.notes) for run, each in self.tested.items()}
+        notes = [f"{run}: {text}" for run, text in own.items() if text]
+        if any(len(each.support) > len(self.support) for each in self.tested.values()):
+            notes.append(
+                f"The runs predict different concepts, so {measure.mean.title} here covers only "
+                f"the {len(self.support):,} that they share, and differs from their own pages'."
+            )
+        return notes
 
     def disagreement_urls(self, run: Run, baseline: Run) -> dict[str, str]:
         start = f"{disagreements_url(run, baseline)}&concept="
