@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "labelpond_web.reviews",
     "labelpond_web.demo",
     "labelpond_web.operations",
+    "labelpond_web.api",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -68,6 +69,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
+    "ninja",
 ]
 
 MIDDLEWARE = [
@@ -116,6 +118,8 @@ WHITENOISE_USE_FINDERS = True
 FILE_UPLOAD_TEMP_DIR = HOME / "uploads"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+
+NINJA_PAGINATION_MAX_LIMIT = 1000
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"

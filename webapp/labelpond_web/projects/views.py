@@ -14,7 +14,8 @@ from labelpond_web.projects.services import create_project
 
 
 def home(request: Request) -> HttpResponse:
-    projects = visible(request.user, Project).annotate(size=Count("datasets")).order_by("name")
+    size = Count("datasets__versions__dataset", distinct=True)  # those that have been imported
+    projects = visible(request.user, Project).annotate(size=size).order_by("name")
     return TemplateResponse(request, "projects/home.html", {"projects": projects})
 
 

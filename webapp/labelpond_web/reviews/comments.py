@@ -1,13 +1,28 @@
 """Writing comments, and telling those concerned."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from labelpond_web.projects.activity import log
+from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.models import Comment, Notice
 from labelpond_web.runs.models import Run
+
+
+def subject(run: Run, column: int | None, photo: int | None, result: int | None) -> dict[str, Any]:
+    """What a comment is about, from ids that must all belong to the run."""
+    if column is not None and column >= len(Tagging(run).prediction.concepts):
+        raise Http404
+    return {
+        "column": column,
+        "photo": get_object_or_404(run.dataset.photos, pk=photo) if photo else None,
+        "result": get_object_or_404(run.cases, pk=result) if result else None,
+    }
 
 
 @transaction.atomic
@@ -23,6 +38,6 @@ def add_comment(run: Run, author: User, text: str, **about: Any) -> Comment:
     return comment
 
 
-def reply(to: Comment, author: User, text: str, point_mm: list[float] | None = None) -> Comment:
+def reply(to: Comment, author: User, text: str, point_mm: Sequence[float] | None = None) -> Comment:
     about = {"column": to.column, "photo": to.photo, "result": to.result, "point_mm": point_mm}
     return add_comment(to.run, author, text, thread=to.thread or to, **about)

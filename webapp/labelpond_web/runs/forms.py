@@ -59,8 +59,8 @@ class NotesForm(forms.Form):
 class ApplyForm(forms.Form):
     def __init__(self, run: Run, data: Mapping[str, Any] | None) -> None:
         super().__init__(data)
-        alike = run.dataset.project.datasets.filter(kind=run.dataset.kind, versions__isnull=False)
-        self.fields["dataset"] = forms.ModelChoiceField(alike.distinct(), empty_label=None)
+        alike = run.dataset.project.datasets.imported().filter(kind=run.dataset.kind)
+        self.fields["dataset"] = forms.ModelChoiceField(alike, empty_label=None)
 
 
 def _field(setting: Setting, typed: str | None) -> forms.Field:

@@ -52,7 +52,7 @@ def launch(
     run = dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
         version=dataset.current,
-        name=name or _unused_name(dataset, preset, changed),
+        name=name or unused_name(dataset, preset, changed),
         preset=preset,
         parameters=engine.presets.dump(method),
         settings=[(setting.key, setting.text) for setting in list_settings(method)],
@@ -84,7 +84,7 @@ def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
     return dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}])),
         version=dataset.current,
-        name=_unused_name(dataset, f"{source} from {source.dataset}", {}),
+        name=unused_name(dataset, f"{source} from {source.dataset}", {}),
         origin=Origin.APPLIED,
         source=source,
         created_by=user,
@@ -107,7 +107,7 @@ def delete_run(run: Run, user: User) -> None:
     delete(run)
 
 
-def _unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:
+def unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:
     base = " ".join([preset, *(f"{key}={text or 'auto'}" for key, text in changed.items())])[:110]
     taken = set(dataset.runs.values_list("name", flat=True))
     names = (f"{base} ({number})" if number > 1 else base for number in count(1))

@@ -56,7 +56,7 @@ class Grid:
             "spacing": np.linalg.norm(affine[:3, :3], axis=0).tolist(),
             "toWorld": affine[:3].tolist(),
             "toVoxel": np.linalg.inv(affine)[:3].tolist(),
-            "isOriented": self.scan.has_spacing,
+            "isOriented": bool(self.scan.has_spacing),
             "isEditable": self.stride == 1,
         }
 

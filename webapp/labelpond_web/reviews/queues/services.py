@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from labelpond.errors import InputError
+from labelpond_web.projects.access import visible
 from labelpond_web.projects.activity import log
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews.models import Decision, Item, Notice, Order, Review, Verdict
@@ -22,6 +23,11 @@ LONGEST_TAG = 200
 def possible_reviewers(run: Run) -> QuerySet[User]:
     able = run.dataset.project.memberships.filter(role__gte=Role.REVIEWER)
     return User.objects.filter(pk__in=able.values("user"), is_active=True).order_by("username")
+
+
+def unfinished_reviews(user: User) -> QuerySet[Review]:
+    undecided = user.verdicts.filter(decided=None)
+    return visible(user, Review).filter(pk__in=undecided.values("item__review"))
 
 
 def start_review(

@@ -1,9 +1,7 @@
 """Comment threads, and the inbox."""
 
-from typing import Any
-
 from django.db.models import Q
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
@@ -11,9 +9,10 @@ from labelpond.errors import InputError
 from labelpond_web.projects.access import Request, reach, visible
 from labelpond_web.projects.models import Role
 from labelpond_web.results.annotation.tagging import Tagging
-from labelpond_web.reviews.comments import add_comment, reply
+from labelpond_web.reviews.comments import add_comment, reply, subject
 from labelpond_web.reviews.forms import CommentForm
-from labelpond_web.reviews.models import Comment, Review
+from labelpond_web.reviews.models import Comment
+from labelpond_web.reviews.queues.services import unfinished_reviews
 from labelpond_web.reviews.views.reviews import with_progress
 from labelpond_web.runs.models import Run
 from labelpond_web.viewer.views import chosen
@@ -23,7 +22,8 @@ def comments(request: Request, run_id: int) -> HttpResponse:
     """The threads on the run, or on the `column`, `photo` or `result` that the URL names."""
     is_writing = request.method == "POST"
     run = reach(request.user, Run, Role.REVIEWER if is_writing else Role.VIEWER, pk=run_id)
-    about = _subject(request, run)
+    ids = (request.GET.get(name, "") for name in ("column", "photo", "result"))
+    about = subject(run, *(int(text) if text.isdecimal() else None for text in ids))
     here = run.comments.filter(**about)
     if is_writing:
         form = CommentForm(request.POST)
@@ -38,17 +38,6 @@ def comments(request: Request, run_id: int) -> HttpResponse:
     threads = here.filter(thread=None).prefetch_related("author", "replies__author")
     context = {"run": run, "threads": threads, "can_pin": bool(about["result"])}
     return TemplateResponse(request, "reviews/comments.html", context)
-
-
-def _subject(request: Request, run: Run) -> dict[str, Any]:
-    column = request.GET.get("column", "")
-    if column and not (column.isdecimal() and int(column) < len(Tagging(run).prediction.concepts)):
-        raise Http404
-    return {
-        "column": int(column) if column else None,
-        "photo": chosen(request, "photo", run.dataset.photos.all()),
-        "result": chosen(request, "result", run.cases.all()),
-    }
 
 
 def comment(request: Request, comment_id: int) -> HttpResponse:
@@ -77,9 +66,8 @@ def inbox(request: Request) -> HttpResponse:
     readable = visible(user, Comment)
     # Assignments are listed below until they are done; a former project's replies cannot be opened.
     user.unread_notices.filter(~Q(comment__in=readable.values("pk")) | Q(comment=None)).delete()
-    unfinished = user.verdicts.filter(decided=None).values("item__review")
     context = {
-        "reviews": with_progress(visible(user, Review).filter(pk__in=unfinished), user),
+        "reviews": with_progress(unfinished_reviews(user), user),
         "replies": readable.filter(notices__user=user).select_related("author").order_by("-pk"),
     }
     return TemplateResponse(request, "reviews/inbox.html", context)

@@ -1,0 +1,14 @@
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from ninja.security import HttpBearer
+
+from labelpond_web.projects.accounts import user_with_token
+
+
+class PersonalToken(HttpBearer):
+    """The only way in. A session cookie counts for nothing here, so there is no CSRF to guard."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        if user := user_with_token(token):
+            request.user = user
+        return user

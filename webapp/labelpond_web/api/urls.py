@@ -1,0 +1,40 @@
+from importlib.metadata import version
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from ninja import NinjaAPI, Swagger
+
+from labelpond.errors import InputError
+from labelpond_web.api import comments, comparisons, datasets, results, reviews, runs, uploads
+from labelpond_web.api.auth import PersonalToken
+
+api = NinjaAPI(
+    title="Labelpond",
+    version=version("labelpond"),
+    description="Make a token under “API tokens” in your account's menu, then choose Authorize.",
+    auth=PersonalToken(),
+    urls_namespace="api",
+    docs=Swagger(settings={"validatorUrl": None}),  # by default it calls another host
+)
+for part in (datasets, uploads, runs, results, comparisons, reviews, comments):
+    api.add_router("", part.router, tags=[part.__name__.rpartition(".")[2]])
+
+
+@api.exception_handler(InputError)
+def refused(request: HttpRequest, error: Exception) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+@api.exception_handler(PermissionDenied)
+def forbidden(request: HttpRequest, error: Exception) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=403)
+
+
+patterns, *names = api.urls
+for pattern in patterns:
+    if pattern.name not in ("openapi-json", "openapi-view", "api-root"):
+        login_not_required(pattern.callback)  # the token is checked instead
+
+urlpatterns = [path("api/", (patterns, *names))]
