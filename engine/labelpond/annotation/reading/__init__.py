@@ -1,19 +1,35 @@
 """Reading photos and their labels, as people have them."""
 
-from labelpond.annotation.reading.collection import Collection, list_photos, read_collection
+from labelpond.annotation.reading.collection import (
+    Collection,
+    list_photos,
+    read_collection,
+    read_labels,
+)
+from labelpond.annotation.reading.concepts import drop_concepts, merge_concepts, rename_concepts
+from labelpond.annotation.reading.options import Alternative, ReadingOptions, RivalLabels
 from labelpond.annotation.reading.photos import (
     WORKING_SIDE,
     CheckedPhoto,
     check_photo,
     decode_photo,
 )
+from labelpond.annotation.reading.splits import hold_out
 
 __all__ = [
     "WORKING_SIDE",
+    "Alternative",
     "CheckedPhoto",
     "Collection",
+    "ReadingOptions",
+    "RivalLabels",
     "check_photo",
     "decode_photo",
+    "drop_concepts",
+    "hold_out",
     "list_photos",
+    "merge_concepts",
     "read_collection",
+    "read_labels",
+    "rename_concepts",
 ]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from labelpond.annotation.labels import Labels, Split
+from labelpond.annotation.reading.matching import Source
 from labelpond.annotation.reading.sheet import folded
-from labelpond.annotation.reading.sources import Source
 from labelpond.errors import InputError, Problem
 from labelpond.limits import limits
 
@@ -21,7 +21,8 @@ def assemble(
     train, test, notes = parts["train"], parts["test"], []
     if validation := parts["validation"]:
         notes.append(f"Validation photos join the {'training' if test else 'test'} set.")
-        _merge(train if test else test, validation.items())
+        untested = [(row, tags) for row, tags in validation.items() if row not in test]
+        _merge(train if test else test, untested)
     # A table that lists every photo, beside one that picks the test photos, is no conflict.
     _merge(train, ((row, tags) for row, tags in parts[None].items() if row not in test))
     shared = sorted(train.keys() & test.keys())
@@ -72,5 +73,5 @@ def _spellings(tagged: Tagged, sources: Sequence[Source]) -> dict[str, str]:
     """Each concept's commonest spelling (in a tie, lower case), in alphabetical order."""
     uses = Counter(tag for tags in tagged.values() for tag in tags)
     uses.update(concept for source in sources for concept in source.matched.sheet.concepts)
-    commonest_last = sorted(uses, key=lambda tag: (uses[tag], tag))
+    commonest_last = sorted(uses, key=lambda tag: (not tag.endswith("."), uses[tag], tag))
     return dict(sorted({folded(tag): tag for tag in commonest_last}.items()))

@@ -1,4 +1,4 @@
-"""A delimited text file as rows of cells."""
+"""A delimited text file or a worksheet as rows of cells."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
+from labelpond.annotation.reading.workbooks import is_workbook, read_worksheets
 from labelpond.errors import InputError
 from labelpond.limits import limits
 from labelpond.spreadsheets import unescaped
@@ -27,8 +28,26 @@ class Row(NamedTuple):
 
 
 def read_rows(path: Path, is_key: Callable[[str], bool]) -> list[Row]:
-    """The rows that hold anything, cut at the delimiter that best sets key cells apart."""
-    text = _read_text(path)
+    """The rows that hold anything, of a text table or a workbook's first sheet."""
+    return next(iter(read_pages(path, is_key).values()), [])
+
+
+def read_pages(path: Path, is_key: Callable[[str], bool]) -> dict[str, list[Row]]:
+    """The rows of each worksheet, by its name. A text table is one, with no name."""
+    try:
+        if not is_workbook(path):
+            return {"": _delimited(read_text(path), is_key)}
+        sheets = read_worksheets(path)
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from error
+    return {
+        name: [Row(line, cells) for line, cells in enumerate(rows, start=1) if any(cells)]
+        for name, rows in sheets.items()
+    }
+
+
+def _delimited(text: str, is_key: Callable[[str], bool]) -> list[Row]:
+    """Cut at the delimiter that best sets key cells apart."""
     start = "".join(islice(io.StringIO(text, newline=""), SAMPLE_ROWS))
 
     def keyed_rows(delimiter: str) -> int:
@@ -38,13 +57,17 @@ def read_rows(path: Path, is_key: Callable[[str], bool]) -> list[Row]:
     return list(_rows(text, max(DELIMITERS, key=keyed_rows), strict=True))
 
 
-def _read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
         size = path.stat().st_size
         limits().check("table_bytes", size, f"It has {size:,} bytes")
-        matches = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=10)
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    matches = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=10)
     # The library ranks by likeness to prose, which can put Windows-1252 above valid UTF-8.
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None or "\0" in str(match):

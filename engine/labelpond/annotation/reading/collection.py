@@ -1,17 +1,31 @@
 """A folder of photos together with its labels."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from posixpath import commonpath, dirname
 
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.reading.assembly import assemble
-from labelpond.annotation.reading.matching import PhotoIndex
+from labelpond.annotation.reading.formats.shelf import Shelf
+from labelpond.annotation.reading.given import given_sources, name_lists_in, shelf_at
+from labelpond.annotation.reading.matching import PhotoIndex, Source
+from labelpond.annotation.reading.options import Alternative, ReadingOptions
 from labelpond.annotation.reading.photos import has_photo_content, has_photo_suffix
-from labelpond.annotation.reading.sources import Source, found_sources, given_sources
-from labelpond.annotation.reading.splits import stratified_test_rows
+from labelpond.annotation.reading.sources import Found, choose_sources, read_sheets
+from labelpond.annotation.reading.splits import duplicate_groups, hold_out
 from labelpond.errors import InputError, Problem
-from labelpond.files import list_files
+from labelpond.files import list_files, listing
+
+LABEL_SUFFIXES = (".txt", ".xml", ".json", ".xmp", ".csv")
+VOC_MASK = re.compile(r"(^|/)Segmentation(Class|Object)/")  # named like their photos
+DESCRIBED_FILES = 6
+AS_FOUND = ReadingOptions()
+
+
+class NoPhotos(InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -21,6 +35,9 @@ class Collection:
     labels: Labels
     problems: tuple[Problem, ...]
     notes: tuple[str, ...]  # how the labels were read, in sentences
+    source: str = "none"  # the id of the alternative that was used
+    alternatives: tuple[Alternative, ...] = ()
+    separator: str | None = None  # that was used, if the labels have lists of tags
 
 
 def read_collection(
@@ -28,81 +45,114 @@ def read_collection(
     *,
     train: Path | None = None,
     test: Path | None = None,
+    options: ReadingOptions = AS_FOUND,
     test_share: float = 0.2,
     seed: int = 0,
+    confined: bool = False,
+    known: Sequence[str] = (),
 ) -> Collection:
-    """The photos under `root`, labelled by the given tables or else by those found among them.
+    """The photos under `root`, with the given labels or else those found among them.
 
     Only in the second case is a wrapping folder dropped, and `test_share` of the labelled photos
-    held out if the tables give no test set.
+    held out if the labels give no test set. `known` photos are elsewhere, but can be labelled.
     """
-    if not 0 <= test_share < 1:
-        raise InputError("The test share must be at least 0 and less than 1.")
+    files, outside = listing(root, confined)
     if train or test:
-        photos = list_photos(root)
-        return _collect(root, photos, given_sources(root, PhotoIndex(photos), train, test), [])
-    root, files = _unwrapped(root)
-    photos = _photos_among(root, files)
-    others = sorted(set(files) - set(photos))
-    collection = _collect(root, photos, *found_sources(root, PhotoIndex(photos), others))
-    return _with_test_set(collection, test_share, seed)
+        photos = _with_known(_photos_among(root, files), known)
+        found = given_sources(root, PhotoIndex(photos), train, test, options)
+        return _collect(root, photos, found, outside)
+    root, files = _unwrapped(root, files)
+    own = _photos_among(root, files)
+    index, others = PhotoIndex(_with_known(own, known)), set(files).difference(own)
+    shelf = Shelf(root, others, own, index, name_lists_in(root, sorted(others)), options.separator)
+    found = choose_sources(root, shelf, read_sheets(shelf), index, options.source)
+    collection = _collect(root, tuple(index.photos), found, outside)
+    return _with_test_set(collection, options, test_share, seed)
+
+
+def read_labels(path: Path, options: ReadingOptions = AS_FOUND) -> Collection:
+    """A file or folder of labels without its photos, which are named as the labels name them."""
+    shelf = shelf_at(path, PhotoIndex(()), options)
+    sheets = read_sheets(shelf)
+    entries = (e for own in sheets.by_format.values() for sheet in own for e in sheet.entries)
+    photos = tuple(sorted({entry.photo for entry in entries} - {""}))
+    if not photos:
+        reasons = [f"{problem.path}: {problem.reason}" for problem in shelf.problems]
+        raise InputError([*reasons, f"{path.name} holds no photos, scans or labels."][0])
+    found = choose_sources(shelf.folder, shelf, sheets, PhotoIndex(photos), options.source)
+    return _collect(shelf.folder, photos, found, [])
 
 
 def list_photos(root: Path) -> tuple[str, ...]:
     """The photos under `root`, with no regard to labels."""
-    return _photos_among(root, list_files(root))
+    return _with_known(_photos_among(root, list_files(root)), ())
 
 
-def _photos_among(root: Path, files: list[str]) -> tuple[str, ...]:
-    photos = tuple(n for n in files if has_photo_suffix(n) or has_photo_content(root / n))
-    if not photos:
-        raise InputError("No photos were found (JPEG, PNG, TIFF, WebP, BMP, GIF, HEIC or AVIF).")
-    return photos
+def _photos_among(root: Path, files: list[str]) -> list[str]:
+    def is_photo(name: str) -> bool:
+        if has_photo_suffix(name):
+            return not VOC_MASK.search(name)
+        return not name.endswith(LABEL_SUFFIXES) and has_photo_content(root / name)
+
+    return list(filter(is_photo, files))
 
 
-def _unwrapped(root: Path) -> tuple[Path, list[str]]:
-    files = list_files(root)
+def _with_known(photos: list[str], known: Sequence[str]) -> tuple[str, ...]:
+    if not photos and not known:
+        raise NoPhotos("No photos were found (JPEG, PNG, TIFF, WebP, BMP, GIF, HEIC or AVIF).")
+    return tuple(sorted({*photos, *known}))
+
+
+def _unwrapped(root: Path, files: list[str]) -> tuple[Path, list[str]]:
     wrapper = commonpath({dirname(name) for name in files} or [""])
     return root / wrapper, [name.removeprefix(f"{wrapper}/") for name in files]
 
 
-def _collect(
-    root: Path, photos: tuple[str, ...], sources: list[Source], problems: list[Problem]
-) -> Collection:
+def _collect(root: Path, photos: tuple[str, ...], found: Found, left: list[Problem]) -> Collection:
+    sources = found.sources
     labels, conflicts, remarks = assemble(photos, sources)
     unmatched = [problem for source in sources for problem in source.matched.problems]
-    notes = [*map(_describe, sources), *remarks]
+    notes = list(map(_describe, sources[:DESCRIBED_FILES]))
+    if rest := sources[DESCRIBED_FILES:]:
+        notes.append(f"{len(rest):,} more files or folders are read in the same way.")
+    notes += remarks
     if not sources:
-        notes.append("No label table was read, so the photos are unlabelled.")
+        notes.append("No labels were read, so the photos are unlabelled.")
     elif unlabelled := len(labels.rows(Split.UNLABELLED)):
         notes.append(f"Photos with no row are unlabelled: {unlabelled:,} of {len(photos):,}.")
-    return Collection(root, photos, labels, (*problems, *unmatched, *conflicts), tuple(notes))
+    problems = (*left, *found.problems, *unmatched, *conflicts)
+    separator = next(filter(None, (source.matched.sheet.separator for source in sources)), None)
+    return Collection(
+        root, photos, labels, problems, tuple(notes), found.id, found.alternatives, separator
+    )
 
 
 def _describe(source: Source) -> str:
-    sheet, entries = source.matched.sheet, source.matched.entries
-    count = len({row for row, _ in entries})
-    split_itself = any(entry.part for entry in sheet.entries)
-    purpose = {"train": "training ", None: ""}.get(source.part, f"{source.part} ")
-    photos = f"{count:,} {'' if split_itself else purpose}photo{'s' * (count != 1)}"
-    sentences = [f"{sheet.name} labels {photos}.", *sheet.notes]
-    if split_itself:
-        sentences.append("Its split column says which are for training.")
-    if unmatched := len(sheet.entries) - len(entries):
-        sentences.append(f"Rows that match no photo: {unmatched:,}.")
+    sheet, entries, count = source.matched.sheet, source.matched.entries, len(source.rows)
+    parts = {entry.part for _, entry in entries} - {None}
+    part = None if len(parts) > 1 else next(iter(parts), source.part)
+    purpose = {"train": "training ", None: ""}.get(part, f"{part} ")
+    sentences = [f"{sheet.name} labels {count:,} {purpose}photo{'s' * (count != 1)}.", *sheet.notes]
+    if len(parts) > 1:
+        sentences.append("The upload says which are for training.")
+    if unmatched := len(source.matched.problems):
+        sentences.append(f"Names that match no photo: {unmatched:,}.")
     return " ".join(sentences)
 
 
-def _with_test_set(collection: Collection, test_share: float, seed: int) -> Collection:
-    labels = collection.labels
-    rows = labels.rows(Split.TRAIN)
-    if len(labels.rows(Split.TEST)) or len(rows) < 2 or not test_share:
-        return collection
-    held_out = rows[stratified_test_rows(labels.tags[rows], test_share, seed)]
-    split = labels.split.copy()
-    split[held_out] = Split.TEST
-    note = (
-        f"No test set was given, so {len(held_out):,} of the {len(rows):,} labelled photos "
-        f"were held out, stratified by concept (seed {seed})."
-    )
-    return replace(collection, labels=replace(labels, split=split), notes=(*collection.notes, note))
+def _with_test_set(
+    collection: Collection, options: ReadingOptions, test_share: float, seed: int
+) -> Collection:
+    labels, notes = collection.labels, collection.notes
+    if options.split == "seeded" and len(labels.rows(Split.TEST)):
+        labels = replace(labels, split=labels.split.clip(max=int(Split.TRAIN)))
+        notes += ("The upload's own split is not used.",)
+    if hold_out(labels, test_share, seed) is not labels:  # only then are the photos opened
+        groups = duplicate_groups([collection.root / photo for photo in collection.photos])
+        split = hold_out(labels, test_share, seed, groups)
+        notes += (
+            f"{len(split.rows(Split.TEST)):,} of the {len(labels.rows(Split.TRAIN)):,} labelled "
+            f"photos were held out for testing, stratified by concept (seed {seed}).",
+        )
+        labels = split
+    return replace(collection, labels=labels, notes=notes)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
-from pathlib import Path
 
-from labelpond.annotation.reading.cells import SAMPLE_ROWS, Row, read_rows
+from labelpond.annotation.reading.cells import SAMPLE_ROWS, Row
 from labelpond.annotation.reading.headings import KEY, PHOTO, TOTAL, means, tick
 from labelpond.annotation.reading.photos import has_photo_suffix
 from labelpond.errors import InputError
@@ -37,8 +36,7 @@ class Table:
     has_header: bool
 
 
-def read_columns(path: Path, names_photo: NamesPhoto) -> Table:
-    rows = read_rows(path, lambda cell: names_photo(cell) or means(KEY, cell))
+def read_columns(rows: list[Row], names_photo: NamesPhoto) -> Table:
     if not rows:
         raise InputError("The table is empty.")
     key = _photo_column(rows, names_photo)

@@ -13,11 +13,12 @@ TAGS = re.compile(f"{_TAGS}|{_TAG_LISTS}")
 TAG_LISTS = re.compile(_TAG_LISTS)
 SPLIT = re.compile(r"(data)?split|subset|set|partition|usage")
 TOTAL = re.compile(r"(grand)?totals?|sum|count")
+LABELS_NAME = re.compile(r"label|tag|annot|class|truth|instances", re.IGNORECASE)
 PRESENCE = re.compile(r"confidence|present|value")
 
 PARTS = {
     **dict.fromkeys(("train", "training", "trainset", "trainval"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
+    **dict.fromkeys(("val", "valid", "validation", "valset", "dev"), "validation"),
     **dict.fromkeys(("test", "testing", "testset", "eval", "holdout"), "test"),
 }
 # Columns that give the split as a tick: the part when ticked, and when not.
@@ -40,6 +41,18 @@ def means(pattern: re.Pattern[str], heading: str) -> bool:
 
 def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.lower())
+
+
+def words_in(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
+
+
+def part_named(path: str) -> str | None:
+    """The part that a file's name gives, or else its nearest folder's."""
+    for piece in reversed(path.split("/")):
+        if parts := {PARTS[word] for word in words_in(piece) if word in PARTS}:
+            return parts.pop() if len(parts) == 1 else None
+    return None
 
 
 def tick(cell: str) -> bool | None:

@@ -19,6 +19,20 @@ class Matched:
     problems: list[Problem]
 
 
+@dataclass(frozen=True, eq=False)
+class Source:
+    matched: Matched
+    part: str | None  # of the rows that do not give their own
+
+    @property
+    def name(self) -> str:
+        return self.matched.sheet.name
+
+    @property
+    def rows(self) -> set[int]:
+        return {row for row, _ in self.matched.entries}
+
+
 class PhotoIndex:
     def __init__(self, photos: Sequence[str]) -> None:
         self.photos = photos
@@ -32,12 +46,16 @@ class PhotoIndex:
                     self._by_ending[ending].append(row)
 
     def could_name_photo(self, text: str) -> bool:
-        return has_photo_suffix(text) or _key(text).rpartition("/")[2] in self._by_ending
+        return has_photo_suffix(text) or self.has(text)
+
+    def has(self, text: str) -> bool:
+        return _key(text).rpartition("/")[2] in self._by_ending
 
     def match(self, sheet: Sheet, folders: Sequence[str] = ()) -> Matched:
         """Names are tried inside `folders`, then from the root, then as the end of a path."""
         prefixes = [_key(folder) + "/" for folder in folders]
-        found = {name: self._find(name, prefixes) for name in {e.photo for e in sheet.entries}}
+        names = {entry.photo for entry in sheet.entries}
+        found = {name: self._find(name, prefixes, sheet.from_elsewhere) for name in names}
         # Leading folders that the photos lack are dropped, but only the table's usual ones.
         dropped = Counter(prefix for prefix, rows in found.values() if rows)
         usual = min(dropped, key=lambda prefix: (-dropped[prefix], prefix), default="")
@@ -50,11 +68,11 @@ class PhotoIndex:
             elif (key := entry.photo or entry.line) not in problems:
                 problems[key] = self._problem(sheet, entry, rows)
         if not entries:
-            first = next(iter(problems.values()))
+            first = next(iter(problems.values()), Problem(sheet.name, "It is empty."))
             raise InputError(f"No row matches one photo. {first.path!r}: {first.reason}")
         return Matched(sheet, entries, list(problems.values()))
 
-    def _find(self, name: str, prefixes: list[str]) -> tuple[str, list[int]]:
+    def _find(self, name: str, prefixes: list[str], from_elsewhere: bool) -> tuple[str, list[int]]:
         """The leading folders that had to be dropped, and the photos that the rest could name."""
         key = _key(name)
         nearby = (self._by_path.get(prefix + key) for prefix in (*prefixes, ""))
@@ -63,11 +81,11 @@ class PhotoIndex:
                 twins = len({_key(self.photos[row]) for row in rows}) == 1
                 rows = [row for row in rows if twins and self.photos[row].endswith(name)] or rows
             return "", rows
-        index = self._by_ending if ABSOLUTE.match(key) else self._by_path
+        index = self._by_ending if from_elsewhere or ABSOLUTE.match(key) else self._by_path
         return next(((start, index[end]) for start, end in _cuts(key) if end in index), ("", []))
 
     def _problem(self, sheet: Sheet, entry: Entry, rows: list[int]) -> Problem:
-        place = f"Line {entry.line} of {sheet.name}"
+        place = f"Line {entry.line} of {sheet.name}" if entry.line else f"Its entry in {sheet.name}"
         if not entry.photo:
             return Problem(sheet.name, f"{place} names no photo.")
         if not rows:

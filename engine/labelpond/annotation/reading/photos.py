@@ -44,6 +44,7 @@ class CheckedPhoto:
     height: int
     media_type: str  # by content, whatever the extension says
     thumbnail: bytes  # JPEG
+    fingerprint: bytes  # for `duplicates.group_duplicates`
 
 
 def decode_photo(path: Path, longest_side: int = WORKING_SIDE) -> np.ndarray:
@@ -55,13 +56,27 @@ def decode_photo(path: Path, longest_side: int = WORKING_SIDE) -> np.ndarray:
 
 def check_photo(path: Path) -> CheckedPhoto:
     """Decodes the whole photo, so that one that passes will not fail in a run."""
+    from labelpond.annotation.duplicates import fingerprint  # numba is slow to load
+
     with _opened(path) as image:
         # A slightly smaller thumbnail often comes straight out of the JPEG decoder.
         small, size = _decode(image, THUMBNAIL_SIDE, THUMBNAIL_SIDE * 3 // 4)
         thumbnail = io.BytesIO()
         small.save(thumbnail, "JPEG", quality=80, comment=b"")
         media_type = Image.MIME["JPEG" if image.format == "MPO" else str(image.format)]
-        return CheckedPhoto(sha256_of(path), *size, media_type, thumbnail.getvalue())
+        return CheckedPhoto(
+            sha256_of(path), *size, media_type, thumbnail.getvalue(), fingerprint(small)
+        )
+
+
+def embedded_xmp(path: Path) -> bytes:
+    """Empty if there is none, or the photo cannot be opened."""
+    try:
+        with _opened(path) as image:
+            packet = image.info.get("xmp") or b""
+    except InputError:
+        return b""
+    return packet.encode() if isinstance(packet, str) else bytes(packet)
 
 
 def has_photo_suffix(name: str) -> bool:
@@ -86,6 +101,8 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     except UnidentifiedImageError as error:
         empty = path.stat().st_size == 0
         raise InputError("The file is empty." if empty else "Not a readable photo.") from error
+    except MemoryError as error:
+        raise InputError("It does not fit in this machine's memory.") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:
         reason = getattr(error, "strerror", None) or "The photo is damaged or cut short"
         raise InputError(f"{reason}.") from error

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    line: int
+    line: int  # 0 in formats that have no lines
     photo: str  # as the file spells it
     tags: tuple[str, ...]
     part: str | None = None  # "train", "validation" or "test", where the file says
@@ -20,11 +20,15 @@ class Sheet:
     entries: tuple[Entry, ...]
     concepts: tuple[str, ...] = ()  # those that it declares, even if no photo has them
     notes: tuple[str, ...] = ()
+    folder: str = ""  # of the file or files, from which relative names are tried first
+    separator: str | None = None  # between tags, if it holds lists of them
+    from_elsewhere: bool = False  # its paths may start with folders that the photos lack
 
 
 def folded(text: str) -> str:
-    """Equal for names that differ only in letter case, spacing or Unicode form."""
-    return tidied(unicodedata.normalize("NFKC", text).casefold())
+    """Equal for names that differ only in letter case, spacing, Unicode form or a full stop."""
+    plain = tidied(unicodedata.normalize("NFKC", text).casefold())
+    return plain.rstrip(". ") or plain
 
 
 def tidied(text: str) -> str:

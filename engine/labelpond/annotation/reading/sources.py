@@ -1,117 +1,127 @@
-"""Which label files to read, and what each is for."""
+"""Reading the label files in a folder, and matching them to photos."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from labelpond.annotation.reading.headings import PARTS
-from labelpond.annotation.reading.matching import Matched, PhotoIndex
-from labelpond.annotation.reading.sheet import folded
-from labelpond.annotation.reading.tables import TABLE_SUFFIXES, read_table
+from labelpond.annotation.reading.choices import NO_LABELS, choices_among, offered, pick
+from labelpond.annotation.reading.formats import FORMATS
+from labelpond.annotation.reading.formats.lists import find_parts
+from labelpond.annotation.reading.formats.shelf import Shelf
+from labelpond.annotation.reading.headings import LABELS_NAME, part_named, words_in
+from labelpond.annotation.reading.matching import PhotoIndex, Source
+from labelpond.annotation.reading.options import Alternative
+from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.errors import InputError, Problem
 
-LABELS_NAME = re.compile(r"label|tag|annot|class|truth", re.IGNORECASE)
+WHOLE_SET = re.compile(r".*\.(csv|tsv|xlsx|json)(/.*)?", re.IGNORECASE)
+SETTINGS = re.compile(r".*\.(data|names|ya?ml)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Source:
-    matched: Matched
-    part: str | None  # of the rows that do not give their own
+class Found:
+    sources: list[Source]
+    problems: list[Problem]
+    id: str = NO_LABELS
+    alternatives: tuple[Alternative, ...] = ()
 
 
-def given_sources(
-    root: Path, index: PhotoIndex, train: Path | None, test: Path | None
-) -> list[Source]:
-    sources: list[Source] = []
-    for path, part in ((train, "train"), (test, "test")):
-        if path:
+@dataclass(frozen=True)
+class Sheets:
+    by_format: dict[str, list[Sheet]]
+    parts: list[Sheet]  # lists that only say which photos are for training or testing
+
+
+def read_sheets(shelf: Shelf) -> Sheets:
+    """What the shelf holds. Its problems then say why each other file was left out."""
+    parts, found = find_parts(shelf), {}
+    for id, format in FORMATS.items():
+        found[id] = list(format.find(shelf))
+        shelf.has_label_files |= bool(found[id]) and not format.is_incidental
+    left = sorted(name for name in shelf.files if not SETTINGS.fullmatch(name))
+    shelf.problems += [Problem(name, "Neither a photo nor a label file.") for name in left]
+    if shelf.has_label_files:
+        lists = set(shelf.name_lists)
+        shelf.problems = [
+            each
+            for each in shelf.problems
+            if shelf.folder / each.path not in lists or each.path.lower().endswith(".csv")
+        ]
+    return Sheets(found, parts)
+
+
+def choose_sources(
+    root: Path, shelf: Shelf, sheets: Sheets, index: PhotoIndex, wanted: str | None
+) -> Found:
+    problems = list(shelf.problems)
+
+    def matched(own: Iterable[Sheet]) -> list[Source]:
+        sources = []
+        for sheet in own:
             try:
-                sources.append(_read(root, index, path, path.name, part, sources))
+                if not shelf.is_given and not _says_anything(sheet):
+                    raise InputError("No row has a tag.")
+                folders = _nearby_folders(root, shelf.folder / sheet.folder, sheet.name)
+                sources.append(Source(index.match(sheet, folders), part_named(sheet.name)))
             except InputError as error:
-                raise InputError(f"{path.name}: {error}") from error
-    return sources
+                problems.append(Problem(sheet.name, str(error)))
+        return sources
+
+    found = {format: matched(own) for format, own in sheets.by_format.items()}
+    choices = choices_among(found)
+    choice = pick(choices, wanted)
+    if not wanted:
+        _refuse_to_go_without(problems, choice.alternative.id, choice.sources)
+    unused = (source for own in found.values() for source in own if source not in choice.sources)
+    incidental = {*found["folders"], *found["xmp"]}
+    problems += [Problem(s.name, "Other labels are used.") for s in unused if s not in incidental]
+    sources = _with_parts(choice.sources, matched(sheets.parts))
+    return Found(sources, problems, choice.alternative.id, offered(choices))
 
 
-def found_sources(
-    root: Path, index: PhotoIndex, files: Sequence[str]
-) -> tuple[list[Source], list[Problem]]:
-    """The label tables among `files`, and why each of the other files was left out."""
-    sources: list[Source] = []
-    problems = []
-    for name in sorted(files, key=lambda name: _part_named(name) != "train"):
-        part = _part_named(name)
-        try:
-            if not _may_be_table(name, index):
-                raise InputError("Neither a photo nor a label table (CSV, TSV or text).")
-            sources.append(_read(root, index, root / name, name, part, sources))
-        except InputError as error:
-            # Going on without the training labels would look like success.
-            if part == "train" and name.lower().endswith((".csv", ".tsv")):
-                raise InputError(f"{name}: {error}") from error
-            problems.append(Problem(name, str(error)))
-    chosen = _chosen(sources)
-    unused = [source.matched.sheet.name for source in sources if source not in chosen]
-    return chosen, problems + [Problem(name, "Another table gives the labels.") for name in unused]
+def with_entries(source: Source, entries: Sequence[tuple[int, Entry]], part: str | None) -> Source:
+    return Source(replace(source.matched, entries=list(entries)), part)
 
 
-def _may_be_table(name: str, index: PhotoIndex) -> bool:
-    """A text file named after a photo is that photo's own, such as a caption or its boxes."""
-    path = PurePosixPath(name.lower())
-    is_sidecar = (
-        path.suffix == ".txt" and path.stem not in PARTS and index.could_name_photo(path.stem)
-    )
-    return path.suffix in TABLE_SUFFIXES and not is_sidecar
+def _says_anything(sheet: Sheet) -> bool:
+    return part_named(sheet.name) == "test" or any(e.tags or e.part for e in sheet.entries)
 
 
-def _read(
-    root: Path, index: PhotoIndex, path: Path, name: str, part: str | None, earlier: list[Source]
-) -> Source:
-    training = (source.matched.sheet for source in earlier if source.part == "train")
-    tags = {tag for sheet in training for entry in sheet.entries for tag in entry.tags}
-    sheet = read_table(path, index.could_name_photo, set(map(folded, tags)))
-    if part != "test" and not any(entry.tags for entry in sheet.entries):
-        raise InputError("No row has a tag.")
-    return Source(index.match(replace(sheet, name=name), _nearby_folders(root, path)), part)
+def _refuse_to_go_without(problems: list[Problem], format: str, sources: list[Source]) -> None:
+    """Going on without the training labels, or with folders in their place, looks like success."""
+    has_training = any(source.part == "train" for source in sources) and format != "tables"
+    for problem in problems:
+        name = problem.path.rpartition("/")[2]
+        is_training = part_named(problem.path) == "train" and not has_training
+        is_displaced = format == "folders" and LABELS_NAME.search(name)
+        is_table = WHOLE_SET.fullmatch(problem.path) and "Not a COCO" not in problem.reason
+        if is_table and (is_training or is_displaced):
+            raise InputError(f"{problem.path}: {problem.reason}")
 
 
-def _nearby_folders(root: Path, table: Path) -> list[str]:
-    """Where `a/train.csv` most likely means by `1.jpg`: in `a`, or in `a/train`."""
-    folder, root = table.parent.resolve(), root.resolve()
-    beside = folder.relative_to(root) if folder.is_relative_to(root) else Path()
-    namesakes = [word for word in _words(table.stem) if word in PARTS]
-    return [path.as_posix() for path in (beside, *(beside / word for word in namesakes))]
+def _nearby_folders(root: Path, folder: Path, name: str) -> list[str]:
+    """Where `a/labels/train.csv` most likely means by `1.jpg`: beside it, or in `a/images`."""
+    folder, root = folder.resolve(), root.resolve()
+    beside = folder.relative_to(root).as_posix() if folder.is_relative_to(root) else "."
+    places = [beside, re.sub(r"(?i)\b(labels|annotations)\b", "images", beside)]
+    stem = name.rpartition("/")[2].partition(".")[0]
+    namesakes = [word for word in (*words_in(stem), stem.rpartition("_")[2]) if part_named(word)]
+    inside = [f"{place}/{word}" for place in (*places, ".") for word in namesakes]
+    return list(dict.fromkeys(places + inside))
 
 
-def _part_named(name: str) -> str | None:
-    """The part that a file's name gives, or else its nearest folder's."""
-    for piece in reversed(PurePosixPath(name).parts):
-        if parts := {PARTS[word] for word in _words(piece) if word in PARTS}:
-            return parts.pop() if len(parts) == 1 else None
-    return None
-
-
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
-
-
-def _chosen(sources: list[Source]) -> list[Source]:
-    named = [source for source in sources if source.part]
-    if any(source.part == "train" for source in named):
-        return named
-    unnamed = [
-        source
+def _with_parts(sources: list[Source], lists: list[Source]) -> list[Source]:
+    """Lists of photos give the split where the labels themselves do not."""
+    if not lists or len({source.part for source in sources}) > 1:
+        return sources
+    last_wins = sorted(lists, key=lambda source: source.part == "train")
+    parts = {row: entry.part for source in last_wins for row, entry in source.matched.entries}
+    return [
+        with_entries(
+            source,
+            [(r, replace(e, part=e.part or parts.get(r))) for r, e in source.matched.entries],
+            source.part,
+        )
         for source in sources
-        if not source.part and "submission" not in _words(source.matched.sheet.name)
     ]
-    unnamed = [s for s in unnamed if LABELS_NAME.search(s.matched.sheet.name)] or unnamed
-    owners: dict[int, str] = {}
-    for source in unnamed:
-        name = source.matched.sheet.name
-        for row, _ in source.matched.entries:
-            if owners.setdefault(row, name) != name:
-                raise InputError(
-                    f"{owners[row]} and {name} label the same photos. "
-                    "Keep one, or name them train and test."
-                )
-    return unnamed + named

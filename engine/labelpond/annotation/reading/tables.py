@@ -1,11 +1,12 @@
 """Labels from a delimited table: tag lists, one row a tag, or a matrix."""
 
-from collections.abc import Set
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 
 from labelpond.annotation.reading import headings
+from labelpond.annotation.reading.cells import Row, read_rows
 from labelpond.annotation.reading.columns import Column, NamesPhoto, Table, read_columns
 from labelpond.annotation.reading.headings import PARTS, SPLIT_TICKS, means, plain
 from labelpond.annotation.reading.photos import has_photo_suffix
@@ -13,7 +14,18 @@ from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
 from labelpond.annotation.reading.tag_lists import cut_cells
 from labelpond.errors import InputError
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
+
+@dataclass(frozen=True)
+class Hints:
+    """What a table cannot tell by itself."""
+
+    names_photo: NamesPhoto = has_photo_suffix
+    known: Set[str] = frozenset()  # folded training concepts, which settle a small table
+    separator: str = "auto"
+    concept_list: Callable[[int], Sequence[str]] = lambda count: ()  # for a bare matrix
+
+    def is_key(self, cell: str) -> bool:
+        return self.names_photo(cell) or means(headings.KEY, cell)
 
 
 @dataclass(frozen=True)
@@ -22,23 +34,45 @@ class Reading:
     used: list[Column]
     note: str
     concepts: tuple[str, ...] = ()
+    separator: str | None = None
 
 
 def read_table(
     path: Path, names_photo: NamesPhoto = has_photo_suffix, known: Set[str] = frozenset()
 ) -> Sheet:
-    """`known` concepts settle what a small table cannot. Errors do not name the file."""
-    table = read_columns(path, names_photo)
+    """One table by itself. Errors do not name the file."""
+    hints = Hints(names_photo, known)
+    return read_page(path.name, read_rows(path, hints.is_key), hints)
+
+
+def read_page(name: str, rows: list[Row], hints: Hints) -> Sheet:
+    table = _with_concept_list(read_columns(rows, hints.names_photo), hints)
     split = next((column for column in table.columns if _is_split(column)), None)
     columns = [column for column in table.columns if column is not split]
     lists = _tag_columns(table, columns)
-    reading = _read_lists(table, lists, known) if lists else _read_matrix(table, columns)
+    reading = _read_lists(table, lists, hints) if lists else _read_matrix(table, columns)
     parts = _read_parts(table, split) if split else [None] * len(table.lines)
     notes = [reading.note]
     if unused := [column for column in columns if column not in reading.used]:
         notes.append(f"Columns not used: {_listed(unused)}.")
     entries = tuple(map(Entry, table.lines, table.photos, reading.tags, parts))
-    return Sheet(path.name, entries, reading.concepts, tuple(notes))
+    return Sheet(name, entries, reading.concepts, tuple(notes), separator=reading.separator)
+
+
+def _with_concept_list(table: Table, hints: Hints) -> Table:
+    """ImageCLEF keeps its matrix's headings in a file of their own."""
+    columns = table.columns
+    if table.has_header or not columns or not all(column.is_ticks for column in columns):
+        return table
+    if names := hints.concept_list(len(columns)):
+        headed = [Column(name, c.cells) for name, c in zip(names, columns, strict=True)]
+        return replace(table, columns=headed, has_header=True)
+    if len(columns) > 1 or "-1" in columns[0].ticks:
+        raise InputError(
+            f"The matrix has no header row to name its {len(columns):,} concepts. "
+            "Add one, or put a concepts.txt with as many names beside it."
+        )
+    return table
 
 
 def _is_split(column: Column) -> bool:
@@ -65,9 +99,6 @@ def _tag_columns(table: Table, columns: list[Column]) -> list[Column]:
     if not columns:
         raise InputError("The table names photos but has no column of labels.")
     if not table.has_header:
-        is_matrix = len(columns) > 1 or "-1" in columns[0].ticks
-        if is_matrix and all(column.is_ticks for column in columns):
-            raise InputError("The matrix has no header row to name its concepts.")
         return columns
     headed = [column for column in columns if not means(headings.ROW_NUMBER, column.heading)]
     named = [column for column in headed if means(headings.TAGS, column.heading)]
@@ -89,11 +120,12 @@ def _is_numeric(column: Column) -> bool:
     return column.is_ticks or all(cell.isdecimal() for cell in column.ticks if cell)
 
 
-def _read_lists(table: Table, columns: list[Column], known: Set[str]) -> Reading:
+def _read_lists(table: Table, columns: list[Column], hints: Hints) -> Reading:
     row_a_tag = len(set(table.photos)) < 0.9 * len(table.photos)
-    tags_in, how = cut_cells(
+    tags_in, separator, how = cut_cells(
         {cell for column in columns for cell in column.ticks},
-        known,
+        hints.known,
+        hints.separator,
         may_be_lists=len(columns) == 1 and not row_a_tag,
         headed_as_lists=means(headings.TAG_LISTS, columns[0].heading),
     )
@@ -105,8 +137,8 @@ def _read_lists(table: Table, columns: list[Column], known: Set[str]) -> Reading
         if means(headings.PRESENCE, column.heading) and column.is_ticks and any(column.cells):
             tags = [own * bool(column.ticks[c]) for own, c in zip(tags, column.cells, strict=True)]
             note += f" A row counts where {column.heading!r} is 1."
-            return Reading(tags, [*columns, column], note)
-    return Reading(tags, columns, note)
+            return Reading(tags, [*columns, column], note, separator=separator)
+    return Reading(tags, columns, note, separator=separator)
 
 
 def _read_matrix(table: Table, columns: list[Column]) -> Reading:

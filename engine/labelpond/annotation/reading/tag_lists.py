@@ -7,31 +7,36 @@ from collections.abc import Set
 from labelpond.annotation.reading.sheet import folded, tidied
 
 # Where one cell holds two of them, the earlier separates and the later belongs to a tag.
-SEPARATORS = {"|": "bars", ";": "semicolons", "\t": "tabs", ",": "commas"}
+SEPARATORS = "|;\t,"
+MARKS = {"bars": "|", "semicolons": ";", "tabs": "\t", "commas": ",", "spaces": " "}
 LIST_LITERAL = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
 QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
 def cut_cells(
-    cells: Set[str], known: Set[str], may_be_lists: bool, headed_as_lists: bool
-) -> tuple[dict[str, tuple[str, ...]], str]:
-    """Each cell's tags, and how they were told apart. `known` holds folded training concepts."""
+    cells: Set[str], known: Set[str], separator: str, may_be_lists: bool, headed_as_lists: bool
+) -> tuple[dict[str, tuple[str, ...]], str, str]:
+    """Each cell's tags, the separator's name and a sentence about it.
+
+    `known` holds folded training concepts.
+    """
     text = {cell: _without_brackets(cell) for cell in cells}
-    marks = _separators(set(text.values()))
     spaced = {folded(cell) for cell in cells if " " in cell}
-    if marks:
-        reading = "separated by " + " or ".join(SEPARATORS[mark] for mark in marks)
-    elif spaced and may_be_lists and _spaces_separate(cells, known, headed_as_lists):
-        marks, reading = " ", f"separated by spaces, so {min(spaced)!r} is several tags"
-    else:
-        reading = "one to a cell" + (f", so {min(spaced)!r} is one tag" if spaced else "")
+    if separator != "auto":
+        marks, known = MARKS.get(separator, ""), frozenset()
+    elif not (marks := _separators(set(text.values()))) and spaced and may_be_lists:
+        marks = " " * _spaces_separate(cells, known, headed_as_lists)
+    names = [name for mark in marks for name in MARKS if MARKS[name] == mark]
+    reading = "separated by " + " or ".join(names) if marks else "one to a cell"
+    if spaced and not marks.strip():
+        reading += f", so {min(spaced)!r} is {'several tags' if marks else 'one tag'}"
     pattern = re.compile(f"[{marks}\r\n]")
 
     def cut(cell: str) -> tuple[str, ...]:
         pieces = [cell] if folded(cell) in known else pattern.split(text[cell])
         return tuple(filter(None, map(tidied, pieces)))
 
-    return {cell: cut(cell) for cell in cells}, reading
+    return {cell: cut(cell) for cell in cells}, (*names, "none")[0], reading
 
 
 def _without_brackets(cell: str) -> str:

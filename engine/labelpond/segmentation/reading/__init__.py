@@ -13,7 +13,7 @@ from labelpond.segmentation.reading.formats import read_volume
 from labelpond.segmentation.reading.formats.nifti import write_volume
 from labelpond.segmentation.reading.names import ROLES
 from labelpond.segmentation.reading.source import Source
-from labelpond.segmentation.reading.survey import Survey, find_cases, survey_scans
+from labelpond.segmentation.reading.survey import Survey, find_cases, match_masks, survey_scans
 
 __all__ = [
     "ROLES",
@@ -27,6 +27,7 @@ __all__ = [
     "find_cases",
     "load_case",
     "mask_values",
+    "match_masks",
     "measure_case",
     "read_volume",
     "store_case",

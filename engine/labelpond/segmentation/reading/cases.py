@@ -67,6 +67,10 @@ def store_case(files: CaseFiles, folder: Path) -> StoredCase:
     return StoredCase(stored, main.data.shape, _spacing(main), case.notes, values)
 
 
+def extent_of(scan: Volume) -> Extent:
+    return Extent(scan.data.shape, _spacing(scan))
+
+
 def mask_values(mask: Source | Path) -> list[int]:
     """The labels that it holds once rounded, without 0."""
     return _values_in(_read_mask(Source.of(mask))[0])

@@ -1,35 +1,24 @@
 """Finding the cases in a folder, from names and headers."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
-from pathlib import Path, PurePosixPath
-from posixpath import commonpath, dirname
+from pathlib import Path
 
 from labelpond.errors import InputError, Problem
-from labelpond.files import listing
 from labelpond.progress import Progress, unreported
 from labelpond.segmentation.reading import channels
 from labelpond.segmentation.reading.case_files import CaseFiles
-from labelpond.segmentation.reading.formats import read_volume
-from labelpond.segmentation.reading.identities import Identities
+from labelpond.segmentation.reading.gathering import gather
 from labelpond.segmentation.reading.layout import group_files, name_cases
-from labelpond.segmentation.reading.names import BRAIN_MASK, MASK, NamedFile, parse_name, place_of
+from labelpond.segmentation.reading.names import (
+    MASK,
+    split_role,
+)
 from labelpond.segmentation.reading.source import (
-    ANALYZE,
-    DICOM,
-    ITK,
-    PICTURES,
     Source,
     folder_of,
-    format_named,
 )
-from labelpond.segmentation.reading.stacks import stack_pictures
-from labelpond.segmentation.reading.values import holds_intensities
-
-SIDECAR = re.compile(r"(\.(json|bval|bvec|mat)|(^|/)(dicomdir|changes|participants.tsv))$", re.I)
-NOT_A_SCAN = "Not a scan (NIfTI, DICOM, NRRD, MHA, Analyze, MGZ, PNG or TIFF)."
 
 
 @dataclass(frozen=True)
@@ -58,123 +47,41 @@ def survey_scans(
     progress: Progress = unreported,
 ) -> Survey:
     """`stack_slices` settles whether numbered pictures are slices or separate cases."""
-    folder, identities = folder_of(root), Identities()
-    paths, skipped = listing(root, confined) if folder == root else ([root.name], [])
-    formats = {path: scan_format(folder, path) for path in paths}
-    files, problems = _series(folder, formats, identities, progress)
-    description = _description(folder, paths, skipped)
-    readable = _readable(folder, formats, skipped, {problem.path for problem in skipped})
-    named = [
-        channels.with_numbered_channel(file, description.contrasts)
-        for file in _named(folder, {path: formats[path] or "" for path in readable}, identities)
-    ]
-    if files:
-        named = list(_without_conversions(named, problems))
-    files += [file for file in named if file.source.format != PICTURES]
-    files += stack_pictures([f for f in named if f.source.format == PICTURES], stack_slices)
-    problems += [Problem(identities.redact(each.path), each.reason) for each in skipped]
-    files = list(channels.split_channels(files, description.contrasts))
-    groups = group_files(files, problems)
+    found = gather(root, confined, stack_slices, progress)
+    files = list(channels.split_channels(found.files, found.description.contrasts))
+    groups = group_files(files, found.problems)
+    names = name_cases(groups, folder_of(root).resolve().name, found.identities)
     cases = [
         CaseFiles.from_roles(name, ((file.role, file.source) for file in group))
-        for name, group in zip(
-            name_cases(groups, folder.resolve().name, identities), groups, strict=True
-        )
+        for name, group in sorted(zip(names, groups, strict=True), key=lambda pair: pair[0])
     ]
     used = {(file.source.path, file.source.channel) for group in groups for file in group}
     unused = [file.source for file in files if (file.source.path, file.source.channel) not in used]
-    cases.sort(key=lambda case: case.name)
-    return Survey(cases, unused, problems, description.label_names, identities.redact)
+    label_names = found.description.label_names
+    return Survey(cases, unused, found.problems, label_names, found.identities.redact)
 
 
-def scan_format(folder: Path, path: str) -> str | None:
-    """By its name, or by its content for DICOM, which often has no extension."""
-    if (named := format_named(path)) or SIDECAR.search(path):
-        return named
-    try:
-        with (folder / path).open("rb") as file:
-            return DICOM if file.read(132)[128:] == b"DICM" else None
-    except OSError:
-        return None
-
-
-def _series(
-    folder: Path, formats: dict[str, str | None], identities: Identities, progress: Progress
-) -> tuple[list[NamedFile], list[Problem]]:
-    paths = [path for path, format in formats.items() if format == DICOM]
-    if not paths:
-        return [], []
-    from labelpond.segmentation.reading.series import find_series  # pydicom is slow to load
-
-    return find_series(folder, paths, identities, progress)
-
-
-def _description(folder: Path, paths: list[str], skipped: list[Problem]) -> channels.Description:
-    described = [path for path in paths if path.rpartition("/")[2] == "dataset.json"]
-    try:
-        if len(described) > 1:
-            raise InputError("There are several, so none is used. Bring one dataset at a time.")
-        if described:
-            return channels.read_description(folder / described[0])
-    except InputError as error:
-        skipped.append(Problem(described[0], str(error)))
-    return channels.Description()
-
-
-def _readable(
-    folder: Path, formats: dict[str, str | None], skipped: list[Problem], outside: set[str]
-) -> list[str]:
-    """The files, DICOM aside, that are scans or masks. The rest are added to `skipped`."""
-    readable, companions = [], set()
-    has_volumes = bool(set(formats.values()) - {PICTURES, None})
-    for path, format in formats.items():
-        try:
-            if format in (ANALYZE, ITK):
-                companions.add(_companion(folder, path, str(format), outside))
-            if format and BRAIN_MASK.search(path.rpartition("/")[2]):
-                raise InputError("A brain mask is neither a scan nor a reference mask.")
-            if format == PICTURES and has_volumes and not path.lower().endswith((".tif", ".tiff")):
-                raise InputError("Pictures beside volumes are taken for previews.")
-            readable += [path] if format and format != DICOM else []
-        except InputError as error:
-            skipped.append(Problem(path, str(error)))
-    others = (path for path, format in formats.items() if not format and path not in companions)
-    skipped += [Problem(path, NOT_A_SCAN) for path in others if not SIDECAR.search(path)]
-    return readable
-
-
-def _companion(folder: Path, path: str, format: str, outside: set[str]) -> str:
-    """The file that holds a header's voxels."""
-    try:
-        file = import_module(f"{__package__}.formats.{format}").data_file(folder / path)
-    except (OSError, ValueError) as error:
-        raise InputError("Its header cannot be read.") from error
-    name = file.relative_to(folder).as_posix()
-    hidden_link = file.name.startswith(".") and file.is_symlink()
-    if name in outside or hidden_link or not file.is_file():
-        raise InputError("The file that holds its voxels is missing.")
-    return name
-
-
-def _named(folder: Path, formats: dict[str, str], identities: Identities) -> Iterator[NamedFile]:
-    # A folder that wraps everything says nothing about roles, even if it is called `labels`.
-    wrapper = commonpath({dirname(path) for path in formats} or [""])
-    unwrap = place_of(PurePosixPath(wrapper))[1] == MASK and len(formats) > 1
-    for path, format in formats.items():
-        inner = PurePosixPath(path).relative_to(wrapper if unwrap else "")
-        yield parse_name(inner, Source((folder / path,), format, identities.redact(path)))
-
-
-def _without_conversions(
-    files: Sequence[NamedFile], problems: list[Problem]
-) -> Iterator[NamedFile]:
-    """Beside DICOM, a `ground_truth` can be the same scan, converted."""
+def match_masks(
+    root: Path, names: Sequence[str], confined: bool = False
+) -> tuple[dict[str, Source], list[Problem]]:
+    """Masks that come without their scans, by the case that each one's name or folder gives."""
+    found = gather(root, confined, None, unreported)
+    cases = {name.casefold(): name for name in names}
+    files = [file for file in found.files if file.role == MASK] or found.files
+    masks: dict[str, list[Source]] = defaultdict(list)
     for file in files:
-        try:
-            is_scan = file.role == MASK and holds_intensities(read_volume(file.source).data)
-        except InputError:  # loading the case will say why
-            is_scan = False
-        if is_scan:
-            problems.append(Problem(file.source.label, "It holds intensities, so it is no mask."))
+        spellings = (
+            file.stem,
+            split_role(file.stem)[0],
+            "_".join(file.folder.parts),
+            file.folder.name,
+        )
+        if name := next(filter(None, (cases.get(each.casefold()) for each in spellings)), None):
+            masks[name].append(file.source)
         else:
-            yield file
+            found.problems.append(Problem(file.source.label, "No case goes with this mask."))
+    for name, (first, *others) in masks.items():
+        if others:
+            reason = f"{others[0].label} is also a mask of {name}, so neither is used."
+            found.problems.append(Problem(first.label, reason))
+    return {name: own[0] for name, own in masks.items() if len(own) == 1}, found.problems

@@ -38,10 +38,11 @@ def read(source: Source) -> list[Volume]:
     return found.volumes(apply_read_scaling(data, *header.get_slope_inter()))
 
 
-def write_volume(volume: Volume, path: Path) -> None:
-    """Gzipped, unscaled and with no free text. Equal volumes give equal bytes."""
+def write_volume(volume: Volume, path: Path, slope: float = 1) -> None:
+    """Gzipped, with no free text. Readers multiply by `slope`. Equal volumes give equal bytes."""
     data = _storable(volume.data)
     header = _header_for(volume, data.dtype)
+    header.set_slope_inter(slope, 0)
     with path.open("wb") as raw, igzip.IGzipFile("", "wb", 2, raw, mtime=0) as file:
         file.write(header.binaryblock.ljust(header.get_data_offset(), b"\0"))
         file.write(data.astype(header.get_data_dtype(), copy=False).ravel("F").data)
@@ -111,7 +112,6 @@ def _header_for(volume: Volume, dtype: np.dtype) -> Nifti1Header:
         header.set_xyzt_units("mm" if volume.has_spacing else "unknown")
     header.set_data_shape(volume.data.shape)
     header.set_data_dtype(dtype)
-    header.set_slope_inter(1, 0)
     header.set_data_offset(header.single_vox_offset)
     header["cal_min"] = header["cal_max"] = 0  # a scan's display range would hide a mask
     for field in header.keys():  # noqa: SIM118

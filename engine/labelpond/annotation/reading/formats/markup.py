@@ -1,0 +1,68 @@
+"""PASCAL VOC and CVAT XML. Each object's class becomes a tag of its photo."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from posixpath import dirname
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from labelpond.annotation.reading.cells import read_bytes
+from labelpond.annotation.reading.formats.shelf import Shelf, stem_of
+from labelpond.annotation.reading.headings import PARTS
+from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
+from labelpond.errors import InputError
+
+
+def find_cvat(shelf: Shelf) -> Iterator[Sheet]:
+    for name in shelf.ending(".xml"):
+        if _may_be_cvat(shelf.folder / name):
+            with shelf.taking(name) as path:
+                entries = tuple(map(_cvat_entry, parse_xml(read_bytes(path)).iterfind("image")))
+                if not entries:
+                    raise InputError("It lists no images. Export it as 'CVAT for images'.")
+                note = "Read as CVAT: each shape's label is a tag."
+                yield Sheet(name, entries, notes=(note,), folder=dirname(name))
+
+
+def find_voc(shelf: Shelf) -> Iterator[Sheet]:
+    entries = []
+    for name in shelf.ending(".xml"):
+        with shelf.taking(name) as path:
+            entries.append((name, _voc_entry(parse_xml(read_bytes(path)), stem_of(name), shelf)))
+    return shelf.sheets_by_folder(entries, "Read as VOC XML: each object's class is a tag.")
+
+
+def parse_xml(content: bytes) -> Element:
+    try:
+        return fromstring(content.lstrip())
+    except DefusedXmlException as error:
+        raise InputError("XML that defines entities is not read.") from error
+    except (ParseError, ValueError, LookupError) as error:
+        raise InputError(f"Not valid XML: {error}.") from error
+
+
+def _may_be_cvat(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return b"<annotations" in file.read(1024).replace(b"\0", b"")
+    except OSError:
+        return False
+
+
+def _cvat_entry(image: Element) -> Entry:
+    tags = dict.fromkeys(tidied(shape.get("label", "")) for shape in image)
+    part = PARTS.get(image.get("subset", "").lower())
+    return Entry(0, image.get("name", ""), tuple(filter(None, tags)), part)
+
+
+def _voc_entry(root: Element, stem: str, shelf: Shelf) -> Entry:
+    if root.tag != "annotation":
+        raise InputError("Neither a VOC nor a CVAT file.")
+    tags = dict.fromkeys(tidied(each.findtext("name", "")) for each in root.iterfind("object"))
+    # Renaming files in pairs leaves the name inside out of date, so the file's own comes first.
+    inside = root.findtext("filename", "").strip()
+    trusted = shelf.index.has(inside) and stem_of(inside) == stem
+    photo = inside if inside and (trusted or not shelf.index.has(stem)) else stem
+    return Entry(0, photo, tuple(filter(None, tags)))

@@ -1,0 +1,58 @@
+"""The files among which labels are sought."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from posixpath import dirname
+from typing import TypeVar
+
+from labelpond.annotation.reading.matching import PhotoIndex
+from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.errors import InputError, Problem
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class Shelf:
+    folder: Path
+    files: set[str]  # that are not photos, and that no format has taken yet
+    photos: Sequence[str]  # in this folder; the index may have others
+    index: PhotoIndex
+    name_lists: Sequence[Path]  # that may name a format's numbered classes
+    separator: str = "auto"
+    is_given: bool = False  # the user says that these are labels
+    known: set[str] = field(default_factory=set)  # folded training concepts
+    has_label_files: bool = False
+    problems: list[Problem] = field(default_factory=list)
+
+    def ending(self, *suffixes: str) -> list[str]:
+        return sorted(name for name in self.files if name.lower().endswith(suffixes))
+
+    @contextmanager
+    def taking(self, name: str) -> Iterator[Path]:
+        """A fault in the file is reported, and the rest go ahead."""
+        self.files.discard(name)
+        try:
+            yield self.folder / name
+        except InputError as error:
+            self.problems.append(Problem(name, str(error)))
+
+    def sheets_by_folder(self, entries: Iterable[tuple[str, Entry]], note: str) -> Iterator[Sheet]:
+        """For formats with a file for each photo."""
+        for folder, own in by_folder(entries, lambda pair: pair[0]).items():
+            name = own[0][0] if len(own) == 1 else f"{folder or self.folder.resolve().name}/"
+            yield Sheet(name, tuple(entry for _, entry in own), notes=(note,), folder=folder)
+
+
+def by_folder(items: Iterable[Item], path: Callable[[Item], str] = str) -> dict[str, list[Item]]:
+    folders = defaultdict(list)
+    for item in items:
+        folders[dirname(path(item))].append(item)
+    return folders
+
+
+def stem_of(name: str) -> str:
+    return name.rpartition("/")[2].rpartition(".")[0]

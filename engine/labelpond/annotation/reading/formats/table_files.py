@@ -1,0 +1,67 @@
+"""Finding the label tables among an upload's files."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from posixpath import dirname
+
+from labelpond.annotation.reading.cells import read_pages
+from labelpond.annotation.reading.formats.name_lists import name_lists_near
+from labelpond.annotation.reading.formats.shelf import Shelf, by_folder, stem_of
+from labelpond.annotation.reading.headings import PARTS, part_named
+from labelpond.annotation.reading.sheet import Sheet, folded
+from labelpond.annotation.reading.tables import Hints, read_page
+from labelpond.errors import InputError, Problem
+
+SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
+MOST_TEXTS = 200  # a folder with more has a file for each photo
+
+
+def find(shelf: Shelf) -> Iterator[Sheet]:
+    """Training tables come first, since their concepts help to read the others."""
+
+    def turn(name: str) -> tuple[bool, bool]:
+        return shelf.folder / name in shelf.name_lists, part_named(name) != "train"
+
+    for name in sorted(_candidates(shelf), key=turn):
+        if name not in shelf.files:  # it named an earlier table's columns
+            continue
+        with shelf.taking(name) as path:
+            concept_list = partial(_concept_list, shelf, path)
+            hints = Hints(shelf.index.could_name_photo, shelf.known, shelf.separator, concept_list)
+            for sheet in _read(name, path, hints, shelf.problems):
+                if part_named(sheet.name) == "train":
+                    shelf.known.update(map(folded, {t for e in sheet.entries for t in e.tags}))
+                yield replace(sheet, folder=dirname(name))
+
+
+def _candidates(shelf: Shelf) -> list[str]:
+    if shelf.is_given and len(shelf.files) == 1 and not shelf.has_label_files:
+        return list(shelf.files)  # whatever it is called
+    texts = by_folder(shelf.ending(".txt")).values()
+    few = [name for own in texts if len(own) <= MOST_TEXTS for name in own]
+    # A text file named after a photo is that photo's own, such as a caption.
+    shared = [n for n in few if stem_of(n).lower() in PARTS or not shelf.index.has(stem_of(n))]
+    return sorted(shelf.ending(*SUFFIXES) + shared)
+
+
+def _read(name: str, path: Path, hints: Hints, problems: list[Problem]) -> Iterator[Sheet]:
+    pages = read_pages(path, hints.is_key)
+    if len(pages) <= 1:
+        yield read_page(name, next(iter(pages.values()), []), hints)
+        return
+    for page, rows in pages.items():
+        try:
+            yield read_page(f"{name}/{page}", rows, hints)
+        except InputError as error:
+            problems.append(Problem(f"{name}/{page}", str(error)))
+
+
+def _concept_list(shelf: Shelf, table: Path, count: int) -> list[str]:
+    others = [path for path in shelf.name_lists if path != table]
+    for path, names in name_lists_near(table.parent, others):
+        if len(names) == count:
+            shelf.files.discard(path.as_posix().removeprefix(f"{shelf.folder.as_posix()}/"))
+            return [names[number] for number in sorted(names)]
+    return []

@@ -1,0 +1,111 @@
+"""Labels that the user points at, as a file or a folder, for training or for testing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from labelpond.annotation.reading.formats.name_lists import NAME_LIST
+from labelpond.annotation.reading.formats.shelf import Shelf
+from labelpond.annotation.reading.matching import Matched, PhotoIndex, Source
+from labelpond.annotation.reading.options import ReadingOptions
+from labelpond.annotation.reading.photos import has_photo_suffix
+from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.reading.sources import (
+    SETTINGS,
+    Found,
+    choose_sources,
+    read_sheets,
+    with_entries,
+)
+from labelpond.errors import InputError
+from labelpond.files import list_files
+
+FOLDERS_ABOVE = 3  # in which a class list is sought, as for `set/labels/train`
+
+
+def given_sources(
+    root: Path, index: PhotoIndex, train: Path | None, test: Path | None, options: ReadingOptions
+) -> Found:
+    whole = Found([], [])
+    for path, part in ((train, "train"), (test, "test")):
+        if path:
+            shelf = shelf_at(path, index, options)
+            entries = (e for source in whole.sources for e in source.matched.sheet.entries)
+            shelf.known.update(map(folded, {tag for entry in entries for tag in entry.tags}))
+            found = _read(root, path, shelf, options)
+            sources = list(_for_part(found.sources, part))
+            if part == "train" and not any(e.tags for s in sources for _, e in s.matched.entries):
+                raise InputError(f"{path.name}: No row has a tag.")
+            whole = replace(
+                found, sources=whole.sources + sources, problems=whole.problems + found.problems
+            )
+    return whole
+
+
+def shelf_at(path: Path, index: PhotoIndex, options: ReadingOptions) -> Shelf:
+    """A `data.yaml` stands for the folder that it describes."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    path = path.absolute()
+    folder = path if path.is_dir() else path.parent
+    files = list_files(folder) if folder == path or SETTINGS.fullmatch(path.name) else [path.name]
+    photos = list(filter(has_photo_suffix, files))
+    lists = list(dict.fromkeys([*name_lists_in(folder, files), *_name_lists_above(folder)]))
+    others = set(files).difference(photos)
+    return Shelf(folder, others, photos, index, lists, options.separator, is_given=True)
+
+
+def name_lists_in(folder: Path, files: Sequence[str]) -> list[Path]:
+    return [folder / name for name in files if NAME_LIST.fullmatch(name.rpartition("/")[2])]
+
+
+def _name_lists_above(folder: Path) -> Iterator[Path]:
+    for place in (folder, *folder.parents[:FOLDERS_ABOVE]):
+        with suppress(OSError):
+            yield from name_lists_in(place, sorted(entry.name for entry in place.iterdir()))
+
+
+def _read(root: Path, path: Path, shelf: Shelf, options: ReadingOptions) -> Found:
+    sheets = read_sheets(shelf)
+    if path.is_file() and sheets.parts and not shelf.has_label_files:
+        return _labels_of_listed(root, path, shelf.index.match(sheets.parts[0]), shelf)
+    found = choose_sources(root, shelf, sheets, shelf.index, options.source)
+    if not found.sources:
+        reasons = [f"{problem.path}: {problem.reason}" for problem in found.problems]
+        raise InputError([*reasons, f"{path.name}: It holds no labels."][0])
+    return found
+
+
+def _labels_of_listed(root: Path, path: Path, listed: Matched, shelf: Shelf) -> Found:
+    """A `train.txt` that only names photos takes their labels from beside it, or from `root`."""
+    rows = {row for row, _ in listed.entries}
+    for folder in (path.parent, root):
+        around = shelf_at(folder, shelf.index, ReadingOptions())
+        around.photos = ()  # folders' names are not what such a list refers to
+        sheets = replace(read_sheets(around), parts=[])
+        sources = [
+            with_entries(source, entries, None)
+            for source in choose_sources(root, around, sheets, shelf.index, None).sources
+            if (
+                entries := [
+                    (r, replace(e, part=None)) for r, e in source.matched.entries if r in rows
+                ]
+            )
+        ]
+        if sources:
+            return Found(sources, listed.problems)
+    raise InputError(f"{path.name}: It names photos but has no column of labels.")
+
+
+def _for_part(sources: list[Source], part: str) -> Iterator[Source]:
+    """A folder of training and test files keeps its split, like a table with a split column."""
+    parts = {entry.part or s.part for s in sources for _, entry in s.matched.entries}
+    is_split = len(parts - {None}) > 1
+    for source in sources:
+        entries = source.matched.entries
+        if is_split and source.part:
+            entries = [(row, replace(e, part=e.part or source.part)) for row, e in entries]
+        elif parts == {"train"} and part == "test" and not source.matched.sheet.entries[0].part:
+            entries = [(row, replace(entry, part=None)) for row, entry in entries]
+        yield with_entries(source, entries, part)

@@ -1,0 +1,61 @@
+"""The worksheets of an xlsx file, as text."""
+
+import re
+import zlib
+from datetime import date, time
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from labelpond.errors import InputError
+from labelpond.limits import limits
+
+FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
+BYTES_A_CELL = 32  # the library fills in every cell between the first and the last
+
+
+def is_workbook(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PK\3\4"
+
+
+def read_worksheets(path: Path) -> dict[str, list[list[str]]]:
+    """The visible ones that hold anything, by name."""
+    try:
+        _check_size(path)
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+    except (BadZipFile, KeyError, CalamineError, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError("Not a text table or a readable xlsx file.") from error
+    return {name: [list(map(_text, row)) for row in rows] for name, rows in sheets.items() if rows}
+
+
+def _check_size(path: Path) -> None:
+    with ZipFile(path) as book:
+        book.getinfo("xl/workbook.xml")
+        members = [each for each in book.infolist() if not each.filename.startswith("xl/media/")]
+        size = sum(member.file_size for member in members)
+        limits().check("table_bytes", size, f"It unpacks to {size:,} bytes")
+        for member in members:
+            if member.compress_type > ZIP_DEFLATED:
+                raise BadZipFile
+            rows = columns = 0
+            with book.open(member) as file:
+                while cells := FILLED_CELL.findall(file.read(1 << 22)):
+                    rows = max(rows, int(cells[-1][1]))
+                    columns = max(columns, *map(_column_number, {cell[0] for cell in cells}))
+            found = f"A sheet has {rows:,} rows of {columns:,} cells, at {BYTES_A_CELL} bytes each"
+            limits().check("table_bytes", rows * columns * BYTES_A_CELL, found)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return value.isoformat() if isinstance(value, date | time) else str(value).strip()

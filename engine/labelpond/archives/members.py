@@ -1,0 +1,60 @@
+"""What holds for a member of any archive."""
+
+import errno
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from labelpond.errors import InputError
+from labelpond.limits import limits
+
+BLOCK_BYTES = 1 << 20
+# Masks and tables shrink a thousandfold, so the expansion limit only applies past this size.
+ALWAYS_UNPACKED_BYTES = 1 << 30
+DEEPEST_FOLDER = 64
+
+
+def safe_name(path: str) -> str:
+    """A relative POSIX path that stays inside whatever folder it is joined to."""
+    name = path.replace("\\", "/")
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    if ".." in parts or re.match(r"/|[A-Za-z]:/", name) or "\0" in name:
+        raise InputError(f"The upload holds a path that leads outside it: {name!r}.")
+    if len(parts) > DEEPEST_FOLDER:
+        raise InputError(f"The upload nests more than {DEEPEST_FOLDER} folders: {name[:80]!r}.")
+    return "/".join(parts)
+
+
+def link_refused(name: str) -> InputError:
+    return InputError(f"The archive holds a link, {name!r}. Pack the file itself instead.")
+
+
+def check_expansion(unpacked: int, packed: int, largest: str) -> None:
+    if unpacked > ALWAYS_UNPACKED_BYTES:
+        found = f"The archive expands {unpacked / packed:,.0f} times, with {largest!r}"
+        limits().check("expansion", unpacked / packed, found)
+
+
+def check_disk(needed: int, folder: Path) -> None:
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise InputError(f"Unpacking needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} are free.")
+
+
+def write_member(blocks: Iterable[bytes], target: Path) -> Iterator[int]:
+    """Yields the size of each block written. A file that fails is removed."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file = target.open("xb")
+    except (FileExistsError, NotADirectoryError) as error:
+        raise InputError("Another file in the archive has the same name.") from error
+    except OSError as error:
+        if error.errno != errno.ENAMETOOLONG:
+            raise
+        raise InputError("The name is too long.") from error
+    try:
+        with file:
+            yield from map(file.write, blocks)
+    except BaseException:
+        target.unlink()
+        raise

@@ -1,0 +1,150 @@
+"""Every scan and mask in a folder, before they are grouped into cases."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path, PurePosixPath
+from posixpath import commonpath, dirname
+
+from labelpond.errors import InputError, Problem
+from labelpond.files import listing
+from labelpond.progress import Progress
+from labelpond.segmentation.reading import channels
+from labelpond.segmentation.reading.formats import read_volume
+from labelpond.segmentation.reading.identities import Identities
+from labelpond.segmentation.reading.names import BRAIN_MASK, MASK, NamedFile, parse_name, place_of
+from labelpond.segmentation.reading.source import (
+    ANALYZE,
+    DICOM,
+    ITK,
+    PICTURES,
+    Source,
+    folder_of,
+    format_named,
+)
+from labelpond.segmentation.reading.stacks import stack_pictures
+from labelpond.segmentation.reading.values import holds_intensities
+
+SIDECAR = re.compile(r"(\.(json|bval|bvec|mat)|(^|/)(dicomdir|changes|participants.tsv))$", re.I)
+NOT_A_SCAN = "Not a scan (NIfTI, DICOM, NRRD, MHA, Analyze, MGZ, PNG or TIFF)."
+
+
+@dataclass(frozen=True)
+class Gathered:
+    files: list[NamedFile]
+    problems: list[Problem]
+    identities: Identities
+    description: channels.Description
+
+
+def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Progress) -> Gathered:
+    folder, identities = folder_of(root), Identities()
+    paths, skipped = listing(root, confined) if folder == root else ([root.name], [])
+    formats = {path: scan_format(folder, path) for path in paths}
+    files, problems = _series(folder, formats, identities, progress)
+    description = _description(folder, paths, skipped)
+    readable = _readable(folder, formats, skipped, {problem.path for problem in skipped})
+    named = [
+        channels.with_numbered_channel(file, description.contrasts)
+        for file in _named(folder, {path: formats[path] or "" for path in readable}, identities)
+    ]
+    if files:
+        named = list(_without_conversions(named, problems))
+    files += [file for file in named if file.source.format != PICTURES]
+    files += stack_pictures([f for f in named if f.source.format == PICTURES], stack_slices)
+    problems += [Problem(identities.redact(each.path), each.reason) for each in skipped]
+    return Gathered(files, problems, identities, description)
+
+
+def scan_format(folder: Path, path: str) -> str | None:
+    """By its name, or by its content for DICOM, which often has no extension."""
+    if (named := format_named(path)) or SIDECAR.search(path):
+        return named
+    try:
+        with (folder / path).open("rb") as file:
+            return DICOM if file.read(132)[128:] == b"DICM" else None
+    except OSError:
+        return None
+
+
+def _series(
+    folder: Path, formats: dict[str, str | None], identities: Identities, progress: Progress
+) -> tuple[list[NamedFile], list[Problem]]:
+    paths = [path for path, format in formats.items() if format == DICOM]
+    if not paths:
+        return [], []
+    from labelpond.segmentation.reading.series import find_series  # pydicom is slow to load
+
+    return find_series(folder, paths, identities, progress)
+
+
+def _description(folder: Path, paths: list[str], skipped: list[Problem]) -> channels.Description:
+    described = [path for path in paths if path.rpartition("/")[2] == "dataset.json"]
+    try:
+        if len(described) > 1:
+            raise InputError("There are several, so none is used. Bring one dataset at a time.")
+        if described:
+            return channels.read_description(folder / described[0])
+    except InputError as error:
+        skipped.append(Problem(described[0], str(error)))
+    return channels.Description()
+
+
+def _readable(
+    folder: Path, formats: dict[str, str | None], skipped: list[Problem], outside: set[str]
+) -> list[str]:
+    """The files, DICOM aside, that are scans or masks. The rest are added to `skipped`."""
+    readable, companions = [], set()
+    has_volumes = bool(set(formats.values()) - {PICTURES, None})
+    for path, format in formats.items():
+        try:
+            if format in (ANALYZE, ITK):
+                companions.add(_companion(folder, path, str(format), outside))
+            if format and BRAIN_MASK.search(path.rpartition("/")[2]):
+                raise InputError("A brain mask is neither a scan nor a reference mask.")
+            if format == PICTURES and has_volumes and not path.lower().endswith((".tif", ".tiff")):
+                raise InputError("Pictures beside volumes are taken for previews.")
+            readable += [path] if format and format != DICOM else []
+        except InputError as error:
+            skipped.append(Problem(path, str(error)))
+    others = (path for path, format in formats.items() if not format and path not in companions)
+    skipped += [Problem(path, NOT_A_SCAN) for path in others if not SIDECAR.search(path)]
+    return readable
+
+
+def _companion(folder: Path, path: str, format: str, outside: set[str]) -> str:
+    """The file that holds a header's voxels."""
+    try:
+        file = import_module(f"{__package__}.formats.{format}").data_file(folder / path)
+    except (OSError, ValueError) as error:
+        raise InputError("Its header cannot be read.") from error
+    name = file.relative_to(folder).as_posix()
+    hidden_link = file.name.startswith(".") and file.is_symlink()
+    if name in outside or hidden_link or not file.is_file():
+        raise InputError("The file that holds its voxels is missing.")
+    return name
+
+
+def _named(folder: Path, formats: dict[str, str], identities: Identities) -> Iterator[NamedFile]:
+    # A folder that wraps everything says nothing about roles, even if it is called `labels`.
+    wrapper = commonpath({dirname(path) for path in formats} or [""])
+    unwrap = place_of(PurePosixPath(wrapper))[1] == MASK and len(formats) > 1
+    for path, format in formats.items():
+        inner = PurePosixPath(path).relative_to(wrapper if unwrap else "")
+        yield parse_name(inner, Source((folder / path,), format, identities.redact(path)))
+
+
+def _without_conversions(
+    files: Sequence[NamedFile], problems: list[Problem]
+) -> Iterator[NamedFile]:
+    """Beside DICOM, a `ground_truth` can be the same scan, converted."""
+    for file in files:
+        try:
+            is_scan = file.role == MASK and holds_intensities(read_volume(file.source).data)
+        except InputError:  # loading the case will say why
+            is_scan = False
+        if is_scan:
+            problems.append(Problem(file.source.label, "It holds intensities, so it is no mask."))
+        else:
+            yield file
