@@ -10,6 +10,7 @@ from labelpond.annotation.descriptors.fuzzy_color import FuzzyColor
 from labelpond.annotation.descriptors.gabor import Gabor
 from labelpond.annotation.descriptors.grid import Grid
 from labelpond.annotation.descriptors.jpeg_coefficients import JpegCoefficients
+from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.descriptors.pretrained import Dinov2, Siglip
 from labelpond.annotation.descriptors.tamura import Tamura
 from labelpond.parameters import Registry
@@ -39,5 +40,11 @@ DESCRIPTORS: Registry[Descriptor] = Registry(
         **_GRIDS,
         "cooccurrence5": Cooccurrence(cells=5),
         "cooccurrence20": Cooccurrence(cells=20),
+        "own": OWN,
     },
+)
+
+# Those that need nothing but the photo.
+COMPUTED: Registry[Descriptor] = Registry(
+    "descriptor", {name: each for name, each in DESCRIPTORS.named.items() if each != OWN}
 )

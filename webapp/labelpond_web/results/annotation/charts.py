@@ -1,12 +1,14 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from labelpond.annotation.metrics import precision_recall_curve
-from labelpond_web.ui.charts import Figure, axis, figure, line, points, series_colour
+from labelpond.annotation.metrics import METRICS, precision_recall_curve
+from labelpond_web.ui.charts import Figure, Trace, axis, figure, line, plain, points, series_colour
 from labelpond_web.ui.tables import Row
 
 CURVE_POINTS = 1000
+SHADES = [[0, "var(--sunken)"], [0.6, "var(--series-1)"], [1, "var(--text)"]]
 
 
 def ap_by_prevalence(rows: Sequence[Row]) -> Figure:
@@ -37,3 +39,71 @@ def precision_recall(scores: np.ndarray, truth: np.ndarray) -> Figure:
         axis("Recall", range=[0, 1.01]),
         axis("Precision", range=[0, 1.04]),
     )
+
+
+def heat_map(x: Sequence[Any], y: Sequence[Any], z: Any, title: str, **options: Any) -> Trace:
+    """`z` has a row for each of `y`."""
+    return {
+        "type": "heatmap",
+        "x": x,
+        "y": y,
+        "z": z,
+        "colorscale": SHADES,
+        "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0},
+        "hovertemplate": f"%{{y}}<br>%{{x}}<br>{title} %{{z:.3~f}}<extra></extra>",
+        "hoverongaps": False,
+        **options,
+    }
+
+
+def tuning_surface(surface: Mapping[str, Any], tuned: Mapping[str, float]) -> Figure:
+    quality = [list(column) for column in zip(*surface["quality"], strict=True)]
+    title = METRICS[surface["objective"]].title
+    hover = f"k %{{x}}, t %{{y:.3~f}}<br>{title} %{{z:.3f}}<extra></extra>"
+    return figure(
+        [
+            heat_map(surface["k"], surface["t"], quality, title, hovertemplate=hover),
+            _chosen(tuned["k"], tuned["t"]),
+        ],
+        axis("Neighbours, k", showgrid=False),
+        axis("Threshold, t", showgrid=False),
+        showlegend=True,
+    )
+
+
+def tuning_curve(curve: Mapping[str, Any], tuned: Mapping[str, float]) -> Figure:
+    values, quality, parameter = curve["values"], curve["quality"], curve["parameter"]
+    title, chosen = METRICS[curve["objective"]].title, tuned[parameter]
+    nearest = int(np.abs(np.array(values) - chosen).argmin())
+    return figure(
+        [line(title, values, quality, series_colour(0)), _chosen(chosen, quality[nearest])],
+        axis(parameter, type="log" if min(values) > 0 else "linear"),
+        axis(title),
+    )
+
+
+def trust_map(trust: Mapping[str, Any], concepts: Sequence[str]) -> Figure:
+    """The best members come first, and the concepts that any of them does best."""
+    weights = np.array(trust["weights"], float).round(3)
+    rows = np.argsort(-weights.mean(axis=1), kind="stable")
+    columns = np.argsort(-weights.max(axis=0), kind="stable")
+    x = [plain(concepts[column]) for column in columns]
+    y = [plain(trust["members"][row]) for row in rows]
+    return figure(
+        [heat_map(x, y, weights[np.ix_(rows, columns)].tolist(), "Weight", zmin=0)],
+        axis("Concept", type="category", showgrid=False),
+        axis("", type="category", autorange="reversed", showgrid=False, dtick=1),
+    )
+
+
+def _chosen(x: float, y: float) -> Trace:
+    ring = {"color": "var(--surface)", "width": 2}
+    marker = {"color": series_colour(1), "size": 12, "line": ring}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Chosen",
+        "x": [x],
+        "y": [y],
+        "marker": marker,
+    }

@@ -34,6 +34,8 @@ def concept(request: Request, run_id: int, column: int) -> HttpResponse:
     context = {
         "run": tagging.run,
         "concept": name,
+        "column": column,
+        "given": int(tagging.prediction.decided[:, column].sum()),
         "figures": [(CONCEPT_METRICS[k], metrics[k]) for k in CONCEPT_METRICS if k in metrics],
         "curve": precision_recall(scores, truth) if truth.any() else None,
         "groups": _groups(tagging, column, truth),
@@ -63,6 +65,7 @@ def _groups(tagging: Tagging, column: int, truth: np.ndarray) -> list[Group]:
             group("Misses", "Not tagged, the lowest score first.", missed, sign=1),
         ]
     if len(tested) < len(scores):
-        unlabelled = np.setdiff1d(np.flatnonzero(given), tested, assume_unique=True)
-        groups.append(group("Unlabelled photos", "Given this tag, the surest first.", unlabelled))
+        others = np.setdiff1d(np.flatnonzero(given), tested, assume_unique=True)
+        title = "Outside the test set" if len(tested) else "Tagged photos"
+        groups.append(group(title, "Given this tag, the surest first.", others))
     return groups

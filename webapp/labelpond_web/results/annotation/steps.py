@@ -1,121 +1,157 @@
-"""An annotation run: describe in chunks, fit once, tag in chunks, score."""
+"""An annotation run: describe in chunks, fit once or take a model, tag in chunks, score."""
 
-import json
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from labelpond.annotation import pipeline
 from labelpond.annotation.annotators.base import Training
+from labelpond.annotation.cache import VectorCache
+from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.labels import Split
-from labelpond.annotation.metrics import evaluate
 from labelpond.annotation.model import Model
+from labelpond.annotation.own_vectors import SuppliedVectors, WithOwnVectors
+from labelpond.annotation.pipeline import PhotoFile
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.run import PHOTOS_A_CHUNK, PHOTOS_A_PREDICTION
+from labelpond.annotation.run import PHOTOS_A_PREDICTION
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
-from labelpond.parallel import chunked
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.datasets.vectors import vector_cache
+from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.models import AnnotationResult
-from labelpond_web.runs.services import record_metrics, run_of
+from labelpond_web.results.annotation import downloads
+from labelpond_web.results.annotation.describing import (
+    describing_phases,
+    leave_out,
+    left_out,
+    present_files,
+)
+from labelpond_web.results.annotation.scoring import score_and_publish
+from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.runs.models import Run
+from labelpond_web.runs.services import run_of
+
+__all__ = ["downloads"]  # importing it registers its step
+
+OWN_VECTORS, OWN_VECTORS_NAME = "own-vectors", "own-vectors-name"
 
 
 @step("annotation.plan", "Planning", own_share=0.01)
 def plan(work: Work) -> None:
     run = run_of(work)
-    ids = run.version.photo_labels.photo_ids.tolist()
-    hashes = dict(run.dataset.photos.values_list("pk", "content"))
-    missing = vector_cache().missing(run.method().needs(), [hashes[pk] for pk in ids])
-    lacking = [pk for pk in ids if hashes[pk] in missing]
-    chunks = [{"ids": chunk} for chunk in chunked(lacking, PHOTOS_A_CHUNK)]
+    needs = run.method().needs()
+    files, reasons = present_files(photos_in_order(run.version.photo_labels.photo_ids))
+    if OWN in needs:
+        supplied = _keep_own_vectors(work, run)
+        lacking = (file.name for file in files.values() if file.sha256 not in supplied.rows)
+        reasons |= dict.fromkeys(lacking, "The dataset's own vectors have none for it.")
+    leave_out(work, reasons)
     work.then(
-        Phase("annotation.describe", chunks, 4 * len(lacking) / len(ids)),
-        Phase("annotation.fit", [{}]),
+        *describing_phases(files, [each for each in needs if each != OWN]),
+        Phase("annotation.apply" if run.source else "annotation.fit", [{}]),
     )
-
-
-@step("annotation.describe", "Describing photos")
-def describe(work: Work, ids: list[int]) -> None:
-    files = [photo.file() for photo in photos_in_order(ids)]
-    problems = pipeline.describe(
-        files, run_of(work).method().needs(), vector_cache(), work.progress
-    )
-    if problems:
-        reasons = {problem.path: problem.reason for problem in problems}
-        work.pass_on(f"problems-{work.task.pk}").write_text(json.dumps(reasons))
 
 
 @step("annotation.fit", "Fitting and tuning", own_share=0.7)
 def fit(work: Work) -> None:
     run = run_of(work)
-    annotator, ids = run.method(), run.version.photo_labels.photo_ids
-    labels = run.version.photo_labels.labels
-    unreadable = run.dataset.photos.filter(path__in=_problems(work)).values_list("pk", flat=True)
-    readable = ~np.isin(ids, list(unreadable))
-    trains = readable & (labels.split == Split.TRAIN)
-    files = [photo.file() for photo in photos_in_order(ids[trains])]
-    vectors = pipeline.load_vectors(files, annotator.needs(), vector_cache())
+    annotator, known, usable = run.method(), run.version.photo_labels, _usable(work, run)
+    trains = usable & (known.labels.split == Split.TRAIN) & annotator.learns
+    files = _files(known.photo_ids[trains])
+    vectors = pipeline.load_vectors(files, annotator.needs(), _cache(work)) if files else {}
     hashes = tuple(file.sha256 for file in files)
-    training = Training(vectors, labels.tags[trains], labels.concepts, hashes, run.seed)
-    tagged = ids[readable & ~trains]
-    if not len(tagged):
-        raise InputError("Every photo is a training photo, so there is none to tag.")
+    training = Training(vectors, known.labels.tags[trains], known.labels.concepts, hashes, run.seed)
     pipeline.fit(annotator, training, work.progress).save(work.pass_on("model"))
-    save_arrays(work.pass_on("photos"), {"tagged": tagged, "training": ids[trains]})
-    starts = [{"start": start} for start in range(0, len(tagged), PHOTOS_A_PREDICTION)]
-    work.then(Phase("annotation.tag", starts, 2), Phase("annotation.score", [{}]))
+    _then_tag(work, known.photo_ids[usable & ~trains], known.photo_ids[trains])
+
+
+@step("annotation.apply", "Loading the model", own_share=0.05)
+def apply(work: Work) -> None:
+    run = run_of(work)
+    assert run.source
+    ids = run.version.photo_labels.photo_ids[_usable(work, run)]
+    _then_tag(work, ids, Tagging(run.source).training_ids)
 
 
 @step("annotation.tag", "Tagging photos")
 def tag(work: Work, start: int) -> None:
-    model = Model.load(work.folder / "model")
-    ids = _tagged_ids(work)[start : start + PHOTOS_A_PREDICTION]
-    files = [photo.file() for photo in photos_in_order(ids)]
-    vectors = pipeline.load_vectors(files, model.annotator.needs(), vector_cache())
-    model.predict(vectors).save(work.pass_on(f"prediction-{start:09}"))
+    model = Model.load(_model_file(work, run_of(work)))
+    files = _files(_photo_ids(work)["tagged"][start : start + PHOTOS_A_PREDICTION])
+    pipeline.tag(model, files, _cache(work)).save(work.pass_on(f"prediction-{start:09}"))
 
 
 @step("annotation.score", "Scoring")
 def score(work: Work) -> Publish:
-    run = run_of(work)
-    parts = sorted(work.folder.glob("prediction-*"))
-    prediction = Prediction.concatenate([Prediction.load(part) for part in parts])
-    prediction.save(work.scratch / "prediction")
-    for name in ("model", "photos"):
-        (work.scratch / name).hardlink_to(work.folder / name)
-    fitted = Model.load(work.folder / "model").fit
-    result = AnnotationResult(
-        run=run,
-        tuned=fitted.tuned,
-        details=fitted.details,
-        problems=list(_problems(work).items()),
-        **{
-            name: work.store(work.scratch / name, ".safetensors")
-            for name in ("photos", "prediction")
-        },
+    run, ids = run_of(work), _photo_ids(work)
+    parts = [Prediction.load(part) for part in sorted(work.folder.glob("prediction-*"))]
+    return score_and_publish(
+        work,
+        run,
+        Prediction.concatenate(parts),
+        ids["tagged"],
+        ids["training"],
+        left_out(work).items(),
+        notes=_notes(work, run),
+        model=None if run.source else _model_file(work, run),
     )
-    model = work.store(work.scratch / "model", ".safetensors")
-    known = run.version.photo_labels
-    truth = known.labels.take(known.rows_of(_tagged_ids(work)))
-    overall: dict[str, float | None] = {}
-    if len(rows := truth.rows(Split.TEST)):
-        tested = Prediction(prediction.concepts, prediction.scores[rows], prediction.decided[rows])
-        evaluation = evaluate(tested, truth.take(rows))
-        overall = evaluation.overall
-        result.concepts, result.unseen = evaluation.concepts, evaluation.unseen
-
-    def publish() -> None:
-        result.save()
-        record_metrics(run, overall, fitted.validation, model)
-
-    return publish
 
 
-def _tagged_ids(work: Work) -> np.ndarray:
-    return load_arrays(work.folder / "photos")[0]["tagged"]
+def _keep_own_vectors(work: Work, run: Run) -> SuppliedVectors:
+    """The run holds on to the file, since the dataset's may be replaced meanwhile."""
+    newest = run.dataset.vector_files.exclude(content="").first()
+    if newest is None:
+        raise InputError("This run needs your own vectors. Upload them to the dataset, then retry.")
+    work.pass_on(OWN_VECTORS).hardlink_to(path_of(newest.content))
+    work.pass_on(OWN_VECTORS_NAME).write_text(newest.source, "utf-8")
+    return SuppliedVectors.load(path_of(newest.content))
 
 
-def _problems(work: Work) -> dict[str, str]:
-    reports = (json.loads(path.read_text()) for path in sorted(work.folder.glob("problems-*")))
-    return {path: reason for report in reports for path, reason in report.items()}
+def _cache(work: Work) -> VectorCache:
+    own = work.folder / OWN_VECTORS
+    return (
+        WithOwnVectors(vector_cache(), SuppliedVectors.load(own))
+        if own.exists()
+        else vector_cache()
+    )
+
+
+def _usable(work: Work, run: Run) -> np.ndarray:
+    """For each of the version's photos, whether it has its vectors."""
+    reasons = left_out(work)
+    paths = run.dataset.photos.values_list("pk", "path") if reasons else ()
+    usable = ~np.isin(run.version.photo_labels.photo_ids, [pk for pk, at in paths if at in reasons])
+    if reasons and not usable.any():
+        path, reason = next(iter(reasons.items()))
+        raise InputError(f"No photo can be used. {path}: {reason}")
+    return usable
+
+
+def _then_tag(work: Work, tagged: np.ndarray, training: np.ndarray) -> None:
+    """With no photo to tag there is still one chunk, which gives the empty prediction."""
+    save_arrays(work.pass_on("photos"), {"tagged": tagged, "training": training})
+    starts = [{"start": start} for start in range(0, len(tagged) or 1, PHOTOS_A_PREDICTION)]
+    work.then(Phase("annotation.tag", starts, 2), Phase("annotation.score", [{}]))
+
+
+def _notes(work: Work, run: Run) -> Iterator[str]:
+    if (name := work.folder / OWN_VECTORS_NAME).exists():
+        yield f"Own vectors came from {name.read_text('utf-8')}."
+    if run.source:
+        known, learned = run.version.photo_labels, set(Model.load(_model_file(work, run)).hashes)
+        tested = photos_in_order(known.photo_ids[known.labels.rows(Split.TEST)])
+        if seen := sum(photo.content in learned for photo in tested):
+            yield f"The model was fitted on {seen:,} of the test photos, which flatters it."
+
+
+def _model_file(work: Work, run: Run) -> Path:
+    return path_of(run.source.model) if run.source else work.folder / "model"
+
+
+def _photo_ids(work: Work) -> dict[str, np.ndarray]:
+    return load_arrays(work.folder / "photos")[0]
+
+
+def _files(ids: np.ndarray) -> list[PhotoFile]:
+    return [photo.file() for photo in photos_in_order(ids)]

@@ -1,17 +1,32 @@
 """A finished annotation run's files, lined up with the labels that it was scored on."""
 
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from django.http import Http404
 from django.urls import reverse
 
 from labelpond.annotation.labels import Split
+from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
+from labelpond.annotation.reading.sheet import folded
 from labelpond.arrays import load_arrays
+from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.jobs.store import path_of
 from labelpond_web.results.models import AnnotationResult
 from labelpond_web.runs.models import Run
+
+
+def fitter_of(run: Run) -> Run | None:
+    """The run whose model made this one's predictions. Imported ones have none."""
+    return run if run.model else run.source and fitter_of(run.source)
+
+
+def tags_by_score(prediction: Prediction, row: int) -> list[str]:
+    columns = np.flatnonzero(prediction.decided[row])
+    ranked = columns[np.argsort(-prediction.scores[row, columns], kind="stable")]
+    return [prediction.concepts[column] for column in ranked]
 
 
 class Tagging:
@@ -28,6 +43,23 @@ class Tagging:
         self.known = run.version.photo_labels
 
     @cached_property
+    def fitter(self) -> Run | None:
+        return fitter_of(self.run)
+
+    @cached_property
+    def model(self) -> Model | None:
+        return Model.load(path_of(self.fitter.model)) if self.fitter else None
+
+    @property
+    def has_suspects(self) -> bool:
+        return bool(self.run.model and self.model and self.model.fit.suspects is not None)
+
+    @cached_property
+    def training_labels(self) -> PhotoLabels:
+        """Those of the `training_ids`, which an applied model brings from another dataset."""
+        return (self.fitter or self.run).version.photo_labels
+
+    @cached_property
     def label_rows(self) -> np.ndarray:
         return self.known.rows_of(self.photo_ids)
 
@@ -37,21 +69,21 @@ class Tagging:
 
     def truth(self, column: int) -> np.ndarray:
         """Whether each of the `test_rows` has this concept."""
-        labels, concept = self.known.labels, self.prediction.concepts[column]
-        if concept not in labels.concepts:
+        concepts, concept = self._labelled_concepts, self.prediction.concepts[column]
+        if concept not in concepts:
             return np.zeros(len(self.test_rows), bool)
-        return labels.tags[self.label_rows[self.test_rows], labels.concepts.index(concept)]
+        return self.known.labels.tags[self.label_rows[self.test_rows], concepts.index(concept)]
 
     def true_tags(self, row: int) -> list[str] | None:
         """None for an unlabelled photo."""
         labels, label_row = self.known.labels, self.label_rows[row]
-        return None if labels.split[label_row] == Split.UNLABELLED else labels.tags_of(label_row)
+        if labels.split[label_row] == Split.UNLABELLED:
+            return None
+        return list(compress(self._labelled_concepts, labels.tags[label_row]))
 
     def given_tags(self, row: int) -> list[str]:
         """The likeliest first."""
-        columns = np.flatnonzero(self.prediction.decided[row])
-        ranked = columns[np.argsort(-self.prediction.scores[row, columns], kind="stable")]
-        return [self.prediction.concepts[column] for column in ranked]
+        return tags_by_score(self.prediction, row)
 
     def badges(self, row: int) -> list[tuple[str, str]]:
         """The given tags, marked right or wrong where the truth is known."""
@@ -68,3 +100,9 @@ class Tagging:
 
     def photo_url(self, row: int) -> str:
         return reverse("tagged-photo", args=[self.run.pk, self.photo_ids[row]])
+
+    @cached_property
+    def _labelled_concepts(self) -> list[str]:
+        """The labels' concepts, spelled as the prediction spells them."""
+        spellings = {folded(concept): concept for concept in self.prediction.concepts}
+        return [spellings.get(folded(each), each) for each in self.known.labels.concepts]

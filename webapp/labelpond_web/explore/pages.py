@@ -1,0 +1,24 @@
+"""What this app's views share."""
+
+from django.http import Http404, HttpResponse
+from django_htmx.http import HttpResponseClientRefresh
+
+from labelpond_web.datasets.models import Dataset, Kind, Version
+from labelpond_web.jobs.models import Job
+from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.models import Role
+
+
+def photo_dataset(
+    request: Request, dataset_id: int, needs: Role = Role.VIEWER
+) -> tuple[Dataset, Version]:
+    dataset = reach(request.user, Dataset, needs, pk=dataset_id, kind=Kind.PHOTOS)
+    if dataset.current is None:
+        raise Http404
+    return dataset, dataset.current
+
+
+def await_job(request: Request, job_id: int) -> HttpResponse:
+    """Cheap enough to ask several times a second, for jobs that take less than one."""
+    is_active = reach(request.user, Job, pk=job_id).is_active
+    return HttpResponse(status=204) if is_active else HttpResponseClientRefresh()

@@ -1,0 +1,74 @@
+"""The steps that fill the vector cache, for runs and for search indexes."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from labelpond.annotation import pipeline
+from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.descriptors.base import Descriptor
+from labelpond.annotation.descriptors.pretrained import Pretrained
+from labelpond.annotation.pipeline import PhotoFile
+from labelpond.annotation.pretrained.runtime import is_prepared
+from labelpond.annotation.run import PHOTOS_A_CHUNK
+from labelpond.errors import InputError
+from labelpond.parallel import chunked
+from labelpond_web.datasets.models import Photo
+from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.vectors import vector_cache
+from labelpond_web.jobs.work import Phase, Work, step
+
+# A network takes this many times as long over a photo, so its chunks are smaller.
+NETWORK_COST = 8
+
+
+def describing_phases(
+    files: Mapping[int, PhotoFile], descriptors: Sequence[Descriptor]
+) -> list[Phase]:
+    """Fetching any weights, then describing those photos, by id, that the cache lacks."""
+    missing = vector_cache().missing(descriptors, [file.sha256 for file in files.values()])
+    lacking = [pk for pk, file in files.items() if file.sha256 in missing]
+    networks = [each for each in descriptors if isinstance(each, Pretrained)]
+    cost = NETWORK_COST if networks else 1
+    named = {"descriptors": [DESCRIPTORS.dump(each) for each in descriptors]}
+    chunks = [{"ids": ids, **named} for ids in chunked(lacking, PHOTOS_A_CHUNK // cost)]
+    ready = all(is_prepared(network.checkpoint) for network in networks)
+    return [
+        Phase("annotation.fetch", [] if ready else [named], cost),
+        Phase("annotation.describe", chunks, 4 * cost * len(lacking) / max(1, len(files))),
+    ]
+
+
+@step("annotation.fetch", "Fetching pretrained weights")
+def fetch(work: Work, descriptors: list[dict[str, Any]]) -> None:
+    pipeline.prepare(map(DESCRIPTORS.parse, descriptors), work.progress)
+
+
+@step("annotation.describe", "Describing photos")
+def describe(work: Work, ids: list[int], descriptors: list[dict[str, Any]]) -> None:
+    files, gone = present_files(photos_in_order(ids))
+    wanted = [DESCRIPTORS.parse(each) for each in descriptors]
+    problems = pipeline.describe(list(files.values()), wanted, vector_cache(), work.progress)
+    leave_out(work, gone | {problem.path: problem.reason for problem in problems})
+
+
+def present_files(photos: Iterable[Photo]) -> tuple[dict[int, PhotoFile], dict[str, str]]:
+    """Files by id, and by path why the rest have none: one in a server's folder may have gone."""
+    files, reasons = {}, {}
+    for photo in photos:
+        try:
+            files[photo.pk] = photo.file()
+        except InputError as error:
+            reasons[photo.path] = str(error)
+    return files, reasons
+
+
+def leave_out(work: Work, reasons: Mapping[str, str]) -> None:
+    """Tells the job's later phases to go without the photos at these paths."""
+    if reasons:
+        work.pass_on(f"problems-{work.task.pk}").write_text(json.dumps(reasons))
+
+
+def left_out(work: Work) -> dict[str, str]:
+    reports = (json.loads(path.read_text()) for path in sorted(work.folder.glob("problems-*")))
+    return {path: reason for report in reports for path, reason in report.items()}

@@ -1,0 +1,26 @@
+"""What every tab of a finished run shows around its own content."""
+
+from typing import Any
+
+from django.template.response import TemplateResponse
+
+from labelpond.annotation.descriptors.own import OWN
+from labelpond_web.projects.access import Request
+from labelpond_web.results.annotation.downloads import offered_downloads
+from labelpond_web.results.annotation.tagging import Tagging
+
+
+def can_tag_any_photo(tagging: Tagging) -> bool:
+    return tagging.model is not None and OWN not in tagging.model.annotator.needs()
+
+
+def run_tab(request: Request, tagging: Tagging, template: str, **context: Any) -> TemplateResponse:
+    """`template` extends "results/annotation/base.html"."""
+    frame = {
+        "run": tagging.run,
+        "result": tagging.result,
+        "downloads": offered_downloads(tagging),
+        "has_suspects": tagging.has_suspects,
+        "can_try": can_tag_any_photo(tagging),
+    }
+    return TemplateResponse(request, template, frame | context)

@@ -1,0 +1,78 @@
+"""Scoring a run's prediction and saving it, wherever the prediction came from."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from labelpond.annotation.labels import Split
+from labelpond.annotation.metrics import evaluate
+from labelpond.annotation.model import Model
+from labelpond.annotation.prediction import Prediction
+from labelpond.arrays import save_arrays
+from labelpond_web.jobs.work import Publish, Work
+from labelpond_web.results.models import AnnotationResult
+from labelpond_web.runs.models import Run
+from labelpond_web.runs.services import record_metrics
+
+Ids = np.ndarray | Iterable[int]
+
+
+def score_and_publish(
+    work: Work,
+    run: Run,
+    prediction: Prediction,
+    photo_ids: Ids,
+    training_ids: Ids = (),
+    problems: Iterable[tuple[str, str]] = (),
+    *,
+    notes: Iterable[str] = (),
+    model: Path | None = None,
+) -> Publish:
+    """What a run's last step returns. The test photos among `photo_ids` are scored.
+
+    `photo_ids` name the prediction's rows, and must be in the run's version. `training_ids` name
+    the rows that its galleries point to. `problems` are the paths left out, with the reasons.
+    `model` is the file that this run fitted, on the same disk.
+    """
+    ids = {
+        "tagged": np.fromiter(photo_ids, np.int64),
+        "training": np.fromiter(training_ids, np.int64),
+    }
+    prediction.save(work.scratch / "scored")
+    save_arrays(work.scratch / "scored-photos", ids)
+    result = AnnotationResult(
+        run=run,
+        prediction=work.store(work.scratch / "scored", ".safetensors"),
+        photos=work.store(work.scratch / "scored-photos", ".safetensors"),
+        problems=list(problems),
+        notes=list(notes),
+    )
+    overall = _score(result, prediction, ids["tagged"])
+    validation, model_key = {}, ""
+    if model:
+        fit = Model.load(model).fit
+        result.tuned, result.details, validation = fit.tuned, fit.details, fit.validation
+        (work.scratch / "scored-model").hardlink_to(model)
+        model_key = work.store(work.scratch / "scored-model", ".safetensors")
+
+    def publish() -> None:
+        result.save()
+        record_metrics(run, overall, validation, model_key)
+
+    return publish
+
+
+def _score(
+    result: AnnotationResult, prediction: Prediction, photo_ids: np.ndarray
+) -> dict[str, float | None]:
+    """Notes each concept's metrics in `result`, and returns the overall ones."""
+    known = result.run.version.photo_labels
+    label_rows = known.rows_of(photo_ids)
+    rows = np.flatnonzero(known.labels.split[label_rows] == Split.TEST)
+    if not len(rows):
+        return {}
+    tested = Prediction(prediction.concepts, prediction.scores[rows], prediction.decided[rows])
+    evaluation = evaluate(tested, known.labels.take(label_rows[rows]))
+    result.concepts, result.unseen = evaluation.concepts, evaluation.unseen
+    return evaluation.overall
