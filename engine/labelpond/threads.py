@@ -9,10 +9,15 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 
+def thread_count() -> int:
+    """As many as BLAS has, so that OMP_NUM_THREADS caps them too."""
+    return min((library["num_threads"] for library in _blas().info()), default=1)
+
+
 @contextmanager
 def threaded_map(tasks: int) -> Iterator[Callable[..., Iterator[Any]]]:
-    """Yields a `map` that borrows BLAS's threads, so that OMP_NUM_THREADS caps them too."""
-    allowed = min((library["num_threads"] for library in _blas().info()), default=1)
+    """Yields a `map` that borrows BLAS's threads, and leaves BLAS one in each."""
+    allowed = thread_count()
     if min(tasks, allowed) <= 1:
         yield map
         return

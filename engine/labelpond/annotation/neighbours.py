@@ -1,5 +1,6 @@
 """Exact nearest neighbours, found tile by tile so that no full distance matrix is ever held."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,12 +9,13 @@ from numba import njit
 
 from labelpond.annotation.distances.base import Distance, Screen
 from labelpond.progress import Progress, unreported
-from labelpond.threads import threaded_map
+from labelpond.threads import thread_count, threaded_map
 
-TILE_QUERIES = 256
+TILE_QUERIES = 1024
 TILE_REFERENCES = 8192
 PREPARED_VALUES = 2**24  # long vectors make tiles narrower
-GROUPS_A_NEIGHBOUR = 8
+FEWEST_ROWS_A_THREAD = 64
+GROUPS_A_NEIGHBOUR, FEWEST_GROUPS = 8, 256
 LARGEST = np.finfo(np.float32).max
 # A key is a distance's bits above a reference's row, so sorting keys also settles ties.
 NOBODY = np.int64(np.float32(np.inf).view(np.int32)) << 32
@@ -45,30 +47,38 @@ def nearest(
         excluded = np.zeros((len(queries), 2), np.int64)
     keys = np.full((len(queries), count), NOBODY)
     width = min(TILE_REFERENCES, max(TILE_QUERIES, PREPARED_VALUES // references.shape[1]))
-    bands = [slice(top, top + TILE_QUERIES) for top in range(0, len(queries), TILE_QUERIES)]
+    bands = _bands(len(queries))
 
     def search(block: np.ndarray, left: int, band: slice) -> int:
         screen = distance.screen(distance.prepare(queries[band]), block)
-        keys[band] = _merged(keys[band], screen, left, excluded[band] - left)
+        _hide(screen.estimates, excluded[band] - left)
+        keys[band] = _merged(keys[band], screen, left)
         return screen.estimates.size
 
     done = 0
     with threaded_map(len(bands)) as each:
         for left in range(0, len(references), width):
             rows = references[left : left + width]
-            parts = each(distance.prepare, np.array_split(rows, -(-len(rows) // TILE_QUERIES)))
+            parts = each(distance.prepare, [rows[band] for band in _bands(len(rows))])
             for pairs in each(partial(search, np.concatenate(list(parts)), left), bands):
                 done += pairs
                 progress(done / (len(queries) * len(references)))
     return Neighbours(keys.astype(np.int32), (keys >> 32).astype(np.int32).view(np.float32))
 
 
-def _merged(keys: np.ndarray, screen: Screen, left: int, excluded: np.ndarray) -> np.ndarray:
+def _bands(rows: int) -> list[slice]:
+    """Equal ones, and as many for each thread."""
+    threads = max(1, min(thread_count(), rows // FEWEST_ROWS_A_THREAD))
+    count = threads * math.ceil(rows / (threads * TILE_QUERIES))
+    return [slice(rows * index // count, rows * (index + 1) // count) for index in range(count)]
+
+
+def _merged(keys: np.ndarray, screen: Screen, left: int) -> np.ndarray:
     """The nearest among those kept so far and a tile's."""
     count = keys.shape[1]
     # The least estimates of `count` groups belong to that many references, so the count-th
     # nearest is no farther. That spares a look at nearly every other group.
-    minima = _group_minima(screen.estimates, excluded, GROUPS_A_NEIGHBOUR * max(count, 32))
+    minima = _group_minima(screen.estimates, max(FEWEST_GROUPS, GROUPS_A_NEIGHBOUR * count))
     bounds = np.partition(minima, count - 1, axis=1)[:, count - 1] + screen.slack
     rows, columns, places = _shortlist(screen.estimates, minima, bounds)
     candidates = np.full((len(keys), count + places.max(initial=0) + 1), NOBODY)
@@ -79,17 +89,18 @@ def _merged(keys: np.ndarray, screen: Screen, left: int, excluded: np.ndarray) -
     return candidates[:, :count]
 
 
-@njit(cache=True, nogil=True)
-def _group_minima(tile: np.ndarray, excluded: np.ndarray, groups: int) -> np.ndarray:
-    """Column c is in group c % groups. Excluded pairs are made infinite in the tile itself."""
-    minima = np.full((len(tile), groups), np.inf, np.float32)
-    for row in range(len(tile)):
-        least = minima[row]
-        tile[row, max(0, excluded[row, 0]) : max(0, excluded[row, 1])] = np.inf
-        for start in range(0, tile.shape[1], groups):
-            part = tile[row, start : start + groups]
-            for group in range(len(part)):
-                least[group] = part[group] if part[group] < least[group] else least[group]
+def _hide(tile: np.ndarray, ranges: np.ndarray) -> None:
+    ranges = ranges.clip(0, tile.shape[1])
+    for row in np.flatnonzero(ranges[:, 0] < ranges[:, 1]):
+        tile[row, ranges[row, 0] : ranges[row, 1]] = np.inf
+
+
+def _group_minima(tile: np.ndarray, groups: int) -> np.ndarray:
+    """Column c is in group c % groups."""
+    whole = tile.shape[1] // groups
+    folded, rest = np.split(tile, [whole * groups], axis=1)
+    minima = folded.reshape(len(tile), whole, groups).min(axis=1, initial=np.inf)
+    np.minimum(minima[:, : rest.shape[1]], rest, out=minima[:, : rest.shape[1]])
     return minima
 
 
@@ -97,11 +108,18 @@ def _group_minima(tile: np.ndarray, excluded: np.ndarray, groups: int) -> np.nda
 def _shortlist(tile: np.ndarray, minima: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """The finite estimates within their row's bound: rows, columns, and places in each row."""
     found, total = np.empty((3, tile.size + 1), np.int32), 0  # only the part in use takes memory
+    groups = np.empty(minima.shape[1], np.int32)
     for row in range(len(tile)):
         bound, first = min(bounds[row], LARGEST), total
-        for group in range(minima.shape[1]):
-            if minima[row, group] <= bound:
-                for column in range(group, tile.shape[1], minima.shape[1]):
+        # Writing first and counting after avoids branches that no processor can predict.
+        passed = 0
+        for group in range(len(groups)):
+            groups[passed] = group
+            passed += minima[row, group] <= bound
+        for start in range(0, tile.shape[1], len(groups)):
+            for index in range(passed):
+                column = start + groups[index]
+                if column < tile.shape[1]:
                     found[1, total] = column
                     total += tile[row, column] <= bound
         for pair in range(first, total):

@@ -1,11 +1,14 @@
 """Colour spaces. A photo's planes are uint8, 3 by height by width."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 # In thousandths, so that the luma of whole numbers is exact and equal greys tie.
 LUMA = (299, 587, 114)
 BLUE_CHROMA, RED_CHROMA = 0.564, 0.713
+Real = Any  # float32 or float64
 
 
 def luma_of(channels: np.ndarray) -> np.ndarray:
@@ -26,7 +29,7 @@ def split_planes(pixels: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def luma_thousandths(planes: np.ndarray) -> np.ndarray:
-    luma = np.empty(planes.shape[1:], np.int32)
+    luma = np.empty((planes.shape[1], planes.shape[2]), np.int32)
     for y in range(len(luma)):
         for x in range(luma.shape[1]):
             red, green, blue = planes[0, y, x], planes[1, y, x], planes[2, y, x]
@@ -35,7 +38,7 @@ def luma_thousandths(planes: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def hsv(red: float, green: float, blue: float, turn: float) -> tuple[float, float, float]:
+def hsv(red: Real, green: Real, blue: Real, turn: Real) -> tuple[Real, Real, Real]:
     """Hue from 0 up to `turn`, and 0 for greys; saturation and value from 0 to 255.
 
     It keeps its arguments' precision: float32 fits twice as many pixels in a vector register.

@@ -74,7 +74,7 @@ def _count_pairs(
 @njit(cache=True, nogil=True, error_model="numpy")
 def _summarise(counts: np.ndarray, statistics: np.ndarray) -> None:
     """Each pair counts in both orders."""
-    pooled, total = counts[0], 0
+    pooled, total = counts[0], np.int64(0)
     for pair in range(LEVELS * LEVELS):
         pooled[pair] += counts[1, pair] + counts[2, pair] + counts[3, pair]
         total += np.int64(pooled[pair])

@@ -37,11 +37,13 @@ def screen_points(queries: np.ndarray, references: np.ndarray, finish: Finish) -
     # for both estimates of a pair that might be swapped, and for both of their measurements.
     rounding = 2 * (queries.shape[1] + 4) * np.finfo(np.float32).eps
     reach = (np.sqrt(queries[:, -1]) + np.sqrt(references[:, -1].max())) ** 2
-    return Screen(
-        _estimates(queries, references),
-        rounding * reach,
-        lambda rows, columns: finish(_measure(queries, references, rows, columns)),
-    )
+
+    def measure(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        # Taken reference by reference, far less is fetched from memory. 16 bits sort fastest.
+        order = columns.astype(np.uint16).argsort(kind="stable")
+        return finish(_measure(queries, references, rows, columns, order))
+
+    return Screen(_estimates(queries, references), rounding * reach, measure)
 
 
 def _estimates(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
@@ -53,10 +55,14 @@ def _estimates(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 def _measure(
-    queries: np.ndarray, references: np.ndarray, rows: np.ndarray, columns: np.ndarray
+    queries: np.ndarray,
+    references: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    order: np.ndarray,
 ) -> np.ndarray:
     squares = np.empty(len(rows), np.float32)
-    for pair in range(len(rows)):
+    for pair in order:
         query, reference, total = queries[rows[pair]], references[columns[pair]], np.float32(0)
         for index in range(len(query) - 1):
             gap = query[index] - reference[index]

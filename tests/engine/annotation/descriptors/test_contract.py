@@ -1,34 +1,45 @@
 import numpy as np
 import pytest
 
-from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.descriptors import COMPUTED, DESCRIPTORS
 from labelpond.annotation.descriptors.picture import Picture
+
+every_descriptor = pytest.mark.parametrize(
+    "descriptor", COMPUTED.named.values(), ids=list(COMPUTED)
+)
 
 
 def noise(height, width):
     return np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
 
 
-@pytest.mark.parametrize("name", list(DESCRIPTORS))
-@pytest.mark.parametrize("size", [(1, 1), (1, 300), (300, 1), (3, 5), (79, 81), (512, 384)])
-def test_any_photo_gives_a_finite_vector_of_one_shape(name, size):
-    usual = DESCRIPTORS[name].describe(Picture(noise(128, 192)))
-    for rgb in (noise(*size), np.zeros((*size, 3), np.uint8), np.full((*size, 3), 255, np.uint8)):
-        vector = DESCRIPTORS[name].describe(Picture(rgb))
-        assert (vector.shape, vector.dtype) == (usual.shape, usual.dtype)
-        assert np.isfinite(vector).all()
+@every_descriptor
+def test_any_photo_gives_a_finite_vector_of_one_shape(descriptor):
+    usual = descriptor.describe(Picture(noise(128, 192)))
+    assert usual.ndim == 1
+    assert len(usual) % (descriptor.cell_width or 1) == 0
+    for size in [(1, 1), (1, 300), (300, 1), (2, 2), (3, 5), (79, 81), (512, 384)]:
+        for rgb in (noise(*size), *(np.full((*size, 3), grey, np.uint8) for grey in (0, 255))):
+            vector = descriptor.describe(Picture(rgb))
+            assert (vector.shape, vector.dtype) == (usual.shape, usual.dtype)
+            assert np.isfinite(vector).all()
 
 
-@pytest.mark.parametrize("name", list(DESCRIPTORS))
-def test_memory_layout_does_not_matter(name):
-    turned, describe = noise(90, 120).transpose(1, 0, 2), DESCRIPTORS[name].describe
-    assert np.array_equal(describe(Picture(turned)), describe(Picture(turned.copy())))
+@every_descriptor
+def test_only_the_pixels_matter(descriptor, blotches):
+    turned = blotches.transpose(1, 0, 2)
+    vector = descriptor.describe(Picture(turned))
+    assert np.array_equal(vector, descriptor.describe(Picture(turned.copy())))
+    assert not np.array_equal(vector, descriptor.describe(Picture(noise(61, 43))))
 
 
-def test_cells_cover_the_whole_photo():
-    rgb = noise(5, 7)
-    expected = [
-        [cell.mean(axis=(0, 1)) for cell in np.split(band, [2, 4], axis=1)]
-        for band in np.split(rgb, [2])
-    ]
-    assert np.allclose(Picture(rgb).cell_means(2, 3), expected)
+def test_sharing_a_picture_changes_no_vector(blotches):
+    shared = Picture(blotches.copy())
+    for descriptor in [*COMPUTED.named.values()] * 2:
+        assert np.array_equal(descriptor.describe(shared), descriptor.describe(Picture(blotches)))
+
+
+def test_each_has_a_cache_key_of_its_own_and_survives_saving():
+    descriptors = DESCRIPTORS.named.values()
+    assert len({descriptor.cache_key for descriptor in descriptors}) == len(descriptors)
+    assert [DESCRIPTORS.parse(DESCRIPTORS.dump(each)) for each in descriptors] == list(descriptors)

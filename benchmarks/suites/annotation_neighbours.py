@@ -1,0 +1,90 @@
+"""Exact neighbour search against faiss and scikit-learn: 10,000 queries, 8,000 references.
+
+One thread, CPU time, the better of two runs. Vectors are seeded random numbers with the length and
+type of CEDD's and of DINOv2's, and the peers get them ready as float32. A row is met only if all
+three also find the same distances. Jensen-Shannon and L2 are timed on the same random grids.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import faiss
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
+
+from benchmarks.harness import Check, cpu_seconds
+from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.distances import DISTANCES
+from labelpond.annotation.distances.base import Distance
+from labelpond.annotation.neighbours import nearest
+
+QUERIES, REFERENCES = 10_000, 8_000
+SLOW_SECONDS = 10  # one timing this long is steady enough
+FAISS_METRICS = {"l1": faiss.METRIC_L1, "l2": faiss.METRIC_L2, "cosine": faiss.METRIC_INNER_PRODUCT}
+
+
+def run() -> Iterator[Check]:
+    random, rows = np.random.default_rng(0), QUERIES + REFERENCES
+    whole = random.integers(0, 8, (rows, 144), np.uint8)
+    real = random.standard_normal((rows, 768), np.float32)
+    with threadpool_limits(1):
+        for name in FAISS_METRICS:
+            for vectors, count in [(whole, 10), (whole, 100), (real, 100)]:
+                yield _against_peers(name, vectors, count)
+        for name, cells in [("grid5-rgb", 25), ("grid20-hsv-dev-hes", 400)]:
+            width = cells * (DESCRIPTORS[name].cell_width or 1)
+            yield _jensen_shannon(name, random.random((rows, width), np.float32).astype(np.float16))
+
+
+def _against_peers(name: str, vectors: np.ndarray, count: int) -> Check:
+    floats = vectors.astype(np.float32)
+    ours, distances = _timed(partial(_labelpond, DISTANCES[name], vectors, count))
+    peers = [_timed(partial(peer, name, floats, count)) for peer in (_faiss, _scikit_learn)]
+    agreed = all(np.allclose(found, distances, rtol=1e-4) for _, found in peers)
+    fastest = min(seconds for seconds, _ in peers)
+    return Check(
+        f"`{name}`, {vectors.shape[1]} {vectors.dtype}, {count} neighbours",
+        f"{ours:.2f} s; faiss {peers[0][0]:.2f} s, scikit-learn {peers[1][0]:.2f} s: "
+        + (f"{fastest / ours:.2f} times as fast" if agreed else "the results differ"),
+        "no slower",
+        agreed and ours <= fastest,
+    )
+
+
+def _jensen_shannon(name: str, vectors: np.ndarray) -> Check:
+    divergence, l2 = (
+        _timed(partial(_labelpond, DISTANCES[distance].on(DESCRIPTORS[name]), vectors, 100))[0]
+        for distance in ("jensen-shannon", "l2")
+    )
+    return Check(
+        f"`jensen-shannon`, `{name}`, 100 neighbours",
+        f"{divergence:.2f} s; `l2` {l2:.2f} s: {divergence / l2:.2f} times its time",
+        "within 3 times",
+        divergence <= 3 * l2,
+    )
+
+
+def _timed(search: Callable[[], np.ndarray]) -> tuple[float, np.ndarray]:
+    results = []
+    seconds = cpu_seconds(lambda: results.append(search()), repeats=1)
+    if seconds < SLOW_SECONDS:
+        seconds = min(seconds, cpu_seconds(search, repeats=1))
+    return seconds, results[0]
+
+
+def _labelpond(distance: Distance, vectors: np.ndarray, count: int) -> np.ndarray:
+    return nearest(vectors[:QUERIES], vectors[QUERIES:], distance, count).distances
+
+
+def _faiss(name: str, vectors: np.ndarray, count: int) -> np.ndarray:
+    if name == "cosine":
+        vectors = vectors.copy()
+        faiss.normalize_L2(vectors)
+    found, _ = faiss.knn(vectors[:QUERIES], vectors[QUERIES:], count, FAISS_METRICS[name])
+    return 1 - found if name == "cosine" else np.sqrt(found) if name == "l2" else found
+
+
+def _scikit_learn(name: str, vectors: np.ndarray, count: int) -> np.ndarray:
+    search = NearestNeighbors(n_neighbors=count, algorithm="brute", metric=name)
+    return search.fit(vectors[QUERIES:]).kneighbors(vectors[:QUERIES])[0]
