@@ -1,8 +1,8 @@
 """Exact neighbour search against faiss and scikit-learn: 10,000 queries, 8,000 references.
 
-One thread, CPU time, the better of two runs. Vectors are seeded random numbers with the length and
-type of CEDD's and of DINOv2's, and the peers get them ready as float32. A row is met only if all
-three also find the same distances. Jensen-Shannon and L2 are timed on the same random grids.
+One thread, CPU time, the better of two runs if one is short. Vectors are seeded random numbers with
+the length and type of CEDD's and of DINOv2's, and the peers get them ready as float32. A row is met
+only if all three find the same distances. Jensen-Shannon and L2 are timed on the same random grids.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,6 +11,7 @@ from functools import partial
 import faiss
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Check, cpu_seconds
@@ -20,7 +21,7 @@ from labelpond.annotation.distances.base import Distance
 from labelpond.annotation.neighbours import nearest
 
 QUERIES, REFERENCES = 10_000, 8_000
-SLOW_SECONDS = 10  # one timing this long is steady enough
+SLOW_SECONDS = 5  # one timing this long is steady enough
 FAISS_METRICS = {"l1": faiss.METRIC_L1, "l2": faiss.METRIC_L2, "cosine": faiss.METRIC_INNER_PRODUCT}
 
 
@@ -86,5 +87,9 @@ def _faiss(name: str, vectors: np.ndarray, count: int) -> np.ndarray:
 
 
 def _scikit_learn(name: str, vectors: np.ndarray, count: int) -> np.ndarray:
-    search = NearestNeighbors(n_neighbors=count, algorithm="brute", metric=name)
-    return search.fit(vectors[QUERIES:]).kneighbors(vectors[:QUERIES])[0]
+    """Its quick path is for "euclidean" alone, so cosine goes through that too."""
+    vectors = normalize(vectors) if name == "cosine" else vectors
+    metric = "manhattan" if name == "l1" else "euclidean"
+    search = NearestNeighbors(n_neighbors=count, algorithm="brute", metric=metric)
+    found, _ = search.fit(vectors[QUERIES:]).kneighbors(vectors[:QUERIES])
+    return found**2 / 2 if name == "cosine" else found
