@@ -49,12 +49,12 @@ def resolve_folder(path: str) -> Path:
 def link_files(folder: Path, links: Path, progress: Progress) -> list[Problem]:
     """Mirror the folder as links to its allowed files, so that readers can meet no others."""
     problems: list[Problem] = []
+    most = limits()
     links.mkdir()
     found = _walk(str(resolve_folder(str(folder))), "", frozenset())
     for count, each in enumerate(found, start=1):
-        if count % 1000 == 0:
-            progress(0)
-            limits().check("files", count, f"The folder holds at least {count:,} files")
+        progress(0)
+        most.check("files", count, "The folder holds too many files")
         if isinstance(each, Problem):
             problems.append(each)
         else:

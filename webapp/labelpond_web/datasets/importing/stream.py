@@ -1,12 +1,13 @@
 """Turning an upload's stream back into files, with its archives unpacked."""
 
 import errno
+import shutil
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
-from typing import BinaryIO
 
 from labelpond.archives import unpack
-from labelpond.errors import Problem
+from labelpond.errors import InputError, Problem
 from labelpond.files import is_junk
 from labelpond.progress import Progress, between
 from labelpond_web.datasets.importing.manifest import Entry, archive_stem
@@ -19,39 +20,45 @@ def restore(stream: Path, entries: list[Entry], folder: Path, progress: Progress
     """A lone archive is unpacked into `folder`, and one among other files under its own name."""
     if len(entries) == 1 and archive_stem(entries[0].path) is not None:
         return unpack(stream, folder, progress)
-    folder.mkdir()
-    problems, total = [], stream.stat().st_size
-    with stream.open("rb") as source:
-        for entry, start in _placed(entries):
-            share = between(progress, start / total, (start + entry.size) / total)
-            source.seek(start)
-            try:
-                problems += _restore_one(source, entry, folder, share)
-            except OSError as error:
-                if error.errno not in BAD_NAME:
-                    raise
-                problems.append(Problem(entry.path, f"{error.strerror}."))
+    archives = {entry.path: stem for entry in entries if (stem := archive_stem(entry.path))}
+    splitting = 0.5 if archives else 1
+    problems = list(_split(stream, entries, folder, between(progress, 0, splitting)))
+    for done, (name, stem) in enumerate(archives.items()):
+        if (folder / name).is_file():
+            start, end = (0.5 + 0.5 * count / len(archives) for count in (done, done + 1))
+            problems += _unpack_beside(folder, name, stem, between(progress, start, end))
+            (folder / name).unlink()
     return problems
 
 
-def _placed(entries: list[Entry]) -> Iterator[tuple[Entry, int]]:
-    start = 0
-    for entry in entries:
-        if not is_junk(entry.path):
-            yield entry, start
-        start += entry.size
+def _split(
+    stream: Path, entries: list[Entry], folder: Path, progress: Progress
+) -> Iterator[Problem]:
+    folder.mkdir()
+    total, ends = stream.stat().st_size, accumulate(entry.size for entry in entries)
+    with stream.open("rb") as source:
+        for entry, end in zip(entries, ends, strict=True):
+            if is_junk(entry.path):
+                continue
+            source.seek(end - entry.size)
+            try:
+                (path := folder / entry.path).parent.mkdir(parents=True, exist_ok=True)
+                with path.open("xb") as file:
+                    for position in range(end - entry.size, end, BLOCK_BYTES):
+                        progress(position / total)
+                        file.write(source.read(min(BLOCK_BYTES, end - position)))
+            except OSError as error:
+                if error.errno not in BAD_NAME:
+                    raise
+                yield Problem(entry.path, f"{error.strerror}.")
 
 
-def _restore_one(source: BinaryIO, entry: Entry, folder: Path, progress: Progress) -> list[Problem]:
-    path = folder / entry.path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    stem = archive_stem(entry.path)
-    with path.open("xb") as file:
-        for done in range(0, entry.size, BLOCK_BYTES):
-            progress(0 if stem else done / entry.size)
-            file.write(source.read(min(BLOCK_BYTES, entry.size - done)))
-    if not stem:
-        return []
-    problems = unpack(path, folder / stem, progress)
-    path.unlink()
+def _unpack_beside(folder: Path, name: str, stem: str, progress: Progress) -> list[Problem]:
+    if (folder / stem).exists():
+        return [Problem(name, "Not unpacked, because a folder of its name is used instead.")]
+    try:
+        problems = unpack(folder / name, folder / stem, progress)
+    except InputError as error:
+        shutil.rmtree(folder / stem, ignore_errors=True)
+        return [Problem(name, str(error))]
     return [Problem(f"{stem}/{problem.path}", problem.reason) for problem in problems]

@@ -75,7 +75,7 @@ class Import(HasJob):
 
     @property
     def is_in_preview(self) -> bool:
-        return self.stage == Stage.READING and self.job.is_done
+        return self.stage == Stage.READING and self.job.is_done and bool(self.summary)
 
     @property
     def failure(self) -> str:

@@ -1,13 +1,9 @@
 """Importing photos as their plan says."""
 
-import io
 import os
 from hashlib import sha256
 from pathlib import Path
 
-from PIL import Image
-
-from labelpond.annotation.duplicates import SIDE, fingerprint
 from labelpond.annotation.reading import check_photo
 from labelpond.errors import InputError, Problem
 from labelpond.parallel import chunked
@@ -74,14 +70,8 @@ def _stage(work: Work, source: Path, index: int, in_place: bool) -> Photo:
     photo.thumbnail = work.store(thumbnail, ".jpg", sha256(checked.thumbnail).hexdigest())
     photo.content, photo.media_type = checked.sha256, checked.media_type
     photo.width, photo.height = checked.width, checked.height
-    photo.fingerprint = fingerprint(_smallest(checked.thumbnail))
+    photo.fingerprint = checked.fingerprint
     return photo
-
-
-def _smallest(thumbnail: bytes) -> Image.Image:
-    image = Image.open(io.BytesIO(thumbnail))
-    image.draft("RGB", (SIDE, SIDE))
-    return image
 
 
 @step("import.finish-photos", "Saving labels")

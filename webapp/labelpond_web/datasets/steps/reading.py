@@ -32,7 +32,7 @@ def unpack_upload(work: Work) -> Publish:
         else:
             problems = unpack(staging.stream, files, work.progress)
     except InputError as error:
-        raise _refusal(staging, error, "The upload could not be unpacked.") from None
+        raise _refusal(staging, str(error), "The upload could not be unpacked.") from None
     checksum = sha256_of(staging.stream) if len(entries) < 2 else ""
     work.then(imports.READ)
 
@@ -71,7 +71,9 @@ def read(work: Work) -> Publish:
         if isinstance(error, RivalLabels):  # enough for the form to offer the choice
             rivals = list(map(asdict, error.alternatives))
             staging.plan.write("summary", {"kind": Kind.PHOTOS, "alternatives": rivals})
-        raise _refusal(staging, error, "The files could not be read.") from None
+        lost = [f" {path} was skipped: {why}" for path, why in staging.read("skipped", [])[:1]]
+        reason = "".join([str(error), *lost])
+        raise _refusal(staging, reason, "The files could not be read.") from None
     if not choices.preview:
         work.then(imports.import_phase(kind))
 
@@ -83,7 +85,7 @@ def read(work: Work) -> Publish:
     return publish
 
 
-def _refusal(staging: Staging, error: InputError, summary: str) -> InputError:
+def _refusal(staging: Staging, reason: str, summary: str) -> InputError:
     """The reason may quote a file's name, so only a summary goes to the database."""
-    staging.write("refusal", [summary, imports.storable(str(error))])
+    staging.write("refusal", [summary, imports.storable(reason)])
     return InputError(summary)

@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from labelpond.errors import InputError
-from labelpond.segmentation.reading import ROLES
+from labelpond.segmentation.reading import ROLES, Source
 from labelpond.segmentation.reading.case_files import role_order
 from labelpond.segmentation.reading.names import MASK
 from labelpond_web.datasets.importing import case_edits
@@ -34,7 +34,8 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
     known = set(known_cases(imported).values_list("name", flat=True))
     rows = [
         {"index": index, "draft": draft, "key": key, "look": look, "is_known": draft.name in known}
-        | {"sources": [dict(draft.roles).get(role) for role in roles]}
+        | {"was": plan.drafts[index].name}
+        | {"sources": [_file_label(dict(draft.roles).get(role)) for role in roles]}
         for (index, draft), key, look in zip(page, keys, looks, strict=True)
     ]
     values = sorted({value for look in looks if look for value in look.get("labels", [])})
@@ -49,6 +50,11 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
         "label_values": values,
         "region_rows": masked and region_rows(request.POST, regions_for(imported), values),
     }
+
+
+def _file_label(source: Source | None) -> tuple[str, str] | None:
+    """In full, and without its folders."""
+    return (source.label, source.label.rpartition("/")[2]) if source else None
 
 
 def apply_edits(imported: Import, posted: QueryDict) -> bool:
