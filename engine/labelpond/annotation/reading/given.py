@@ -80,7 +80,7 @@ def _read(root: Path, path: Path, shelf: Shelf, options: ReadingOptions) -> Foun
 def _labels_of_listed(root: Path, path: Path, listed: Matched, shelf: Shelf) -> Found:
     """A `train.txt` that only names photos takes their labels from beside it, or from `root`."""
     rows = {row for row, _ in listed.entries}
-    for folder in (path.parent, root):
+    for folder in (root,) if path.resolve().is_relative_to(root.resolve()) else (path.parent, root):
         around = shelf_at(folder, shelf.index, ReadingOptions())
         around.photos = ()  # folders' names are not what such a list refers to
         sheets = replace(read_sheets(around), parts=[])

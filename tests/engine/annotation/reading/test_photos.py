@@ -35,7 +35,18 @@ def test_every_orientation_gives_the_upright_photo(path, tmp_path, kind, orienta
 
 @pytest.mark.parametrize(
     "case",
-    ["JPEG CMYK", "JPEG L", "PNG P", "PNG RGBA", "PNG LA", "GIF P", "BMP RGB", "HEIF RGB"],
+    [
+        "JPEG CMYK",
+        "JPEG L",
+        "PNG P",
+        "PNG RGBA",
+        "PNG LA",
+        "GIF P",
+        "BMP RGB",
+        "HEIF RGB",
+        "WEBP RGB",
+        "TIFF CMYK",
+    ],
 )
 def test_modes_and_formats_are_read_by_content(path, case):
     kind, mode = case.split()

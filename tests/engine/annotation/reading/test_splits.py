@@ -1,6 +1,11 @@
+from collections import Counter
+
 import numpy as np
 import pytest
+from PIL import Image
 
+from labelpond.annotation.labels import Split
+from labelpond.annotation.reading import read_collection
 from labelpond.annotation.reading.splits import stratified_test_rows
 
 
@@ -17,3 +22,23 @@ def test_the_seed_decides():
     tags = np.ones((50, 1), bool)
     first, again, other = (stratified_test_rows(tags, 0.2, seed).tolist() for seed in (1, 1, 2))
     assert first == again != other
+
+
+def test_groups_stay_on_one_side():
+    random = np.random.default_rng(0)
+    tags, groups = random.random((2000, 10)) < 0.2, random.integers(0, 900, 2000)
+    held_out = stratified_test_rows(tags, 0.2, 0, groups)
+    assert set(groups[held_out]).isdisjoint(groups[~held_out])
+    assert np.abs(tags[held_out].sum(axis=0) / tags.sum(axis=0) - 0.2).max() < 0.03
+
+
+def test_copies_of_a_photo_are_never_split(tmp_path):
+    random = np.random.default_rng(0)
+    for number in range(15):
+        photo = Image.fromarray(random.integers(0, 256, (8, 8, 3), np.uint8)).resize((96, 96))
+        photo.save(tmp_path / f"{number}a.png")
+        photo.resize((80, 80)).save(tmp_path / f"{number}b.jpg")
+    (tmp_path / "labels.csv").write_text("".join(f"{p.name},sky\n" for p in tmp_path.iterdir()))
+    found = read_collection(tmp_path)
+    tested = Counter(found.photos[row][:-5] for row in found.labels.rows(Split.TEST))
+    assert list(tested.values()) == [2, 2, 2]

@@ -1,7 +1,7 @@
 import pytest
 
 from labelpond.errors import InputError
-from labelpond.segmentation.reading import find_cases
+from labelpond.segmentation.reading import find_cases, match_masks, survey_scans
 
 
 @pytest.fixture
@@ -30,10 +30,49 @@ def find(tmp_path):
         ("P_T1_flair P_T1_t2", {"P_T1": "flair t2"}),
         ("HGG/1/flair LGG/1/flair", {"HGG_1": "flair", "LGG_1": "flair"}),
         ("images/a images/b masks/a", {"a": "scan mask", "b": "scan"}),
+        ("images/train/a images/train/b labels/train/b", {"a": "scan", "b": "scan mask"}),
+        ("images/p/flair images/q/flair masks/q", {"p": "flair", "q": "flair mask"}),
+        ("FLAIR/a FLAIR/b T1/a seg/a", {"a": "flair t1 mask", "b": "flair"}),
+        ("a_image a_label b_image", {"a": "scan mask", "b": "scan"}),
+        ("volume-1 volume-2 segmentation-2", {"volume-1": "scan", "volume-2": "scan mask"}),
+        ("labels/a_flair labels/a_seg labels/b_flair", {"a": "flair mask", "b": "flair"}),
+        ("imagesTr/a_0000 imagesTr/a_0001 labelsTr/a", {"a": "scan scan-2 mask"}),
     ],
 )
 def test_usual_layouts(find, names, cases):
     assert find(names) == (cases, [])
+
+
+def test_bids_with_sessions_repeats_and_derived_masks(find):
+    cases, left_out = find(
+        "sub-1/ses-a/anat/sub-1_ses-a_T1w sub-1/ses-a/anat/sub-1_ses-a_ce-gad_T1w "
+        "sub-1/ses-b/anat/sub-1_ses-b_FLAIR sub-2/anat/sub-2_run-1_FLAIR "
+        "sub-2/anat/sub-2_run-2_FLAIR sub-2/dwi/sub-2_dwi "
+        "derivatives/manual/sub-2/anat/sub-2_space-orig_desc-tumor_mask"
+    )
+    assert cases == {"sub-1_ses-a": "t1 t1ce", "sub-1_ses-b": "flair", "sub-2": "flair mask"}
+    assert sorted(left_out) == ["sub-2/anat/sub-2_run-2_FLAIR", "sub-2/dwi/sub-2_dwi"]
+
+
+def test_nnunet_channels_take_their_names_from_its_description(find, tmp_path):
+    (tmp_path / "dataset.json").write_text(
+        '{"channel_names": {"0": "T1", "1": "FLAIR"}, "labels": {"background": 0, "edema": 1}}'
+    )
+    found = find("imagesTr/b_001_0000 imagesTr/b_001_0001 labelsTr/b_001 imagesTs/b_002_0000")
+    assert found == ({"b_001": "flair t1 mask", "b_002": "t1"}, [])
+    survey = survey_scans(tmp_path)
+    assert survey.cases[0].scans["flair"].label == "imagesTr/b_001_0001.nii.gz"
+    assert survey.label_names == {1: "edema"}
+
+
+def test_masks_alone_are_matched_to_known_cases(find, tmp_path):
+    find("x_flair a_seg b/mask c_seg")
+    masks, problems = match_masks(tmp_path, ["A", "b"])
+    assert {name: mask.label for name, mask in masks.items()} == {
+        "A": "a_seg.nii.gz",
+        "b": "b/mask.nii.gz",
+    }
+    assert [problem.path for problem in problems] == ["c_seg.nii.gz"]
 
 
 def test_one_folder_or_one_file(find):
@@ -44,7 +83,7 @@ def test_one_folder_or_one_file(find):
 def test_what_belongs_to_no_case_is_reported(find):
     cases, left_out = find("a_flair a_adc a_brain_mask a_2_seg b_seg c_t1 c_t1w")
     assert cases == {"a": "flair"}
-    assert sorted(left_out) == ["a_2_seg", "a_adc", "a_brain_mask", "b_seg", "c_t1"]
+    assert sorted(left_out) == ["a_2_seg", "a_adc", "a_brain_mask", "b_seg", "c_t1w"]
 
 
 def test_masks_alone_are_refused(find):

@@ -70,6 +70,7 @@ def test_each_fault_names_the_file_and_the_reason(path, monkeypatch):
         path.write_bytes(content)
         with pytest.raises(InputError, match=rf"scan\.nii\.gz: .*{reason}"):
             read_volume(path)
+    path.write_bytes(whole)
     monkeypatch.setenv("LABELPOND_MAX_VOXELS", "100")
     with pytest.raises(InputError, match="5 by 6 by 7 voxels"):
         read_volume(path)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from posixpath import dirname
 
 from labelpond.annotation.reading.formats.shelf import Shelf, by_folder
 from labelpond.annotation.reading.headings import PARTS, part_named
 from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
 
-PLAIN = re.compile(
-    r"(?i:(jpe?g)?(image|img|photo|picture|pic)s|data(set)?|img)|DCIM|\d{3}[A-Z_]{5}"
-)
+PLAIN = re.compile(r"(jpe?g)?(image|img|photo|picture|pic)s|data(set)?|img", re.IGNORECASE)
+CAMERAS = re.compile(r"DCIM|\d{3}[A-Z_]{5}")
 UNSORTED = re.compile(r"unlabell?ed|unsorted|untagged", re.IGNORECASE)
 PART_FOLDER = re.compile(
     rf"((seg|data|images?)[-_ ])?({'|'.join(PARTS)})[-_ ]?(\d*|set|data|images?)", re.IGNORECASE
@@ -17,29 +17,28 @@ PART_FOLDER = re.compile(
 
 
 def find(shelf: Shelf) -> Iterator[Sheet]:
-    paths = {
-        folder: [name for name in folder.split("/") if name and not PLAIN.fullmatch(name)]
-        for folder in by_folder(shelf.photos)
-    }
-    # Among `bus` and `car`, a folder `train` with no folders in it is a class too.
-    is_flat = len(set(map(len, paths.values())) - {0}) == 1
-    last = {names[-1] for names in paths.values() if names}
-    has_trains = is_flat and "train" in last and sum(not PART_FOLDER.fullmatch(n) for n in last) > 1
-    meanings = {folder: _meaning(names, has_trains) for folder, names in paths.items()}
-    if len({concept for concept, _ in meanings.values() if concept}) < (1 if shelf.is_given else 2):
-        return
-    entries = []
-    for photo in shelf.photos:
-        concept, part = meanings[photo.rpartition("/")[0]]
-        entries += [Entry(0, photo, (concept,), part)] if concept else []
-    yield Sheet("The folder tree", tuple(entries), notes=("Each photo's folder is its tag.",))
+    folders = by_folder(shelf.photos)
+    siblings = by_folder(folders)
+    meanings = {folder: _meaning(folder, siblings[dirname(folder)]) for folder in folders}
+    concepts = {concept for concept, _ in meanings.values() if concept}
+    if len(concepts) >= (1 if shelf.is_given else 2):
+        entries = [
+            Entry(0, photo, (concept,), part)
+            for folder, (concept, part) in meanings.items()
+            for photo in folders[folder]
+            if concept
+        ]
+        yield Sheet("The folder tree", tuple(entries), notes=("Each photo's folder is its tag.",))
 
 
-def _meaning(names: list[str], has_trains: bool) -> tuple[str | None, str | None]:
+def _meaning(folder: str, siblings: list[str]) -> tuple[str | None, str | None]:
     """A folder's concept and part."""
+    names = [n for n in folder.split("/") if n and not (PLAIN.fullmatch(n) or CAMERAS.fullmatch(n))]
     marks = [bool(PART_FOLDER.fullmatch(name)) for name in names]
-    if has_trains and names[-1:] == ["train"]:
-        marks[-1] = False
+    if names[-1:] == ["train"]:  # which beside `bus` and `car` is a class too
+        beside = [each.rpartition("/")[2] for each in siblings if each not in (folder, "")]
+        classes = [n for n in beside if not UNSORTED.fullmatch(n)]
+        marks[-1] = not classes or any(map(PART_FOLDER.fullmatch, beside))
     others = [name for name, is_part in zip(names, marks, strict=True) if not is_part]
     if not others or any(map(UNSORTED.fullmatch, others)):
         return None, None

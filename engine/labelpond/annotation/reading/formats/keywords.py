@@ -30,7 +30,8 @@ def find(shelf: Shelf) -> Iterator[Sheet]:
             if not has_sidecar and (tags := _embedded(shelf, photo)) is not None:
                 tagged[photo] = tags
     if any(tagged.values()):
-        yield Sheet("XMP", tuple(Entry(0, photo, tags) for photo, tags in tagged.items()))
+        entries = tuple(Entry(0, photo, tags) for photo, tags in tagged.items())
+        yield Sheet("XMP", entries, from_elsewhere=True)
 
 
 def _embedded(shelf: Shelf, photo: str) -> tuple[str, ...] | None:

@@ -1,0 +1,172 @@
+import gzip
+import json
+import traceback
+
+import nibabel as nib
+import numpy as np
+import pydicom
+import pytest
+import SimpleITK as sitk
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydicom.uid import MRImageStorage, RLELossless, generate_uid
+from scipy.spatial.transform import Rotation
+
+from labelpond.errors import InputError
+from labelpond.inspection import inspect
+from labelpond.segmentation.reading import (
+    CaseFiles,
+    find_cases,
+    load_case,
+    store_case,
+    survey_scans,
+)
+
+SLICES = np.random.default_rng(0).integers(0, 4000, (6, 4, 5)).astype(np.uint16)
+PATIENT = {"PatientName": "Zümmy^Testa", "PatientID": "QX77301", "PatientBirthDate": "19610203"}
+AXIAL = np.eye(3)
+
+
+def dataset(**fields):
+    made = pydicom.Dataset()
+    made.update(fields)
+    return made
+
+
+def header(pixels, **fields):
+    file = dataset(SpecificCharacterSet="ISO_IR 192", Modality="MR", SOPClassUID=MRImageStorage)
+    file.update({"StudyInstanceUID": "1.2", "InstanceNumber": 1, **PATIENT, **fields})
+    file.set_pixel_data(pixels, "MONOCHROME2", 16)
+    return file
+
+
+def write_series(folder, axes=AXIAL, slices=SLICES, numbers=range(6), **fields):
+    """With file names that are not in the slices' order."""
+    folder.mkdir(parents=True, exist_ok=True)
+    fields = {"SeriesInstanceUID": generate_uid(), "PixelSpacing": [2, 0.5], **fields}
+    paths = [folder / f"{fields.get('SeriesNumber', 0)}{n * 5 % 6}" for n in numbers]
+    for number, path in zip(numbers, paths, strict=True):
+        file = header(slices[number], **fields)
+        file.ImageOrientationPatient = axes[:2].ravel().round(8).tolist()
+        file.ImagePositionPatient = (axes[2] * 3 * number + [7, 8, 9]).round(6).tolist()
+        file.save_as(path, enforce_file_format=True)
+    return paths
+
+
+def only_scan(root):
+    (files,), _ = find_cases(root)
+    (scan,) = load_case(CaseFiles.from_json(files.to_json(root), root)).scans.values()
+    return scan
+
+
+@settings(max_examples=12)
+@given(angles=st.tuples(*[st.sampled_from([0, 90, 180, 270, 17])] * 3))
+def test_every_orientation_agrees_with_itk(tmp_path_factory, angles):
+    folder = tmp_path_factory.mktemp("series")
+    paths = write_series(folder, Rotation.from_euler("xyz", angles, degrees=True).as_matrix())
+    sitk.WriteImage(sitk.ReadImage(list(map(str, paths))), folder / ".expected.nii")
+    scan = only_scan(folder)
+    assert np.array_equal(scan.data, SLICES.T)
+    np.testing.assert_allclose(scan.affine, nib.load(folder / ".expected.nii").affine, atol=1e-4)
+
+
+def test_series_in_one_folder_are_split_and_named(tmp_path):
+    names = ["t2_tirm_tra_dark-fluid", "AX T2 FSE", "Ax T1 pre", "AxT1+C", "DWI", "3-pl localizer"]
+    for number, name in enumerate(names, start=1):
+        write_series(tmp_path, slices=SLICES + number, SeriesNumber=number, SeriesDescription=name)
+    found = survey_scans(tmp_path)
+    scans = load_case(found.cases[0]).scans
+    added = {contrast: scan.data[0, 0, 0] - SLICES[0, 0, 0] for contrast, scan in scans.items()}
+    assert added == {"flair": 1, "t2": 2, "t1": 3, "t1ce": 4}
+    assert [source.label for source in found.unused] == ["(series 5)"]
+    assert sorted(problem.path for problem in found.problems) == ["(series 5)", "(series 6)"]
+
+
+def test_patients_are_kept_apart_and_masks_find_theirs(tmp_path):
+    for folder in ("a/FLAIR", "a/T1", "b/FLAIR"):  # all anonymised to the same ids
+        write_series(tmp_path / folder)
+    for patient in (1, 2):
+        write_series(tmp_path / "c", SeriesNumber=patient, PatientID=f"ID-{patient}")
+    nib.save(nib.Nifti1Image(np.ones((2, 2, 2)), np.eye(4)), tmp_path / "b_seg.nii")
+    assert {case.name: list(case.sources) for case in find_cases(tmp_path)[0]} == {
+        "a": ["flair", "t1"],
+        "b": ["flair", "mask"],
+        "case-001": ["scan"],
+        "case-002": ["scan"],
+    }
+
+
+def test_a_missing_slice_is_reported_and_the_rest_stay_in_place(tmp_path):
+    write_series(tmp_path, numbers=[0, 1, 3, 4, 5], RescaleSlope=2, RescaleIntercept=-10)
+    expected = SLICES * 2.0 - 10
+    expected[2] = (expected[1] + expected[3]) / 2
+    assert np.array_equal(only_scan(tmp_path).data, expected.T)
+    assert "gap after slice 2" in find_cases(tmp_path)[1][0].reason
+
+
+def test_frames_of_one_file_are_sorted_by_position(tmp_path):
+    places = [dataset(ImagePositionPatient=[0, 0, -3 * frame]) for frame in range(6)]
+    shared = dataset(
+        PlaneOrientationSequence=[dataset(ImageOrientationPatient=[1, 0, 0, 0, 1, 0])],
+        PixelMeasuresSequence=[dataset(PixelSpacing=[2, 0.5])],
+    )
+    own = [dataset(PlanePositionSequence=[place]) for place in places]
+    file = header(
+        SLICES, SharedFunctionalGroupsSequence=[shared], PerFrameFunctionalGroupsSequence=own
+    )
+    file.compress(RLELossless)
+    file.save_as(tmp_path / "a.dcm", enforce_file_format=True)
+    scan = only_scan(tmp_path)
+    assert np.array_equal(scan.data, SLICES[::-1].T)
+    assert scan.spacing_mm.tolist() == [0.5, 2, 3]
+
+
+def test_lossless_jpeg(tmp_path):
+    for path, pixels in zip(write_series(tmp_path), SLICES, strict=True):
+        packed = tmp_path / ".packed.dcm"
+        sitk.WriteImage(sitk.GetImageFromArray(pixels), packed, True, compressor="JPEG")
+        file, compressed = pydicom.dcmread(path), pydicom.dcmread(packed)
+        assert "JPEG Lossless" in compressed.file_meta.TransferSyntaxUID.name
+        file["PixelData"], file.file_meta = compressed["PixelData"], compressed.file_meta
+        file.save_as(path)
+    assert np.array_equal(only_scan(tmp_path).data, SLICES.T)
+
+
+@pytest.mark.parametrize("name", ["ZUEMMY_T", "testaZummy", "mri qx-77301", "03.02.1961"])
+def test_nothing_names_the_patient(tmp_path, name, caplog, capfd):
+    root = tmp_path / name
+    write_series(root / name / "flair", SeriesDescription=f"FLAIR of {name}")
+    write_series(root / name / "other", numbers=[0, 1, 3], SeriesNumber=2)
+    cut = write_series(root / f"{name} 2", StudyInstanceUID="1.3", StudyDate="20200101")[0]
+    cut.write_bytes(cut.read_bytes()[:-20])
+    (root / "Unreadable Person").mkdir()
+    for file in (f"{name}.pdf", f"{name}/{name}.dcm", "Unreadable Person/1.dcm"):
+        (root / file).write_text("x")
+    found, checked = survey_scans(root), inspect(root)
+    good, bad = sorted(found.cases, key=lambda case: "flair" not in case.scans)
+    stored = store_case(good, tmp_path / "kept")
+    with pytest.raises(InputError) as raised:
+        load_case(bad)
+    shown = [
+        json.dumps(checked, default=vars, ensure_ascii=False),
+        repr(found),
+        repr(find_cases(root / name)),
+        repr(stored.notes),
+        "".join(traceback.format_exception(raised.value)),
+        *(str(gzip.decompress(path.read_bytes())) for path in stored.files.scans.values()),
+        caplog.text,
+        *capfd.readouterr(),
+    ]
+    assert (len(checked.items), len(checked.problems)) == (1, 6)
+    for secret in (name, "Zümmy", "Testa", "77301", "19610203", "Unreadable Person"):
+        assert secret not in "\n".join(shown)
+
+
+@pytest.mark.parametrize("maker", ["ge", "siemens"])
+def test_real_series_match_their_conversions_in_world_coordinates(real_data, maker):
+    folder = real_data / f"formats/scans/dicom-{maker}"
+    scan = only_scan(folder)
+    ours = nib.as_closest_canonical(nib.Nifti1Image(scan.data, scan.affine))
+    expected = nib.as_closest_canonical(nib.load(folder / "001_ground_truth.nii.gz"))
+    assert np.array_equal(ours.get_fdata(), expected.get_fdata())
+    np.testing.assert_allclose(ours.affine, expected.affine, atol=1e-3)
