@@ -8,10 +8,14 @@ import pytest
 from click.testing import CliRunner
 from sklearn.metrics import average_precision_score
 
+from labelpond.annotation import pretrained
+from labelpond.annotation.descriptors.pretrained import Siglip
 from labelpond.annotation.synthetic import write_scenes
 from labelpond_web.cli import main
+from tests.engine.annotation.samples import meaning
 
-BOTH = ". --train train.csv --test test.csv"
+TRAIN = ". --train train.csv --preset patsi-cedd"
+BOTH = f"{TRAIN} --test test.csv"
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +86,7 @@ def test_test_labels_do_not_shape_the_model():
 
 
 def test_without_test_labels_the_other_photos_are_tagged():
-    assert "map" not in annotate(". --train train.csv")
+    assert "map" not in annotate(TRAIN)
     assert table("out/tags.csv").keys() == table("test.csv").keys()
 
 
@@ -98,7 +102,7 @@ def test_a_saved_model_repeats_the_run_and_tags_whole_folders():
 def test_a_model_is_saved_even_with_nothing_to_tag():
     for photo in table("test.csv"):
         Path(photo).unlink()
-    assert annotate(". --train train.csv")["counts"]["photos"] == 0
+    assert annotate(TRAIN)["counts"]["photos"] == 0
     assert Path("out/model.safetensors").exists()
 
 
@@ -111,6 +115,51 @@ def test_unreadable_photos_are_named_and_left_out():
     assert (report["counts"]["training_photos"], report["counts"]["photos"]) == (44, 14)
 
 
+def test_classic_needs_no_download_and_finds_a_planted_error():
+    rows = table("train.csv")
+    photo = next(name for name, row in rows.items() if "night" in row["labels"].split(","))
+    rows[photo]["labels"] = ",".join(set(rows[photo]["labels"].split(",")) - {"night"})
+    lines = [f'{name},"{row["labels"]}"' for name, row in rows.items()]
+    Path("train.csv").write_text("\n".join(["image,labels", *lines]))
+    assert annotate(". --train train.csv --test test.csv --preset classic")["map"] > 0.7
+    suspects = list(csv.DictReader(Path("out/suspects.csv").read_text().splitlines()))
+    (found,) = (row for row in suspects[:3] if row["image"] == photo and row["concept"] == "night")
+    assert found["problem"] == "missing"
+    assert all("night" in rows[name]["labels"] for name in found["neighbours_with"].split("|"))
+
+
+@pytest.mark.parametrize("preset", ["", "--preset pda-cedd"])
+def test_own_vectors_take_the_descriptors_place(preset):
+    labels = {
+        name: row["labels"].split(",")
+        for name, row in (table("train.csv") | table("test.csv")).items()
+    }
+    concepts = sorted(set().union(*labels.values()))
+    telling = [[float(concept in tags) for concept in concepts] for tags in labels.values()]
+    np.savez("own.npz", images=list(labels), vectors=telling)
+    report = annotate(f". --train train.csv --test test.csv --vectors own.npz {preset}")
+    assert report["map"] > 0.98
+    again = annotate(". --model out/model.safetensors --test test.csv --vectors own.npz", "again")
+    assert again["map"] == report["map"]
+
+
+def test_concepts_alone_tag_every_photo(monkeypatch):
+    monkeypatch.setattr("labelpond.annotation.pretrained.runtime.prepare", lambda *_: None)
+    monkeypatch.setattr(Siglip, "describe", lambda *_: meaning("a photo of sea."))
+    monkeypatch.setattr(pretrained, "embed_texts", lambda t, _: np.array([*map(meaning, t)]))
+    Path("names.txt").write_text("moon\nsea\n")
+    assert annotate(". --concepts names.txt")["counts"]["photos"] == 60
+    assert {row["labels"] for row in table("out/tags.csv").values()} == {"sea"}
+    assert annotate(". --model out/model.safetensors", "again")["counts"]["tags"] == 60
+
+
+def test_sidecars_hold_the_tags():
+    annotate(f"{BOTH} --xmp sidecars --xmp-name photo.xmp")
+    for photo, row in table("out/tags.csv").items():
+        sidecar = Path("sidecars", photo).with_suffix(".xmp").read_text()
+        assert all(f">{tag}<" in sidecar for tag in row["labels"].split(","))
+
+
 def test_a_label_table_is_never_overwritten():
     labels = Path("train.csv").rename("tags.csv").read_text()
     assert "would overwrite" in invoke(". --train tags.csv", out=".").stderr
@@ -120,7 +169,11 @@ def test_a_label_table_is_never_overwritten():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (".", "either --train LABELS or --model FILE"),
+        (".", "one of --train LABELS, --model FILE and --concepts FILE"),
+        (". --concepts train.csv --preset classic", "learns from --train"),
+        (". --train train.csv --preset own-vectors", "add --vectors FILE"),
+        (". --train train.csv --preset multi-patsi --vectors test.csv", "does not use"),
+        (f"{BOTH} --set distance=jensen-shannon", "compares the cells of a grid"),
         (". --model train.csv", "train.csv was not saved by Labelpond"),
         (". --model train.csv --set k=3", "its own parameters"),
         (f"{BOTH} --set k=0", "k: Input should be greater than or equal to 1"),

@@ -63,10 +63,7 @@ def write_metrics(path: Path, outcome: Outcome, seed: int | None) -> None:
 def _tag_lists(prediction: Prediction) -> Iterator[str]:
     names = "".join(prediction.concepts)
     separator = next((mark for mark in ",;" if mark not in names), "|")
-    for scores, decided in zip(prediction.scores, prediction.decided, strict=True):
-        columns = np.flatnonzero(decided)
-        ranked = columns[np.argsort(-scores[columns], kind="stable")]
-        yield separator.join(prediction.concepts[column] for column in ranked)
+    return (separator.join(prediction.tags_of(row)) for row in range(len(prediction.scores)))
 
 
 def _suspect_rows(photos: np.ndarray, fit: Fit) -> Iterator[list[Any]]:

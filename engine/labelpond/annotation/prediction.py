@@ -33,6 +33,12 @@ class Prediction:
     decided: np.ndarray  # bool, photos by concepts: the tags given
     galleries: tuple[Gallery, ...] = ()
 
+    def tags_of(self, row: int) -> list[str]:
+        """One photo's tags, the likeliest first."""
+        columns = np.flatnonzero(self.decided[row])
+        ranked = columns[np.argsort(-self.scores[row, columns], kind="stable")]
+        return [self.concepts[column] for column in ranked]
+
     @classmethod
     def concatenate(cls, parts: Sequence["Prediction"]) -> "Prediction":
         def joined(items: Sequence[object], name: str) -> np.ndarray:

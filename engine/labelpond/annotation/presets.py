@@ -2,18 +2,56 @@
 
 from labelpond.annotation.annotators.base import Annotator
 from labelpond.annotation.annotators.frequency import Frequency
+from labelpond.annotation.annotators.kernel_pda import KernelPda
 from labelpond.annotation.annotators.multi_patsi import MultiPatsi
 from labelpond.annotation.annotators.patsi import Patsi
 from labelpond.annotation.annotators.pda import Pda
+from labelpond.annotation.annotators.zero_shot import ZeroShot
 from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.distances import DISTANCES
 from labelpond.parameters import Registry
 
 # The runs that Stanek, Maier and Kwasnicka submitted to ImageCLEF 2010, in their order.
 PAPER_RUNS = ("patsi-hsv", "patsi-rgb", "multi-patsi", "pda-cedd", "pda-jpeg")
 
+CLASSIC_WEIGHTS = {
+    "cedd": 1,
+    "fcth": 1,
+    "jpeg-coefficients": 2,
+    "color-layout": 0.5,
+    "tamura": 0.5,
+    "correlogram": 2.5,
+    "gabor": 1,
+    "grid5-hsv-dev-hes": 1,
+    "grid20-hsv-dev-hes": 3,
+    "grid20-rgb-dev-hes": 3,
+    "cooccurrence20": 3,
+}
+
 PRESETS: Registry[Annotator] = Registry.of_presets(
     {
+        "best": (
+            "The most accurate: two pretrained networks, helped by the concepts' names.",
+            KernelPda(),
+        ),
+        "fast": (
+            "Nearly as accurate in a third of the time, with one small pretrained network.",
+            KernelPda(descriptors=(DESCRIPTORS["dinov2"],), names=False),
+        ),
+        "classic": (
+            "The most that the paper's colour and texture descriptors can do. Needs no download.",
+            KernelPda(
+                descriptors=tuple(DESCRIPTORS[name] for name in CLASSIC_WEIGHTS),
+                weights=tuple(CLASSIC_WEIGHTS.values()),
+                names=False,
+            ),
+        ),
+        "zero-shot": ("Tags photos from the concepts' names alone, with no labels.", ZeroShot()),
+        "own-vectors": (
+            "The method of the best preset, on vectors that you supply.",
+            KernelPda(descriptors=(OWN,), names=False),
+        ),
         "patsi-cedd": (
             "Takes tags from the training photos with the most similar colours and edges.",
             Patsi(),

@@ -1,5 +1,6 @@
 """A whole annotation run on this machine's cores, for the command line and notebooks."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,16 +14,17 @@ from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.metrics import Evaluation, evaluate
 from labelpond.annotation.model import Model
-from labelpond.annotation.pipeline import PhotoFile, describe, fit, load_vectors
+from labelpond.annotation.pipeline import PhotoFile, describe, fit, load_vectors, prepare, tag
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading import Collection, list_photos
 from labelpond.errors import InputError, Problem
 from labelpond.files import sha256_of
 from labelpond.home import home_folder
 from labelpond.parallel import chunked, map_on_cores
-from labelpond.progress import Progress, Stages, unwatched
+from labelpond.progress import Progress, Stages, unreported, unwatched
 
 PHOTOS_A_CHUNK = 256
+FEWEST_A_CHUNK = 64  # fewer are done before a process has started
 PHOTOS_A_PREDICTION = 4096
 
 
@@ -46,15 +48,16 @@ def annotate(
 ) -> Outcome:
     """Fits an annotator, or takes a model, and tags the test photos or else the unlabelled ones."""
     cache, labels = cache or VectorCache(home_folder() / "vectors"), collection.labels
-    needs = (method.annotator if isinstance(method, Model) else method).needs()
+    annotator = method.annotator if isinstance(method, Model) else method
+    needs, trains = annotator.needs(), method is annotator and annotator.learns
     target = Split.TEST if Split.TEST in labels.split else Split.UNLABELLED
-    used = [target] if isinstance(method, Model) else [target, Split.TRAIN]
-    photos, problems = _describe_rows(
+    used = [target, Split.TRAIN] if trains else [target]
+    photos, problems = describe_rows(
         collection, np.flatnonzero(np.isin(labels.split, used)), needs, cache, stages
     )
     trained = {row: photo for row, photo in photos.items() if labels.split[row] == Split.TRAIN}
     tagged = {row: photo for row, photo in photos.items() if labels.split[row] == target}
-    if not tagged and (target == Split.TEST or isinstance(method, Model)):
+    if not tagged and (target == Split.TEST or not trains):
         cause = f" {problems[0].path}: {problems[0].reason}" if problems else ""
         raise InputError(f"There is no readable photo to tag.{cause}")
     if not isinstance(method, Model):
@@ -78,7 +81,7 @@ def unlabelled(root: Path) -> Collection:
     return Collection(root, photos, Labels((), np.zeros((len(photos), 0), bool), split), (), ())
 
 
-def _describe_rows(
+def describe_rows(
     collection: Collection,
     rows: np.ndarray,
     descriptors: Sequence[Descriptor],
@@ -88,12 +91,21 @@ def _describe_rows(
     """The photos that now have vectors, by row, and why the others have none."""
     photos, problems = _identify(collection, rows, stages("Reading"))
     missing = cache.missing(descriptors, [photo.sha256 for photo in photos.values()])
-    chunks = chunked([each for each in photos.values() if each.sha256 in missing], PHOTOS_A_CHUNK)
+    lacking = [photo for photo in photos.values() if photo.sha256 in missing]
+    if lacking:
+        downloads = any(descriptor.pending_downloads() for descriptor in descriptors)
+        prepare(descriptors, stages("Fetching weights") if downloads else unreported)
     work = partial(describe, descriptors=descriptors, cache=cache)
-    for found in map_on_cores(work, chunks, stages("Describing")):
+    for found in map_on_cores(work, _even_chunks(lacking), stages("Describing")):
         problems += found
     failed = {problem.path for problem in problems}
     return {row: photo for row, photo in photos.items() if photo.name not in failed}, problems
+
+
+def _even_chunks(photos: Sequence[PhotoFile]) -> list[Sequence[PhotoFile]]:
+    """Equal ones, and an even number, so that no core is left with the last one alone."""
+    pairs = math.ceil(len(photos) / (2 * PHOTOS_A_CHUNK)) or 1
+    return chunked(photos, max(FEWEST_A_CHUNK, math.ceil(len(photos) / (2 * pairs))))
 
 
 def _identify(
@@ -118,7 +130,7 @@ def _training(
     cache: VectorCache,
     seed: int,
 ) -> Training:
-    vectors = load_vectors(list(photos.values()), descriptors, cache)
+    vectors = load_vectors(list(photos.values()), descriptors, cache) if photos else {}
     hashes = tuple(photo.sha256 for photo in photos.values())
     return Training(vectors, labels.tags[list(photos)], labels.concepts, hashes, seed)
 
@@ -126,9 +138,12 @@ def _training(
 def _predict(
     model: Model, photos: Sequence[PhotoFile], cache: VectorCache, progress: Progress
 ) -> Prediction:
-    chunks, parts = chunked(photos, PHOTOS_A_PREDICTION) or [photos], []
+    if not photos:
+        shape = (0, len(model.concepts))
+        return Prediction(model.concepts, np.zeros(shape, np.float32), np.zeros(shape, bool))
+    chunks, parts = chunked(photos, PHOTOS_A_PREDICTION), []
     for chunk in chunks:
-        parts.append(model.predict(load_vectors(chunk, model.annotator.needs(), cache)))
+        parts.append(tag(model, chunk, cache))
         progress(len(parts) / len(chunks))
     return Prediction.concatenate(parts)
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -13,6 +13,7 @@ from labelpond.annotation.suspects import Suspects
 from labelpond.arrays import Arrays
 from labelpond.parameters import Component
 from labelpond.progress import Progress
+from labelpond.settings import override
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class Annotator(Component):
     @abstractmethod
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
         """A photo's result does not depend on the others in the batch."""
+
+    def on(self, descriptor: Descriptor) -> Self:
+        """The same method with this descriptor in place of its own, if it can take another."""
+        takes = "descriptor" in type(self).model_fields
+        return override(self, {"descriptor": descriptor}) if takes else self
 
     def pending_downloads(self) -> dict[str, int]:
         wanted = (descriptor.pending_downloads() for descriptor in self.needs())

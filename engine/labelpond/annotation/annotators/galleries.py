@@ -5,7 +5,7 @@ import numpy as np
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.distances.base import Distance
-from labelpond.annotation.neighbours import nearest
+from labelpond.annotation.neighbours import Neighbours, nearest
 from labelpond.annotation.prediction import Gallery
 from labelpond.arrays import Arrays
 
@@ -20,5 +20,9 @@ def illustrate(title: str, queries: np.ndarray, arrays: Arrays, distance: Distan
     """Neighbours that cast no votes, among a fit's `vectors`, which are in its `order`."""
     references = arrays["vectors"]
     found = nearest(queries, references, distance, min(ILLUSTRATIONS, len(references)))
+    return as_illustration(title, found, arrays["order"])
+
+
+def as_illustration(title: str, found: Neighbours, order: np.ndarray) -> Gallery:
     no_votes = np.full_like(found.distances, np.nan)
-    return Gallery(title, arrays["order"][found.rows], found.distances, no_votes)
+    return Gallery(title, order[found.rows], found.distances, no_votes).first(ILLUSTRATIONS)

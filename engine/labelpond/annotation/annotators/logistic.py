@@ -1,57 +1,83 @@
-"""Logistic regression with a few inputs and very many rows, which turns scores into chances."""
+"""Logistic regression on all pairs of a photo and a concept, which turns scores into chances."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
 MOST_STEPS = 50
-NEGATIVES_KEPT = 100_000
+CELLS_KEPT = 50_000  # of the positives, and as many negatives
+
+# The inputs. Each broadcasts to photos by concepts.
+Terms = Sequence[np.ndarray | float]
 
 
-def fit_logistic(
-    inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, start: np.ndarray, firmness: float
-) -> np.ndarray:
-    """Newton's method. A Gaussian prior at `start` decides what the rows are too few to."""
+@dataclass(frozen=True)
+class Cells:
+    """A sample of the pairs, with weights by which it stands for them all."""
 
-    def loss(coefficients: np.ndarray) -> float:
-        odds, moved = inputs @ coefficients, coefficients - start
-        return weights @ (np.logaddexp(0, odds) - truth * odds) + firmness / 2 * moved @ moved
+    inputs: np.ndarray  # cells by terms
+    truth: np.ndarray
+    weights: np.ndarray
 
-    coefficients, lowest = start, loss(start)
-    for _ in range(MOST_STEPS):
-        chances = expit(inputs @ coefficients)
-        slope = (weights * (chances - truth)) @ inputs + firmness * (coefficients - start)
-        bend = (inputs.T * (weights * chances * (1 - chances))) @ inputs
-        step = np.linalg.solve(bend + firmness * np.eye(len(start)), slope)
-        if step @ slope < 1e-4:
-            break
-        while (reached := loss(coefficients - step)) > lowest:
-            step /= 2
-        coefficients, lowest = coefficients - step, reached
-    return coefficients
+    @classmethod
+    def sample(cls, terms: Terms, truth: np.ndarray, salience: np.ndarray) -> "Cells":
+        """Nearly all pairs are plain negatives, of low `salience`, and those are thinned most."""
+        rates = CELLS_KEPT / 2 * (salience / (salience.sum() or 1) + 1 / truth.size)
+        rates[truth] = CELLS_KEPT / max(truth.sum(), 1)
+        kept = np.nonzero(np.random.default_rng(0).random(truth.shape, np.float32) < rates)
+        inputs = np.array([np.broadcast_to(term, truth.shape)[kept] for term in terms], np.float64)
+        return cls(inputs.T, truth[kept], 1 / np.minimum(rates[kept], 1, dtype=np.float64))
+
+    def fit(self, start: np.ndarray, firmness: np.ndarray | float, rising: int = 0) -> np.ndarray:
+        """A Gaussian prior at `start` decides what the cells are too few to.
+
+        The first `rising` coefficients stay positive, so that no ranking is turned upside down.
+        """
+        start, stiffness = start.astype(float), np.full(len(start), firmness, float)
+        coefficients = self._newton(start, stiffness)
+        for _ in range(rising):
+            if coefficients[lowest := coefficients[:rising].argmin()] < 0:
+                start[lowest], stiffness[lowest] = 0.01, 1e9
+                coefficients = self._newton(start, stiffness)
+        return coefficients
+
+    def _newton(self, start: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
+        def loss(coefficients: np.ndarray) -> float:
+            odds = self.inputs @ coefficients
+            misfit = self.weights @ (np.logaddexp(0, odds) - self.truth * odds)
+            return misfit + stiffness @ (coefficients - start) ** 2 / 2
+
+        coefficients, lowest = start.copy(), loss(start)
+        for _ in range(MOST_STEPS):
+            chances = expit(self.inputs @ coefficients)
+            slope = (self.weights * (chances - self.truth)) @ self.inputs
+            slope += stiffness * (coefficients - start)
+            bend = (self.inputs.T * (self.weights * chances * (1 - chances))) @ self.inputs
+            step = np.linalg.solve(bend + np.diag(stiffness), slope)
+            if step @ slope < 1e-3:
+                break
+            while (reached := loss(coefficients - step)) > lowest:
+                step /= 2
+            coefficients, lowest = coefficients - step, reached
+        return coefficients
 
 
-def telling_cells(scores: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Flat positions of a sample of the cells, and weights with which it stands for them all.
-
-    Nearly all cells are negatives with low scores, and those are thinned most.
-    """
-    size = np.abs(scores).ravel()
-    rates = NEGATIVES_KEPT / 2 * (size / (size.sum() or 1) + 1 / size.size)
-    rates[truth.ravel()] = NEGATIVES_KEPT / max(truth.sum(), 1)
-    cells = np.flatnonzero(np.random.default_rng(0).random(size.size, np.float32) < rates)
-    return cells, 1 / np.minimum(rates[cells], 1, dtype=np.float64)
+def weighed(terms: Terms, coefficients: np.ndarray) -> np.ndarray:
+    """The log odds, in float32. A term's coefficient may differ between the concepts."""
+    pairs = zip(coefficients.astype(np.float32), terms, strict=True)
+    return np.asarray(sum(weight * term for weight, term in pairs), np.float32)
 
 
 def base_odds(truth: np.ndarray) -> np.ndarray:
     """Each concept's log odds, kept finite for one that is on every photo or none."""
-    return logit((truth.sum(axis=0) + 0.5) / (len(truth) + 1))
+    return logit((truth.sum(axis=0) + 0.5) / (len(truth) + 1)).astype(np.float32)
 
 
 def as_probabilities(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Any annotator's out-of-sample scores, as the chance that the concept is there."""
     scaled = np.maximum(scores, 0) / (np.abs(scores).max() or 1)
-    terms = [scaled, np.sqrt(scaled), base_odds(truth).astype(np.float32), np.float32(1)]
-    cells, weights = telling_cells(scaled, truth)
-    inputs = np.column_stack([np.broadcast_to(term, truth.shape).flat[cells] for term in terms])
-    fitted = fit_logistic(inputs, truth.flat[cells], weights, np.array([0, 0, 1.0, 0]), 0.1)
-    return expit(sum(float(weight) * term for weight, term in zip(fitted, terms, strict=True)))
+    terms = [scaled, np.sqrt(scaled), base_odds(truth), 1]
+    cells = Cells.sample(terms, truth, scaled)
+    return expit(weighed(terms, cells.fit(np.array([0, 0, 1, 0]), firmness=0.1)))

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from labelpond.annotation.annotators.base import Fit, Training
-from labelpond.annotation.annotators.patsi import Patsi, Tuning, Voter, ballots
+from labelpond.annotation.annotators.patsi import Patsi, Tuning, Voter
 from labelpond.annotation.annotators.refinement import Curve
 from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.annotators.storage import prefixed, within
@@ -112,7 +112,7 @@ class MultiPatsi(Voter):
         trust = np.array([_trust(tuning.decided, truth) for tuning in tunings])
         quality = [macro_f(tuning.decided, truth) for tuning in tunings]
         ks, ts = np.array([each.k for each in tunings]), np.array([each.t for each in tunings])
-        arrays = {"trust": trust, "ks": ks, "ts": ts, **ballots(roster)}
+        arrays = {"trust": trust, "ks": ks, "ts": ts, **roster.ballots}
         for index, tuning in enumerate(tunings):
             arrays |= prefixed(str(index), tuning.arrays)
         members = {

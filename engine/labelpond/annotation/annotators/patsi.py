@@ -117,7 +117,7 @@ class Patsi(Voter):
         scores = self.reported(tuning.scores, tuning.decided)
         return Fit(
             training.concepts,
-            arrays={**tuning.arrays, **ballots(roster)},
+            arrays={**tuning.arrays, **roster.ballots},
             tuned={"k": tuning.k, "t": tuning.t},
             validation={
                 "map": mean_average_precision(scores, truth),
@@ -172,8 +172,3 @@ class Patsi(Voter):
         row, column = surface.peak
         details["surface"] = surface.as_json()
         return int(surface.ks[row]), float(surface.ts[column]), details
-
-
-def ballots(roster: Roster) -> dict[str, np.ndarray]:
-    """The arrays of a fit that do not depend on the descriptor."""
-    return {"order": roster.order, **TagLists.of(roster.tags)._asdict()}

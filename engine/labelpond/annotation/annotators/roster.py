@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labelpond.annotation.annotators.base import Training
+from labelpond.annotation.annotators.voting import TagLists
 from labelpond.annotation.distances.base import Distance
 from labelpond.annotation.neighbours import Neighbours, nearest
 from labelpond.annotation.suspects import EVIDENCE, Suspects, find_suspects
@@ -39,6 +40,11 @@ class Roster:
     def others(self) -> int:
         """How many neighbours every photo has besides its copies."""
         return len(self.order) - int(np.diff(self.copies).max())
+
+    @property
+    def ballots(self) -> dict[str, np.ndarray]:
+        """What a fit keeps so that these photos can vote and be shown."""
+        return {"order": self.order, **TagLists.of(self.tags)._asdict()}
 
     def sample(self, most: int) -> np.ndarray:
         """Ascending places to tune on, which keeps the time linear in large sets."""

@@ -4,6 +4,8 @@ import numpy as np
 
 from labelpond.annotation.metrics.decisions import Tally
 
+LEAST_CHANCE = 0.15  # a tag that is less likely would be noise, whatever it does for F
+
 
 def macro_f(decided: np.ndarray, truth: np.ndarray) -> float:
     return float(np.nanmean(Tally.of(decided, truth).f))
@@ -33,3 +35,25 @@ def macro_f_along(scores: np.ndarray, truth: np.ndarray, ts: np.ndarray) -> np.n
         given, hits = (len(s) - np.sort(s).searchsorted(ts) for s in (everything, positives))
         total += 2 * hits / (given + len(positives))
     return total / len(present)
+
+
+def expected_f_cuts(probabilities: np.ndarray) -> np.ndarray:
+    """For each concept, half of the best F that its probabilities promise.
+
+    A tag that is likelier than that raises the expected F. Expected hits are far
+    steadier than counted ones when a concept has few photos.
+    """
+    hits = np.sort(probabilities.T, axis=1)[:, ::-1].cumsum(axis=1, dtype=np.float64)
+    promised = 2 * hits / (np.arange(1, len(probabilities) + 1) + hits[:, -1:])
+    return np.maximum(promised.max(axis=1) / 2, LEAST_CHANCE)
+
+
+def precision_cut(probabilities: np.ndarray, truth: np.ndarray, target: float) -> float:
+    """The lowest threshold at which all tags together reach the target, expected and counted."""
+    likely = probabilities > target / 4
+    ranked = np.argsort(-probabilities[likely], kind="stable")
+    chances, given = probabilities[likely][ranked], np.arange(1, len(ranked) + 1)
+    hits = np.minimum(chances.cumsum(dtype=np.float64), truth[likely][ranked].cumsum())
+    whole = np.diff(chances, append=0) < 0  # tied scores pass together
+    reaching = np.flatnonzero((hits >= target * given) & whole)
+    return float(chances[reaching[-1]] if len(reaching) else chances.max(initial=target))

@@ -1,0 +1,138 @@
+"""PDA with a Gaussian kernel on fused descriptors, backed by neighbours and the concepts' names."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+from scipy.special import expit
+
+from labelpond.annotation.annotators import ridge
+from labelpond.annotation.annotators.agreement import VOTERS, agreeing_votes
+from labelpond.annotation.annotators.base import Annotator, Fit, Training
+from labelpond.annotation.annotators.calibration import Opinions
+from labelpond.annotation.annotators.fusion import Fusion
+from labelpond.annotation.annotators.galleries import as_illustration
+from labelpond.annotation.annotators.kernel_tuning import Kernel
+from labelpond.annotation.annotators.logistic import base_odds
+from labelpond.annotation.annotators.names import embed_concepts, learn_names, name_chances
+from labelpond.annotation.annotators.review import Review, review
+from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.storage import prefixed, within
+from labelpond.annotation.annotators.thresholds import expected_f_cuts, macro_f, precision_cut
+from labelpond.annotation.annotators.voting import TagLists
+from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.descriptors.base import Descriptor, Vectors
+from labelpond.annotation.distances import DISTANCES
+from labelpond.annotation.metrics.ranking import mean_average_precision
+from labelpond.annotation.neighbours import nearest
+from labelpond.annotation.prediction import Prediction
+from labelpond.arrays import Arrays
+from labelpond.progress import Progress, between
+from labelpond.settings import override
+
+SIGLIP = DESCRIPTORS["siglip"]
+FUSION_PHOTOS = 2000
+NAMING_PHOTOS = 20_000
+
+
+class KernelPda(Annotator):
+    """All tuning and calibration rest on leave-one-out values, which cost no extra fit."""
+
+    kind = "kernel-pda"
+    calibrated = True
+
+    descriptors: tuple[Annotated[Descriptor, DESCRIPTORS], ...] = Field(
+        (DESCRIPTORS["dinov2"], SIGLIP),
+        min_length=1,
+        max_length=50,
+        description="What is fused, separated by commas.",
+    )
+    weights: tuple[Annotated[float, Field(ge=0.001, le=1000)], ...] = Field(
+        (), description="One for each descriptor, separated by commas. Leave empty for equal ones."
+    )
+    names: bool = Field(
+        True, description="Start from what the concepts' names say. Used only with siglip."
+    )
+    precision: float | None = Field(
+        None,
+        ge=0.05,
+        le=0.999,
+        description="The share of tags that should be right. Leave empty for the best F.",
+    )
+    kernel: Kernel = Kernel()
+
+    @model_validator(mode="after")
+    def _check_weights(self) -> Self:
+        if len(self.weights) not in (0, len(self.descriptors)):
+            raise ValueError("Give as many weights as descriptors, or leave weights empty")
+        return self
+
+    def needs(self) -> tuple[Descriptor, ...]:
+        return tuple(dict.fromkeys(self.descriptors))
+
+    def on(self, descriptor: Descriptor) -> Self:
+        return override(self, {"descriptors": (descriptor,), "weights": ()})
+
+    def fit(self, training: Training, progress: Progress) -> Fit:
+        roster, vectors = Roster.of(training), training.vectors
+        arrays = self._learn_inputs(roster, between(progress, 0, 0.25))
+        fused = self._fusion(vectors).apply(arrays, roster.order, between(progress, 0.25, 0.3))
+        baseline = _baseline(arrays, vectors, len(fused))[roster.order]
+        solution = self.kernel.solve(roster, fused, baseline, between(progress, 0.3, 0.85))
+        judged = review(roster, fused, solution.held_out, between(progress, 0.85, 1))
+        cuts = self._cuts(judged)
+        arrays |= {"vectors": fused, "landmarks": solution.landmarks, "weights": solution.weights}
+        arrays |= {"calibration": judged.coefficients, "cuts": cuts, **roster.ballots}
+        return Fit(
+            training.concepts,
+            arrays,
+            tuned={"sharpness": solution.sharpness, "penalty": solution.penalty},
+            validation={
+                "map": mean_average_precision(judged.probabilities, judged.truth),
+                "f_macro": macro_f(judged.probabilities >= cuts, judged.truth),
+            },
+            suspects=judged.suspects,
+        )
+
+    def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
+        arrays, count = fit.arrays, len(vectors[self.descriptors[0]])
+        fused, known = self._fusion(vectors).apply(arrays, np.arange(count)), arrays["vectors"]
+        anchors, sharpness = known[arrays["landmarks"]], fit.tuned["sharpness"]
+        values = ridge.regress(fused, anchors, arrays["weights"], sharpness)
+        values += _baseline(arrays, vectors, count)
+        found = nearest(fused, known, DISTANCES["cosine"], min(VOTERS, len(known)))
+        votes = agreeing_votes(values, found, TagLists(arrays["starts"], arrays["columns"]))
+        scores = Opinions(values, votes).probabilities(arrays["calibration"], arrays["odds"])
+        gallery = as_illustration(self._title, found, arrays["order"])
+        return Prediction(fit.concepts, scores, scores >= arrays["cuts"], (gallery,))
+
+    @property
+    def _title(self) -> str:
+        names = [DESCRIPTORS.name_of(descriptor) for descriptor in self.needs()]
+        return (" and ".join(names) if len(names) < 3 else f"{len(names)} descriptors") + ", cosine"
+
+    def _fusion(self, vectors: Vectors) -> Fusion:
+        return Fusion.of(vectors, self.descriptors, self.weights or [1] * len(self.descriptors))
+
+    def _learn_inputs(self, roster: Roster, progress: Progress) -> dict[str, np.ndarray]:
+        training = roster.training
+        arrays = self._fusion(training.vectors).learn(roster.order[roster.sample(FUSION_PHOTOS)])
+        if self.names and SIGLIP in self.descriptors:
+            rows = roster.order[roster.sample(NAMING_PHOTOS)]
+            texts = embed_concepts(training.concepts, progress)
+            rule = learn_names(training.vectors[SIGLIP][rows], training.tags[rows], texts)
+            arrays |= prefixed("names", rule)
+        return arrays | {"odds": base_odds(training.tags)}
+
+    def _cuts(self, judged: Review) -> np.ndarray:
+        if not self.precision:
+            return expected_f_cuts(judged.probabilities)
+        cut = precision_cut(judged.probabilities, judged.truth, self.precision)
+        return np.full(judged.truth.shape[1], cut)
+
+
+def _baseline(arrays: Arrays, vectors: Vectors, count: int) -> np.ndarray:
+    """Photos by concepts: the chances before any training photo is consulted."""
+    if rule := within("names", arrays):
+        return name_chances(rule, vectors[SIGLIP])
+    return np.broadcast_to(expit(arrays["odds"]), (count, len(arrays["odds"])))

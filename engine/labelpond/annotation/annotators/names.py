@@ -1,0 +1,74 @@
+"""What the concepts' names alone say about a photo, through SigLIP's shared space."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from labelpond.annotation import pretrained
+from labelpond.annotation.annotators.logistic import Cells, base_odds
+from labelpond.arrays import Arrays
+from labelpond.progress import Progress
+
+# How far a name sets its photos apart from the rest, in standard deviations: mean and spread.
+IF_MEANINGFUL = (2.5, 1.2)
+IF_CODE = (0.0, 0.7)
+LEAST_MEANINGFUL = 0.2  # with a smaller share of the names, the few that seem to fit do so by luck
+
+
+def embed_concepts(concepts: Sequence[str], progress: Progress) -> np.ndarray:
+    """Unit vectors, one row a concept."""
+    return pretrained.embed_texts([f"a photo of {_words(name)}." for name in concepts], progress)
+
+
+def learn_names(photos: np.ndarray, truth: np.ndarray, texts: np.ndarray) -> Arrays:
+    """A linear rule for the log odds of each concept whose name fits its photos. Empty if none.
+
+    All concepts share its three coefficients, so it holds even for one with a single photo.
+    """
+    named = _meaningful(photos @ texts.T, truth)
+    if not named.any():
+        return {}
+    # What all the names have in common, such as being captions, tells none of them apart.
+    directions = (texts - texts[named].sum(axis=0) / (named.sum() + 2)).T * named
+    centre = photos.mean(axis=0) @ directions
+    matches = (photos @ directions - centre)[:, named]
+    spread, odds = matches.std() + 1e-9, base_odds(truth)
+    terms, salience = [matches / spread, odds[named], 1], np.exp(np.minimum(matches / spread, 4))
+    cells = Cells.sample(terms, truth[:, named], salience)
+    slope, by_odds, shift = cells.fit(np.array([2, 1, -1.0]), firmness=1)
+    intercepts = np.where(named, by_odds * odds + shift - slope / spread * centre, odds)
+    return {"weights": directions * np.float64(slope / spread), "intercepts": intercepts}
+
+
+def name_chances(rule: Arrays, photos: np.ndarray) -> np.ndarray:
+    return expit(photos @ rule["weights"] + rule["intercepts"]).astype(np.float32)
+
+
+def _words(name: str) -> str:
+    """Splits snake_case, camelCase and paths such as animals/cat."""
+    return re.sub(r"[_/|\-]+|(?<=[a-z])(?=[A-Z])", " ", name)
+
+
+def _meaningful(cosines: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Sorts the names into words and codes, as a mixture whose proportion is found by EM."""
+    present, absent = truth.sum(axis=0), (~truth).sum(axis=0)
+    with_it, without = np.maximum(present, 1), np.maximum(absent, 1)
+    means = (cosines * truth).sum(axis=0) / with_it, (cosines * ~truth).sum(axis=0) / without
+    spread = (cosines - np.where(truth, *means)).std(axis=0) + 1e-6
+    judged = (present > 0) & (absent > 0)
+    apart, doubt = np.clip((means[0] - means[1]) / spread, -5, 5), 1 / with_it + 1 / without
+    word, code = (
+        np.where(judged, _density(apart - mean, deviation**2 + doubt), 1)
+        for mean, deviation in (IF_MEANINGFUL, IF_CODE)
+    )
+    share = 0.5
+    for _ in range(50):
+        chances = share * word / (share * word + (1 - share) * code)
+        share = (chances.sum() + 0.5) / (len(chances) + 1)
+    return (chances > 0.5) & (share > LEAST_MEANINGFUL)
+
+
+def _density(gaps: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    return np.exp(-(gaps**2) / (2 * variances)) / np.sqrt(variances)

@@ -1,0 +1,47 @@
+"""Kernel PDA's verdict on its own training photos, each judged from all the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labelpond.annotation.annotators.agreement import VOTERS, agreeing_votes
+from labelpond.annotation.annotators.calibration import Opinions
+from labelpond.annotation.annotators.logistic import as_probabilities, base_odds
+from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.voting import TagLists
+from labelpond.annotation.distances import DISTANCES
+from labelpond.annotation.suspects import MOST_SUSPECTS, Suspects, doubts, find_suspects
+from labelpond.progress import Progress
+
+CALIBRATION_PHOTOS = 5000
+
+
+@dataclass(frozen=True)
+class Review:
+    coefficients: np.ndarray  # of the calibration
+    probabilities: np.ndarray  # of a random sample of the photos
+    truth: np.ndarray  # of the same
+    suspects: Suspects  # among all of them
+
+
+def review(roster: Roster, fused: np.ndarray, held_out: np.ndarray, progress: Progress) -> Review:
+    """Finding every photo's voters would be quadratic, so only a sample's and the odd ones' are."""
+    sample = roster.sample(CALIBRATION_PHOTOS)
+    places = (
+        sample if len(sample) == len(fused) else np.union1d(sample, _odd(held_out, roster.tags))
+    )
+    found = roster.neighbours(places, fused, DISTANCES["cosine"], VOTERS, progress)
+    values = held_out[places]
+    votes = agreeing_votes(values, found, TagLists.of(roster.tags))
+    sampled, truth, odds = np.isin(places, sample), roster.tags[sample], base_odds(roster.tags)
+    coefficients = Opinions(values[sampled], votes[sampled]).calibrate(truth, odds)
+    probabilities = Opinions(values, votes).probabilities(coefficients, odds)
+    rows, neighbours = roster.order[places], roster.order[found.rows]
+    suspects = find_suspects(probabilities, rows, roster.training.tags, neighbours.__getitem__)
+    return Review(coefficients, probabilities[sampled], truth, suspects)
+
+
+def _odd(held_out: np.ndarray, tags: np.ndarray) -> np.ndarray:
+    """The places whose labels the regression alone doubts most."""
+    doubt = doubts(as_probabilities(held_out, tags), tags).max(axis=1)
+    return np.argsort(-doubt, kind="stable")[: 2 * MOST_SUSPECTS]

@@ -1,0 +1,64 @@
+"""A file that lists the concepts to tag without labels."""
+
+import csv
+import re
+from pathlib import Path
+
+from labelpond.annotation.reading.cells import Row, read_rows, read_text
+from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.reading.workbooks import is_workbook
+from labelpond.errors import InputError
+from labelpond.limits import limits
+
+HEADING = re.compile(
+    r"((concept|label|tag|keyword|class|category)[ _]?)?names?"
+    r"|concepts?|labels?|tags?|keywords?|class(es)?|category|categories"
+)
+HEADER_WITHIN = 3  # rows: a title or two may stand above it
+NUMBER = re.compile(r"\d+[.):]?(\s+|$)")
+
+
+def read_concepts(path: Path) -> tuple[str, ...]:
+    """One name a line, numbered or not; or all on one line; or a table's column of names."""
+    try:
+        names = _names(
+            read_rows(path, is_key=bool) if is_workbook(path) else _rows(read_text(path))
+        )
+        limits().check("concepts", len(names), f"It lists {len(names):,} concepts")
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{path.name}: {error}") from error
+    if not names:
+        raise InputError(f"{path.name} lists no concepts. Write one name a line.")
+    return tuple(names)
+
+
+def _rows(text: str) -> list[Row]:
+    """Unlike in a label table, a space never separates cells."""
+    lines = text.splitlines()
+    delimiter = max("\t,;|", key=lambda mark: sum(mark in line for line in lines))
+    cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = (Row(line, [cell.strip() for cell in row]) for line, row in enumerate(cells, start=1))
+    return [row for row in rows if any(row.cells)]
+
+
+def _names(rows: list[Row]) -> list[str]:
+    for index, row in enumerate(rows[: min(HEADER_WITHIN, len(rows) - 1)]):
+        for column, cell in enumerate(row.cells):
+            if HEADING.fullmatch(folded(cell)):
+                return _column(rows[index + 1 :], column, len(row.cells))
+    lines = [[cell for cell in row.cells if cell] for row in rows]
+    if len(lines) == 1:
+        return lines[0]
+    if all(NUMBER.match(line[0]) for line in lines):
+        lines = [[*filter(None, [NUMBER.sub("", line[0], count=1), *line[1:]])] for line in lines]
+    return _column([Row(row.line, line) for row, line in zip(rows, lines, strict=True)], 0, 1)
+
+
+def _column(rows: list[Row], column: int, width: int) -> list[str]:
+    for row in rows:
+        if any(row.cells[width:]):
+            raise InputError(
+                f"Line {row.line} has more cells than expected. Write one name a line, "
+                "in quotes if it has a comma, or head the column of names `concept`."
+            )
+    return [row.cell(column) for row in rows if row.cell(column)]
