@@ -1,7 +1,8 @@
 """How quickly `labelpond inspect` refuses oversized input, with its address space capped at 1 GB.
 
-Each time is the wall-clock time of the whole command, start-up included, and the least of three.
-A refusal counts only if its message names the limit. The archives of zeros really expand to 2 GB.
+Each time is the CPU time of the whole command, start-up included. It has one thread and waits for
+nothing, so on an idle machine that is its wall-clock time, which is shown beside it.
+A refusal counts only if its message names the limit.
 """
 
 import io
@@ -11,7 +12,6 @@ import struct
 import subprocess
 import sys
 import tarfile
-import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,21 +32,22 @@ def run() -> Iterator[Check]:
         ("A PNG of 60,000 by 60,000", "a.png", _png, "PIXELS"),
         ("A NIfTI of 4,000 cubed", "a.nii", _nifti, "VOXELS"),
         ("An NRRD of 4,000 cubed", "a.nrrd", _nrrd, "VOXELS"),
-        ("A zip that expands 1,000 times", "a.zip", _zip_of_zeros, "EXPANSION"),
+        ("A zip of 2 GB of zeros", "a.zip", _zip_of_zeros, "EXPANSION"),
         ("A zip of 2,100,000 files", "b.zip", _zip_of_many, "FILES"),
-        ("A tar.gz that expands 1,000 times", "a.tar.gz", _tar_of_zeros, "EXPANSION"),
+        ("A tar.gz of 2 GB of zeros", "a.tar.gz", _tar_of_zeros, "EXPANSION"),
     ]
     with TemporaryDirectory() as scratch:
         for title, name, write, limit in inputs:
             write(path := Path(scratch, name))
-            seconds, message = min(_inspect(path) for _ in range(3))
+            seconds, waited, message = _inspect(path)
             refused = f"LABELPOND_MAX_{limit}" in message
-            measured = f"{seconds:.2f} s" + ("" if refused else f", not refused: {message[-80:]!r}")
+            measured = f"{seconds:.2f} s ({waited:.1f} s by the clock)"
+            measured += "" if refused else f", not refused: {message[-80:]!r}"
             yield Check(title, measured, "2 s", refused and seconds <= 2)
 
 
-def _inspect(path: Path) -> tuple[float, str]:
-    started = time.perf_counter()
+def _inspect(path: Path) -> tuple[float, float, str]:
+    before = os.times()
     done = subprocess.run(
         [sys.executable, "-c", "from labelpond_web.cli import main; main()", "inspect", path],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES)),
@@ -54,7 +55,8 @@ def _inspect(path: Path) -> tuple[float, str]:
         capture_output=True,
         text=True,
     )
-    return time.perf_counter() - started, done.stderr
+    _, _, user, system, waited = (now - then for now, then in zip(os.times(), before, strict=True))
+    return user + system, waited, done.stderr
 
 
 def _png(path: Path) -> None:
@@ -77,7 +79,10 @@ def _nrrd(path: Path) -> None:
 
 
 def _zip_of_zeros(path: Path) -> None:
-    with ZipFile(path, "w", ZIP_DEFLATED) as zipped, zipped.open("a", "w", force_zip64=True) as a:
+    with (
+        ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as zipped,
+        zipped.open("a", "w", force_zip64=True) as a,
+    ):
         for _ in range(ZEROS_BLOCKS):
             a.write(ZEROS)
 

@@ -1,9 +1,9 @@
 """Checking photos for import (hash, decode, thumbnail, fingerprint), beside a plain Pillow decode.
 
 Times are CPU time, the least of several passes. The small photos are `voc100`. Each 12-megapixel
-photo is a mosaic of them, so that it has real detail throughout, saved at JPEG quality 92. Growth is
-measured on links to Corel's photos with a tag table, and includes finding the photos, reading the
-labels, grouping duplicates and splitting.
+photo is a mosaic of them, so that it has real detail throughout, saved at JPEG quality 92. Growth
+is measured on links to Corel's photos with a tag table, and includes finding the photos, reading
+the labels, grouping duplicates and splitting.
 """
 
 from collections.abc import Iterator

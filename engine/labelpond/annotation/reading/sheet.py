@@ -1,7 +1,11 @@
 """What a reader of any label format returns."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
+
+# Databases and XML refuse these, and terminals obey them.
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,4 +36,4 @@ def folded(text: str) -> str:
 
 
 def tidied(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", UNPRINTABLE.sub("", text)).split())

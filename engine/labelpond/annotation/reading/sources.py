@@ -85,7 +85,8 @@ def with_entries(source: Source, entries: Sequence[tuple[int, Entry]], part: str
 
 
 def _says_anything(sheet: Sheet) -> bool:
-    return part_named(sheet.name) == "test" or any(e.tags or e.part for e in sheet.entries)
+    is_held_out = part_named(sheet.name) in ("test", "validation")
+    return is_held_out or any(entry.tags or entry.part for entry in sheet.entries)
 
 
 def _refuse_to_go_without(problems: list[Problem], format: str, sources: list[Source]) -> None:

@@ -10,7 +10,7 @@ from labelpond.annotation.reading.cells import Row, read_rows
 from labelpond.annotation.reading.columns import Column, NamesPhoto, Table, read_columns
 from labelpond.annotation.reading.headings import PARTS, SPLIT_TICKS, means, plain
 from labelpond.annotation.reading.photos import has_photo_suffix
-from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
+from labelpond.annotation.reading.sheet import Entry, Sheet, folded, tidied
 from labelpond.annotation.reading.tag_lists import cut_cells
 from labelpond.errors import InputError
 
@@ -78,7 +78,7 @@ def _with_concept_list(table: Table, hints: Hints) -> Table:
 def _is_split(column: Column) -> bool:
     if column.is_ticks:
         return plain(column.heading) in SPLIT_TICKS
-    parts = {PARTS.get(cell.lower()) for cell in column.ticks}
+    parts = {PARTS.get(folded(cell)) for cell in column.ticks}
     if means(headings.SPLIT, column.heading):
         return parts != {None} or "split" in plain(column.heading)
     return len(parts) > 1 and None not in parts and not means(headings.TAGS, column.heading)
@@ -88,10 +88,11 @@ def _read_parts(table: Table, column: Column) -> list[str | None]:
     if column.is_ticks:
         ticked, unticked = SPLIT_TICKS[plain(column.heading)]
         return [ticked if column.ticks[cell] else unticked for cell in column.cells]
+    parts = {cell: PARTS.get(folded(cell)) for cell in column.ticks}
     for line, photo, cell in zip(table.lines, table.photos, column.cells, strict=True):
-        if photo and cell and cell.lower() not in PARTS:
+        if photo and cell and not parts[cell]:
             raise InputError(f"Line {line} has the split {cell!r}. Use train, validation or test.")
-    return [PARTS.get(cell.lower()) for cell in column.cells]
+    return [parts[cell] for cell in column.cells]
 
 
 def _tag_columns(table: Table, columns: list[Column]) -> list[Column]:

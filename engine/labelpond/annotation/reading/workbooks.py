@@ -4,6 +4,7 @@ import re
 import zlib
 from datetime import date, time
 from pathlib import Path
+from typing import IO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -11,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from labelpond.errors import InputError
 from labelpond.limits import limits
 
-FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
+FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"([^>/]*)>')
 BYTES_A_CELL = 32  # the library fills in every cell between the first and the last
 
 
@@ -23,7 +24,7 @@ def is_workbook(path: Path) -> bool:
 def read_worksheets(path: Path) -> dict[str, list[list[str]]]:
     """The visible ones that hold anything, by name."""
     try:
-        _check_size(path)
+        _check_book(path)
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -33,7 +34,7 @@ def read_worksheets(path: Path) -> dict[str, list[list[str]]]:
     return {name: [list(map(_text, row)) for row in rows] for name, rows in sheets.items() if rows}
 
 
-def _check_size(path: Path) -> None:
+def _check_book(path: Path) -> None:
     with ZipFile(path) as book:
         book.getinfo("xl/workbook.xml")
         members = [each for each in book.infolist() if not each.filename.startswith("xl/media/")]
@@ -42,13 +43,22 @@ def _check_size(path: Path) -> None:
         for member in members:
             if member.compress_type > ZIP_DEFLATED:
                 raise BadZipFile
-            rows = columns = 0
             with book.open(member) as file:
-                while cells := FILLED_CELL.findall(file.read(1 << 22)):
-                    rows = max(rows, int(cells[-1][1]))
-                    columns = max(columns, *map(_column_number, {cell[0] for cell in cells}))
-            found = f"A sheet has {rows:,} rows of {columns:,} cells, at {BYTES_A_CELL} bytes each"
-            limits().check("table_bytes", rows * columns * BYTES_A_CELL, found)
+                _check_cells(file)
+
+
+def _check_cells(file: IO[bytes]) -> None:
+    rows, columns, tail = 0, 0, b""
+    while block := file.read(1 << 22):
+        cells, tail = FILLED_CELL.findall(tail + block), block[-200:]
+        for column, row, attributes in cells:
+            if b't="e"' in attributes:  # which the library would read as blank
+                cell = (column + row).decode()
+                raise InputError(f"Cell {cell} holds an error, such as #N/A. Correct or clear it.")
+        rows = max([rows, *(int(row) for _, row, _ in cells[-1:])])
+        columns = max([columns, *map(_column_number, {column for column, _, _ in cells})])
+    found = f"A sheet has {rows:,} rows of {columns:,} cells, at {BYTES_A_CELL} bytes each"
+    limits().check("table_bytes", rows * columns * BYTES_A_CELL, found)
 
 
 def _column_number(letters: bytes) -> int:

@@ -10,14 +10,11 @@ from labelpond.segmentation.reading.identities import HIDDEN, Identities
 from labelpond.segmentation.reading.names import (
     FIRST_PLAIN_WORD,
     MASK,
-    ROLES,
     UNNAMED,
     NamedFile,
     split_role,
 )
 from labelpond.segmentation.reading.stacks import aligned
-
-CONTRAST_ORDER = ROLES[:-1]
 
 Group = list[NamedFile]  # one case's files, a scan first
 Groups = dict[str, Group]  # one folder's, by stem

@@ -63,7 +63,7 @@ def find_series(
 
 
 def _more(others: list[str]) -> str:
-    return f" So do {len(others):,} more files beside it." if others else ""
+    return f" So it is with {len(others):,} more beside it." if others else ""
 
 
 def _add(

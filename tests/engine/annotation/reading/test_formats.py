@@ -214,12 +214,16 @@ def test_worksheets_give_the_split_and_numbers_name_photos(tmp_path):
     )
 
 
-def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(tmp_path):
+@pytest.mark.parametrize(
+    ("cell", "value", "cause"),
+    [("XFD1000000", 1, "1,000,000 rows of 16,384 cells"), ("B2", "#N/A", "Cell B2 holds an error")],
+)
+def test_cells_that_would_fill_the_memory_or_vanish_are_refused(tmp_path, cell, value, cause):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write("A1", "image")
-        sheet.write("XFD1000000", "x")
-    with pytest.raises(InputError, match="1,000,000 rows of 16,384 cells"):
+        sheet.write_formula(cell, "=A1", value=value)
+    with pytest.raises(InputError, match=cause):
         read_labels(tmp_path / "a.xlsx")
 
 
@@ -231,6 +235,7 @@ def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(tmp_path):
         ({"1.xml": "<annotation>"}, "Not valid XML"),
         ({"1.xml": '<!DOCTYPE a [<!ENTITY e "x">]><annotation>&e;</annotation>'}, "entities"),
         ({"1.txt": f"2 {BOX}", "classes.txt": "cat\ndog"}, "class 2, which has no name"),
+        ({"1.txt": f"0 {BOX}", "data.yaml": "names: [cat"}, r"data\.yaml: The classes"),
         ({"gt.txt": "1.jpg 0 1 0", "concepts.txt": "cat\ndog"}, "name its 3 concepts"),
     ],
 )
@@ -279,8 +284,8 @@ def test_the_given_split_can_be_replaced(tmp_path):
     assert len(tagged(found, Split.TRAIN)) == 2
 
 
-def test_a_full_stop_does_not_split_a_concept(tmp_path):
-    write(tmp_path, photos("1.jpg 2.jpg") | {"a.csv": '1.jpg,"c++,sky."\n2.jpg,"sky,c"'})
+def test_a_full_stop_or_a_control_character_does_not_split_a_concept(tmp_path):
+    write(tmp_path, photos("1.jpg 2.jpg") | {"a.csv": '1.jpg,"c++,sky."\n2.jpg,"sky\a,c"'})
     assert read_collection(tmp_path).labels.concepts == ("c", "c++", "sky")
 
 

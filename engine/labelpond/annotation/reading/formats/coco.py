@@ -61,6 +61,8 @@ def _entries(data: dict[str, Any]) -> tuple[Entry, ...]:
 def _by_id(data: dict[str, Any], section: str, key: str) -> dict[str, str]:
     values: dict[str, str] = {}
     for each in data[section]:
+        if each[key] in (None, ""):
+            raise KeyError(key)
         if values.setdefault(str(each["id"]), str(each[key])) != str(each[key]):
             raise InputError(f"Two of its {section} have the id {each['id']}.")
     return values

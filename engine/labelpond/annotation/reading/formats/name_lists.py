@@ -16,7 +16,7 @@ NAME_LIST = re.compile(
     r"|(labels|tags|categories)(_?list)?\.txt",
     re.IGNORECASE,
 )
-NUMBERED = re.compile(r'"?(\d+)"?[\s,;:]+(\S.*)')
+NUMBERED = re.compile(r'"?(\d+)(?:\.0*)?"?[\s,;:]+(\S[^\t]*).*')
 LARGEST = 1 << 22
 
 
@@ -46,15 +46,15 @@ def _in_yaml(text: str) -> dict[int, str]:
     pairs = names.items() if isinstance(names, dict) else enumerate(names or ())
     if isinstance(names, str):
         return {}
-    return {int(number): tidied(name) for number, name in pairs if isinstance(name, str)}
+    return {int(number): tidied(name) for number, name in pairs if isinstance(name, str) and name}
 
 
 def _in_lines(text: str) -> dict[int, str]:
-    lines = [line for line in map(tidied, text.splitlines()) if line.strip(",; ")]
+    lines = [line for line in map(str.strip, text.splitlines()) if line.strip(",; ")]
     rows = [NUMBERED.fullmatch(line) for line in lines]
-    numbered = {int(row[1]): row[2].strip('",; ') for row in rows if row}
+    numbered = {int(row[1]): tidied(row[2].strip('",; ')) for row in rows if row}
     # Lines above the first number are a title or a header.
     is_numbered = len(numbered) > max(1, len(lines) / 2) and all(rows[-len(numbered) :])
     if is_numbered and max(numbered) - min(numbered) == len(numbered) - 1:
         return numbered
-    return dict(enumerate(lines))
+    return dict(enumerate(map(tidied, lines)))

@@ -12,6 +12,7 @@ from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.errors import InputError
 
 OBJECT = re.compile(r"(\d{1,9})(?:\.0*)?(?:[\s,;]+[-+]?[\d.][-+\d.eE]*){4,}[\s,;]*")
+CLASS_LIST = re.compile(r"classes\.txt|data(set)?\.ya?ml|.*\.names", re.IGNORECASE)
 SAMPLED_FILES = 50
 
 
@@ -22,6 +23,8 @@ def find(shelf: Shelf) -> Iterator[Sheet]:
         if not (first := next(filled, None)):
             continue
         source, classes = next(name_lists_near(shelf.folder / folder, shelf.name_lists), (None, {}))
+        if not source and (faulty := [p for p in shelf.name_lists if CLASS_LIST.fullmatch(p.name)]):
+            raise InputError(f"{faulty[0].name}: The classes' names cannot be read from it.")
         entries = []
         for name in texts:
             stem = stem_of(name)
