@@ -3,13 +3,14 @@
 from labelpond.parameters import Registry
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.methods.paper import Paper
+from labelpond.segmentation.methods.tissue import Tissue
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.tumour.method import Tumour
 
 PRESETS: Registry[Method] = Registry.of_presets(
     {
         "tumour": (
-            "Finds whole tumours on skull-stripped FLAIR, with T2 if present, without training.",
+            "Finds whole tumours on FLAIR, helped by T2, T1 and T1ce if present, without training.",
             Tumour(),
         ),
         "trained": (
@@ -17,10 +18,11 @@ PRESETS: Registry[Method] = Registry.of_presets(
             "cross-validation over patients, and its model applies to other datasets.",
             Trained(),
         ),
+        "tissue": ("Divides a T1 scan into CSF, grey matter and white matter.", Tissue()),
         "paper": (
             "The published recipe, one threshold for the whole image: for reproduction and "
             "cropped regions, since on a whole scan it only separates head from air.",
-            Paper(bins=256),
+            Paper(),
         ),
     }
 )

@@ -24,7 +24,8 @@ def appearance_maps(view: View, seed: int) -> list[Map]:
     spacing_mm, cover = view.grid.spacing_mm, view.cover
     means = [LocalMean(cover, sigma_mm, spacing_mm) for sigma_mm in SCALES_MM]
     mirror = _mirror(view)
-    maps = [view.depth, _from_midline(view)]
+    right, front, top = _coordinates(view)
+    maps = [view.depth, np.abs(right)]
     for score in view.scores:
         ordinary = cover * (np.abs(score) < 2) * (view.depth > 0)
         maps += [score, score - LocalMean(ordinary, BACKGROUND_MM, spacing_mm).of(score)]
@@ -34,7 +35,7 @@ def appearance_maps(view: View, seed: int) -> list[Map]:
         maps += [means[0].of(darkest), means[0].of(brightest)]
     for one, other in pairwise(view.scores):
         maps += [one - other, means[1].of(one - other), means[1].of(np.abs(one - other))]
-    return maps
+    return [*maps, front, top]
 
 
 def vary_gains(features: np.ndarray, contrasts: int, rng: np.random.Generator) -> np.ndarray:
@@ -67,12 +68,18 @@ def _surroundings(
     yield from (means[0].of(np.abs(score - near)), means[1].of(np.abs(score - middle)))
 
 
-def _from_midline(view: View) -> Map:
-    """In mm. Fuller coordinates would let the trees learn where the few training lesions were."""
-    rightward = sum(
-        map(np.multiply, view.grid.affine[0], np.indices(view.depth.shape, sparse=True))
-    )
-    return np.abs(rightward - rightward[view.depth > 0].mean()).astype(np.float32)
+def for_locating(maps: list[Map]) -> list[Map]:
+    """Without the last two, from which trees would learn where the few training lesions were."""
+    return maps[:-2]
+
+
+def _coordinates(view: View) -> Iterator[Map]:
+    """Rightward, forward and upward from the brain's middle, in its own deviations."""
+    voxels = np.indices(view.depth.shape, sparse=True)
+    for direction in view.grid.affine[:3]:
+        along = sum(map(np.multiply, direction, voxels), np.zeros(1)).astype(np.float32)
+        inside = along[view.depth > 0]
+        yield (along - inside.mean()) / max(inside.std(), 1)
 
 
 def _mirror(view: View) -> Callable[[Map], Map]:

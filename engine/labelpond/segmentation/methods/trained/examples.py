@@ -8,7 +8,7 @@ from nibabel.affines import apply_affine
 
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.segmentation.grids import average_onto, within
-from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps
+from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
 from labelpond.segmentation.methods.trained.filters import LocalMean, read_at
 from labelpond.segmentation.methods.trained.view import View
 
@@ -54,7 +54,7 @@ def examples_of(view: View, labels: np.ndarray, seed: int) -> Examples:
         spacing_mm=spacing_mm,
         scores=view.scores.astype(np.float16),
         searched=searched,
-        lattice_features=features_on(coarse, maps).astype(np.float16),
+        lattice_features=features_on(coarse, for_locating(maps)).astype(np.float16),
         lattice_truth=truth[coarse],
         points=points.astype(np.float32),
         features=read_at(maps, points).astype(np.float16),

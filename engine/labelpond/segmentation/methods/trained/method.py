@@ -32,7 +32,7 @@ class Trained(Method):
         0.4, ge=0.05, le=0.95, description="The probability from which a voxel is labelled."
     )
     least_share: float = Field(
-        0.05, ge=0, le=1, description="Parts weaker than this share of the strongest are dropped."
+        0.01, ge=0, le=1, description="Parts weaker than this share of the strongest are dropped."
     )
 
     def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:

@@ -12,15 +12,15 @@ from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
 from labelpond.progress import Progress
 from labelpond.segmentation.methods.base import Segmentation
-from labelpond.segmentation.methods.trained.appearance import appearance_maps
-from labelpond.segmentation.methods.trained.context import context_of
+from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
+from labelpond.segmentation.methods.trained.context import Context, context_of
 from labelpond.segmentation.methods.trained.contrasts import pick_scans
 from labelpond.segmentation.methods.trained.examples import between_lattice, features_on, lattice
 from labelpond.segmentation.methods.trained.filters import read_at
 from labelpond.segmentation.methods.trained.method import ADJUSTABLE, Trained
 from labelpond.segmentation.methods.trained.outline import classes_within, outline
 from labelpond.segmentation.methods.trained.trees import Trees
-from labelpond.segmentation.methods.trained.view import view_of
+from labelpond.segmentation.methods.trained.view import View, view_of
 from labelpond.segmentation.regions import Regions, built_in_regions
 from labelpond.segmentation.volume import Volume
 from labelpond.settings import changed_settings
@@ -55,25 +55,15 @@ class Model:
 
     def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
         contrast, view = self.main_contrast(scans), view_of(pick_scans(scans, self.contrasts))
-        maps, searched, spacing_mm = (
-            appearance_maps(view, seed),
-            view.cover > 0,
-            view.grid.spacing_mm,
-        )
-        located = self.trees["locator"].predict(features_on(lattice(searched, spacing_mm), maps))
-        rough = between_lattice(located[:, 0], searched, spacing_mm)
-        context = context_of(rough, view.scores, searched, spacing_mm, seed)
+        maps = appearance_maps(view, seed)
+        located, context = self._locate(view, maps, seed)
 
         def judge(name: str, points: np.ndarray) -> np.ndarray:
-            answers = []
-            for some in np.array_split(points, len(points) // POINTS_AT_ONCE + 1):
-                progress(0.5)
-                features = context.features(read_at(maps, some), view.sharp_scores(some), some)
-                answers.append(self.trees[name].predict(features))
-            return np.concatenate(answers)
+            progress(0.5)
+            return self._judge(name, view, maps, context, points)
 
-        limits = self.method.threshold, self.method.least_share
-        mask, chances = outline(view, partial(judge, "outliner"), context.plausible, *limits)
+        outliner = partial(judge, "outliner")
+        mask, chances = outline(view, outliner, context.plausible, located, self.method)
         values = np.array(self.labels, np.min_scalar_type(self.labels[-1]))
         numbers = classes_within(view, partial(judge, "labeller"), mask) if len(values) > 1 else 0
         labels = np.zeros_like(scans[contrast].data, values.dtype)
@@ -87,6 +77,29 @@ class Model:
         }
         fit = context.fit.report(f"{contrast} score").model_copy(update={"thresholds": []})
         return Segmentation(labels, fit, tuple(note for note in notes if notes[note]), probability)
+
+    def _locate(self, view: View, maps: list[Map], seed: int) -> tuple[Map, Context]:
+        """The first stage's probability, and the context once the second has corrected that."""
+        searched, spacing_mm = view.cover > 0, view.grid.spacing_mm
+        coarse = lattice(searched, spacing_mm)
+        first = self.trees["locator"].predict(features_on(coarse, for_locating(maps)))[:, 0]
+        located = between_lattice(first, searched, spacing_mm)
+        context = context_of(located, view.scores, searched, spacing_mm, seed)
+        second, points = np.zeros_like(first), np.argwhere(coarse & context.plausible)
+        second[context.plausible[coarse]] = self._judge("outliner", view, maps, context, points)[
+            :, 0
+        ]
+        corrected = between_lattice(second, searched, spacing_mm)
+        return located, context_of(corrected, view.scores, searched, spacing_mm, seed)
+
+    def _judge(
+        self, name: str, view: View, maps: list[Map], context: Context, points: np.ndarray
+    ) -> np.ndarray:
+        answers = []
+        for some in np.array_split(points, len(points) // POINTS_AT_ONCE + 1):
+            features = context.features(read_at(maps, some), view.sharp_scores(some), some)
+            answers.append(self.trees[name].predict(features))
+        return np.concatenate(answers)
 
     def with_method(self, method: Trained) -> "Model":
         if changed_settings(self.method, method).keys() - set(ADJUSTABLE):

@@ -9,7 +9,7 @@ from nibabel.affines import apply_affine
 from scipy import ndimage
 
 from labelpond.errors import InputError
-from labelpond.segmentation.brain import fill_holes, find_brain, foreground, is_stripped
+from labelpond.segmentation.brain import fill_holes, find_brain, foreground, has_skull
 from labelpond.segmentation.grids import (
     average_onto,
     bounding_box,
@@ -68,7 +68,7 @@ def view_of(scans: Mapping[str, Volume]) -> View:
     scans = {contrast: with_spacing(scan) for contrast, scan in scans.items()}
     main = next(iter(scans.values()))
     inside = find_brain(main)
-    margin_mm = 0 if is_stripped(foreground(main.data)) else MARGIN_MM
+    margin_mm = MARGIN_MM if has_skull(main) else 0
     box = bounding_box(inside, np.ceil((margin_mm + WORKING_MM) / main.spacing_mm).astype(int))
     searched = crop(replace(main, data=inside), box)
     grid = coarser_grid(searched, WORKING_MM)

@@ -1,0 +1,45 @@
+"""Surface metrics beside DeepMind's surface-distance.
+
+Each of ten BraTS references is compared with the `tumour` preset's mask, on the full 1 mm grid.
+Both sides compute HD95, the mean surface distance and surface Dice, and the time is the least CPU
+time of three. The peer measures between surface elements and we between border voxels, so the
+values are close but not equal.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import surface_distance as peer
+
+from benchmarks.harness import Check, cpu_seconds, real_data
+from labelpond.progress import unreported
+from labelpond.segmentation.presets import PRESETS
+from labelpond.segmentation.reading import find_cases, load_case
+from labelpond.segmentation.surfaces import surface_agreement
+
+CASES = 10
+
+
+def peer_hd95(mask: np.ndarray, reference: np.ndarray, spacing_mm: np.ndarray) -> float:
+    distances = peer.compute_surface_distances(reference, mask, spacing_mm)
+    peer.compute_average_surface_distance(distances)
+    peer.compute_surface_dice_at_tolerance(distances, 1)
+    return peer.compute_robust_hausdorff(distances, 95)
+
+
+def run() -> Iterator[Check]:
+    seconds, gaps = [], []
+    for case in map(load_case, find_cases(real_data("brats"))[0][:CASES]):
+        mask = PRESETS["tumour"].segment(case.scans, 0, unreported).labels
+        pair = mask > 0, case.mask.data > 0, case.mask.spacing_mm
+        seconds.append([cpu_seconds(partial(way, *pair)) for way in (surface_agreement, peer_hd95)])
+        gaps.append(abs(surface_agreement(*pair)["hd95"] - peer_hd95(*pair)))
+    ours, theirs = np.mean(seconds, axis=0)
+    yield Check(
+        "All surface metrics of a case",
+        f"{ours:.3f} s; surface-distance {theirs:.3f} s ({theirs / ours:.1f} times)",
+        "2 times faster",
+        theirs >= 2 * ours,
+    )
+    yield Check("HD95's median difference from surface-distance's", f"{np.median(gaps):.2f} mm")
