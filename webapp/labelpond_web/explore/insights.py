@@ -65,9 +65,8 @@ def work_out(work: Work) -> Publish:
     wanted = Insight.objects.get(job=work.task.job_id)
     known, photos = wanted.version.photo_labels, wanted.version.dataset.photos
     marks = {pk: rest for pk, *rest in photos.values_list("pk", "content", "fingerprint")}
-    ids = known.photo_ids.tolist()
-    found = Insights.of(known.labels, [marks[pk][0] for pk in ids], [marks[pk][1] for pk in ids])
-    found.save(work.scratch / "insights")
+    hashes, fingerprints = zip(*(marks[pk] for pk in known.photo_ids.tolist()), strict=True)
+    Insights.of(known.labels, hashes, fingerprints).save(work.scratch / "insights")
     key = work.store(work.scratch / "insights", ".safetensors")
     return lambda: Insight.objects.filter(pk=wanted.pk).update(content=key)
 

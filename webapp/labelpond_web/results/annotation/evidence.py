@@ -11,7 +11,7 @@ from labelpond.annotation.prediction import Prediction
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Photo
 from labelpond_web.datasets.photos import Tile, photos_in_order
-from labelpond_web.results.annotation.tagging import Tagging, tags_by_score
+from labelpond_web.results.annotation.tagging import Tagging
 
 RUNNERS_UP = 3
 
@@ -92,6 +92,6 @@ def _galleries(tagging: Tagging, prediction: Prediction, row: int) -> list[tuple
             zip(each.distances[row], each.weights[row], strict=True), start=1
         )
     ]
-    given = tags_by_score(prediction, row)
+    given = prediction.tags_of(row)
     tiles = iter(labelled_tiles(ids, tagging.training_labels, captions, given))
     return [(each.title, [next(tiles) for _ in each.rows[row]]) for each in galleries]

@@ -23,12 +23,6 @@ def fitter_of(run: Run) -> Run | None:
     return run if run.model else run.source and fitter_of(run.source)
 
 
-def tags_by_score(prediction: Prediction, row: int) -> list[str]:
-    columns = np.flatnonzero(prediction.decided[row])
-    ranked = columns[np.argsort(-prediction.scores[row, columns], kind="stable")]
-    return [prediction.concepts[column] for column in ranked]
-
-
 class Tagging:
     """A "row" is a tagged photo's place in the prediction, and a "column" a concept's."""
 
@@ -83,7 +77,7 @@ class Tagging:
 
     def given_tags(self, row: int) -> list[str]:
         """The likeliest first."""
-        return tags_by_score(self.prediction, row)
+        return self.prediction.tags_of(row)
 
     def badges(self, row: int) -> list[tuple[str, str]]:
         """The given tags, marked right or wrong where the truth is known."""
