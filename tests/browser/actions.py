@@ -2,6 +2,18 @@
 
 from playwright.sync_api import expect
 
+PASSWORD = "lily pad 42"
+
+
+def sign_up(page, link, name):
+    """Ends on the project's page."""
+    page.goto(link)
+    page.get_by_label("Username").fill(name)
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password confirmation").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+    expect(page.get_by_role("navigation", name="Project")).to_be_visible()
+
 
 def upload(page, archive, kind):
     """Ends on the new dataset's page, once it is imported."""

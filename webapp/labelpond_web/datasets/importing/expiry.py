@@ -39,8 +39,9 @@ def expire(**_: object) -> None:
             upload.delete()
     # A crash can leave a folder that nothing refers to.
     if old := [path for path in staging_root().glob("*-*") if _is_older(path, cutoff.timestamp())]:
-        pending = [*Upload.objects.filter(imported=None), *Import.objects.exclude(stage=Stage.DONE)]
-        for path in set(old) - {each.staging.folder for each in pending}:
+        pending = {upload.staging.folder for upload in Upload.objects.filter(imported=None)}
+        pending |= {each.staging.folder for each in Import.objects.exclude(stage=Stage.DONE)}
+        for path in set(old) - pending:
             shutil.rmtree(path, ignore_errors=True)
 
 

@@ -99,7 +99,7 @@ class ScansForm(PreviewForm):
         super().__init__(imported, data)
         for axis, title in AXES.items():
             self.fields[axis] = forms.FloatField(label=title, min_value=0.001, required=False)
-        self.initial |= dict(zip(AXES, imported.choices.spacing or (), strict=False))
+        self.initial.update(zip(AXES, imported.choices.spacing or (), strict=False))
         self.initial["codes"] = imported.uses_codes
         self.keep(self.summary["has_pictures"], "stack_slices", *AXES)
 

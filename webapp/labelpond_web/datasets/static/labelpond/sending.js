@@ -17,8 +17,8 @@ export async function send(url, files, { signal, onProgress, onWaiting }) {
   let [length, largest] = [4 * SMALLEST_CHUNK, LARGEST_CHUNK];
   while (!upload.page) {
     onProgress(upload.received, upload.size);
-    const started = performance.now();
     const body = await read(upload.received, upload.received + length);
+    const started = performance.now();
     try {
       upload = await request(`${upload.url}?offset=${upload.received}`, { method: "PUT", body, signal });
       length *= performance.now() - started < CHUNK_MS ? 2 : 0.5;
@@ -42,7 +42,10 @@ function reader(files) {
   const placed = files.map((each) => ({ ...each, start: size, end: (size += each.file.size) }));
   return async (from, to) => {
     const parts = placed.filter(({ start, end }) => start < to && end > from);
-    const slices = parts.map(({ file, start }) => file.slice(Math.max(0, from - start), to - start));
+    // Slicing costs three times as much as reading a small file, so only the two ends are sliced.
+    const slices = parts.map(({ file, start, end }) =>
+      from <= start && end <= to ? file : file.slice(Math.max(0, from - start), to - start),
+    );
     return new Blob(slices).arrayBuffer().catch(() => {
       throw new Error(`${parts[0].path}, or a file after it, has changed or cannot be read.`);
     });
