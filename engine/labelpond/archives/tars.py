@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from gzip import BadGzipFile
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from isal import igzip, isal_zlib
 
@@ -17,7 +17,14 @@ from labelpond.files import is_junk
 from labelpond.limits import limits
 from labelpond.progress import Progress
 
-DAMAGE = (tarfile.TarError, BadGzipFile, isal_zlib.error, EOFError, ValueError, RecursionError)
+DAMAGE: tuple[Any, ...] = (
+    tarfile.TarError,
+    BadGzipFile,
+    isal_zlib.error,
+    EOFError,
+    ValueError,
+    RecursionError,
+)
 MAGIC = slice(257, 262)
 
 

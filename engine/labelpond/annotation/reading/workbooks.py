@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from labelpond.errors import InputError
 from labelpond.limits import limits
@@ -28,10 +28,19 @@ def read_worksheets(path: Path) -> dict[str, list[list[str]]]:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+        sheets = {n: _rows(book.get_sheet_by_name(n, load_merged_cells=True)) for n in names}
     except (BadZipFile, KeyError, CalamineError, zlib.error, EOFError, RuntimeError) as error:
         raise InputError("Not a text table or a readable xlsx file.") from error
-    return {name: [list(map(_text, row)) for row in rows] for name, rows in sheets.items() if rows}
+    return {name: rows for name, rows in sheets.items() if rows}
+
+
+def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    """A cell that is merged over several rows holds for each."""
+    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def _check_book(path: Path) -> None:

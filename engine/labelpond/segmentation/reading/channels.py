@@ -2,16 +2,18 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats import read_geometry
+from labelpond.segmentation.reading.formats.geometry import MOST_CONTRASTS
 from labelpond.segmentation.reading.names import MASK, UNNAMED, NamedFile, split_role
 from labelpond.segmentation.reading.source import DICOM, PICTURES
 
-CHANNEL_SUFFIX = re.compile(r"(.+)_(00\d\d)")
+CHANNEL_SUFFIX = re.compile(r"(.+)_(\d{4})")
 NNUNET_FOLDER = re.compile(r"images(tr|ts|val)", re.IGNORECASE)
 LGG_CHANNELS = {0: "t1", 1: "flair", 2: "t1ce"}
 LGG_NOTE = "The three channels are taken as T1, FLAIR and T1 with contrast, as in the LGG set."
@@ -39,16 +41,32 @@ def read_description(path: Path) -> Description:
     except (OSError, ValueError, AttributeError, TypeError, RecursionError) as error:
         raise InputError("Not a dataset.json as nnU-Net or the Decathlon write it.") from error
     names.pop(0, None)
-    return Description({n: r for n, r in contrasts.items() if r not in (UNNAMED, MASK)}, names)
+    return Description({n: UNNAMED if r == MASK else r for n, r in contrasts.items()}, names)
 
 
-def with_numbered_channel(file: NamedFile, contrasts: dict[int, str]) -> NamedFile:
-    """`case_0001` is the second channel of `case`."""
-    numbered = CHANNEL_SUFFIX.fullmatch(file.stem)
-    in_nnunet = NNUNET_FOLDER.fullmatch(file.source.path.parent.name)
-    if not numbered or file.role != UNNAMED or not (in_nnunet or contrasts):
-        return file
-    return replace(file, stem=numbered[1], role=_role(UNNAMED, int(numbered[2]), contrasts))
+def with_numbered_channels(
+    files: Sequence[NamedFile], contrasts: dict[int, str]
+) -> list[NamedFile]:
+    """`a_0001` is the second channel of `a`, unless the numbers turn out to count cases."""
+    masked = {(file.folder, file.stem) for file in files if file.role == MASK}
+    families: dict[tuple[Path, str], dict[int, NamedFile]] = defaultdict(dict)
+    for file in files:
+        numbered, folder = CHANNEL_SUFFIX.fullmatch(file.stem), file.source.path.parent
+        if (
+            numbered
+            and file.role == UNNAMED
+            and (contrasts or NNUNET_FOLDER.fullmatch(folder.name))
+        ):
+            families[folder, numbered[1]][int(numbered[2])] = file
+    renamed = {
+        file: replace(file, stem=stem, role=_role(UNNAMED, channel, contrasts))
+        for (_, stem), family in families.items()
+        if 0 in family
+        and max(family) < (len(contrasts) or MOST_CONTRASTS)
+        and masked.isdisjoint((file.folder, file.stem) for file in family.values())
+        for channel, file in family.items()
+    }
+    return [renamed.get(file, file) for file in files]
 
 
 def split_channels(files: Sequence[NamedFile], contrasts: dict[int, str]) -> Iterator[NamedFile]:
@@ -79,7 +97,7 @@ def numbered_role(role: str, channel: int) -> str:
 def _role(role: str, channel: int, contrasts: dict[int, str]) -> str:
     named = contrasts.get(channel)
     is_first = named and all(contrasts.get(earlier) != named for earlier in range(channel))
-    return named if named and is_first else numbered_role(role, channel)
+    return named if named and named != UNNAMED and is_first else numbered_role(role, channel)
 
 
 def _channel_count(file: NamedFile) -> int:

@@ -45,10 +45,8 @@ def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Prog
     files, problems = _series(folder, formats, identities, progress)
     description = _description(folder, paths, skipped)
     readable = _readable(folder, formats, skipped, {problem.path for problem in skipped})
-    named = [
-        channels.with_numbered_channel(file, description.contrasts)
-        for file in _named(folder, {path: formats[path] or "" for path in readable}, identities)
-    ]
+    named = list(_named(folder, {path: formats[path] or "" for path in readable}, identities))
+    named = channels.with_numbered_channels(named, description.contrasts)
     if files:
         named = list(_without_conversions(named, problems))
     files += [file for file in named if file.source.format != PICTURES]

@@ -62,10 +62,12 @@ def _is_stack(stem: str, run: list[tuple[int, NamedFile]], wanted: bool | None) 
     if any(pages > 1 for _, _, pages in sizes):
         return False
     first = run[0][1]
+    folder = first.source.path.parent.name.lower()
     # `images/1.png` is one of many patients; `anna/images/1.png` and `images/a7_1.png` are not.
-    pooled = first.source.path.parent.name.lower() == "images" and not first.folder.parts
-    pooled &= not re.search(r"\d", stem) and "slice" not in first.stem.lower()
-    return wanted or not (len(sizes) > 1 or pooled or PERSON.fullmatch(stem))
+    pooled = folder == "images" and not first.folder.parts
+    counts_people = (pooled and not re.search(r"\d", stem)) or PERSON.fullmatch(stem)
+    counts_slices = "slice" in first.stem.lower() or stem.lower() == folder
+    return wanted or counts_slices or not (len(sizes) > 1 or counts_people)
 
 
 def _size(file: NamedFile) -> tuple[int, int, int] | None:

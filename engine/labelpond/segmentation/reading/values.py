@@ -41,7 +41,7 @@ def holds_intensities(stored: np.ndarray) -> bool:
     """Even an atlas of hundreds of labels has mostly equal neighbours."""
     before, after = stored[:-1], stored[1:]
     changes = np.count_nonzero(np.abs(after.astype(np.float32) - before) >= 1)
-    return changes > np.count_nonzero(stored) / 2 and len(np.unique(stored)) > FEW_LABELS
+    return bool(changes > np.count_nonzero(stored) / 2) and len(np.unique(stored)) > FEW_LABELS
 
 
 def colours_as_labels(channels: list[Volume]) -> Volume:
@@ -55,7 +55,7 @@ def colours_as_labels(channels: list[Volume]) -> Volume:
 def _is_blurred(labels: np.ndarray) -> bool:
     """As JPEG or resizing leaves a black and white mask."""
     counts = np.bincount(labels[labels > 0], minlength=256)
-    return np.count_nonzero(counts) > 8 and counts[240:].sum() > counts[16:240].sum()
+    return bool(np.count_nonzero(counts) > 8 and counts[240:].sum() > counts[16:240].sum())
 
 
 def _rounded(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:

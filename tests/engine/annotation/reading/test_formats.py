@@ -204,6 +204,14 @@ def test_keywords_inside_photos_yield_to_a_sidecar(tmp_path, name):
     assert tagged(found) == {name: {"sky", "<b>"}, "b.jpg": {"sea"}}
 
 
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("B2", ["1.jpg", "2.jpg"])
+        sheet.merge_range("C2:C3", "sky")
+    assert tagged(read_labels(tmp_path / "a.xlsx")) == {"1.jpg": {"sky"}, "2.jpg": {"sky"}}
+
+
 def test_worksheets_give_the_split_and_numbers_name_photos(tmp_path):
     header = ["id", "tags"]
     workbook(tmp_path / "a.xlsx", Train=[header, [1, "sky"]], Test=[header, [2, 7]], Notes=[["Hi"]])
@@ -231,7 +239,7 @@ def test_cells_that_would_fill_the_memory_or_vanish_are_refused(tmp_path, cell, 
     ("files", "cause"),
     [
         ({"a.json": '{"images": [\n'}, "Line 2 is not valid JSON"),
-        ({"a.json": '{"images": [{}], "annotations": [], "categories": []}'}, "has no 'id'"),
+        ({"a.json": '{"images": [{}], "annotations": [], "categories": []}'}, "has no 'file_name'"),
         ({"1.xml": "<annotation>"}, "Not valid XML"),
         ({"1.xml": '<!DOCTYPE a [<!ENTITY e "x">]><annotation>&e;</annotation>'}, "entities"),
         ({"1.txt": f"2 {BOX}", "classes.txt": "cat\ndog"}, "class 2, which has no name"),

@@ -36,6 +36,11 @@ def find(tmp_path):
         ("a_image a_label b_image", {"a": "scan mask", "b": "scan"}),
         ("volume-1 volume-2 segmentation-2", {"volume-1": "scan", "volume-2": "scan mask"}),
         ("labels/a_flair labels/a_seg labels/b_flair", {"a": "flair mask", "b": "flair"}),
+        ("imagesTr/a_0001 imagesTr/a_0002", {"a_0001": "scan", "a_0002": "scan"}),
+        (
+            "imagesTr/a_0000 imagesTr/a_0001 labelsTr/a_0001",
+            {"a_0000": "scan", "a_0001": "scan mask"},
+        ),
         ("imagesTr/a_0000 imagesTr/a_0001 labelsTr/a", {"a": "scan scan-2 mask"}),
     ],
 )

@@ -36,6 +36,7 @@ def only_case(root):
     ("scan", "mask"),
     [
         ("p_1990/p_1990_{}.png", "p_1990/p_1990_{}_mask.png"),
+        ("case/case_{}.png", "case/case_{}_mask.png"),
         ("p/flair/{}.tif", "p/masks/{}.png"),
         ("images/p7_slice_{:03}.png", "masks/p7_slice_{:03}.png"),
         ("p/image_{}.png", "p/mask_{}.png"),

@@ -61,7 +61,7 @@ def _rows(shelf: Shelf, name: str) -> list[tuple[int, str, int | None]]:
         lines = enumerate(read_text(shelf.folder / name).splitlines(), start=1)
     except InputError:
         return []
-    rows = []
+    rows: list[tuple[int, str, int | None]] = []
     for number, line in ((n, text) for n, line in lines if (text := line.strip(' \t,;"'))):
         if not rows and means(KEY, line):
             continue

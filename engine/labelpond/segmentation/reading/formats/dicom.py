@@ -59,7 +59,7 @@ def geometry(source: Source) -> Geometry:
 
 def read(source: Source) -> list[Volume]:
     stack = _stack_in(source)
-    planes, decoded, frames = [], None, np.empty(0)
+    planes, decoded, frames = [], None, np.empty((0, 0, 0))
     for each in stack.slices:
         if each.path != decoded:
             decoded, frames = each.path, _frames(each.path).reshape(-1, *each.size[::-1])

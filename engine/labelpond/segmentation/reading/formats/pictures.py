@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageSequence
+from PIL import Image, ImageFile, ImageSequence
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats.geometry import LPS_TO_RAS, Geometry, checked_shape
@@ -47,7 +47,7 @@ def _size(source: Source) -> tuple[int, ...]:
     return checked_shape((width, height, pages * len(source.paths)))[:3]
 
 
-def _open(path: Path) -> Image.Image:
+def _open(path: Path) -> ImageFile.ImageFile:
     return Image.open(path, formats=FORMATS)
 
 
