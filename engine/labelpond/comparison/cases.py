@@ -46,7 +46,7 @@ def _mean(gaps: np.ndarray, resamples: int, seed: int) -> Difference:
     if cases < FEWEST_ITEMS:
         return Difference(float(gaps.mean()) if cases else None, cases)
     mean, error = float(gaps.mean()), float(gaps.std(ddof=1) / np.sqrt(cases))
-    floor = least_p(np.count_nonzero(gaps))
+    floor = least_p(int(np.count_nonzero(gaps)))
     if not error:
         return Difference(mean, cases, mean, mean, floor)
     resampled = _absolute_t((gaps - mean) / error, draw_counts(cases, resamples, seed)[:, 1:])

@@ -10,9 +10,16 @@ def ranks(scores: np.ndarray) -> np.ndarray:
     return len(scores) - np.sort(scores).searchsorted(scores)
 
 
-def rank_advantage(first: np.ndarray, second: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Positive where the first ranking is better. A ratio, since AP hangs on the top places."""
-    return np.log(second / first) * np.where(truth, 1, -1)
+def precision_lost(places: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """What each photo costs a concept's AP, from its `ranks`, times the number that have it.
+
+    One with the concept loses the precision at its place. One without shares the blame for each
+    that it outranks or ties. So either kind adds up to the whole loss.
+    """
+    wanted = np.sort(places[truth])
+    lost = 1 - wanted.searchsorted(places, side="right") / places
+    blame = np.append(np.cumsum(1 / wanted[::-1])[::-1], 0)
+    return np.where(truth, lost, blame[wanted.searchsorted(places)])
 
 
 def mistakes(decided: np.ndarray, columns: Sequence[int], truth: np.ndarray) -> np.ndarray:

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -50,7 +52,8 @@ def test_a_run_does_not_differ_from_itself(tags):
         found = differences["b"]
         assert (found.estimate, found.low, found.high, found.corrected_p) == (0, 0, 0, 1)
         assert (
-            verdict(differences, "a", DICE, "cases") == "b does not differ from a in Dice at all."
+            verdict(differences, "a", DICE, "cases")
+            == "“b” does not differ from “a” in Dice at all."
         )
 
 
@@ -116,4 +119,4 @@ def sure(estimate, p=0.002):
     ],
 )
 def test_the_sentence_follows_the_corrected_tests(differences, metric, start):
-    assert verdict(differences, "a", metric, "cases").startswith(start)
+    assert re.sub("[“”]", "", verdict(differences, "a", metric, "cases")).startswith(start)

@@ -35,9 +35,9 @@ def test_a_comparison_finds_the_better_run_and_leads_to_the_photos(
     seen = truth.any(axis=0)
     expected = 1 - average_precision_score(truth[:, seen], guessed(truth)[:, seen])
     assert page.context["comparison"].differences[strong].estimate == pytest.approx(expected)
-    assert "strong is really better than &lt;b&gt;weak" in page.text
+    assert "“strong” is really better than “&lt;b&gt;weak”" in page.text
     assert "<b>weak" not in page.text
-    assert "is really worse than strong" in compared(weak, strong, baseline=strong.pk).text
+    assert "is really worse than “strong”" in compared(weak, strong, baseline=strong.pk).text
     assert compared(weak, strong, export="concepts.csv").text.count("\n") == 1 + seen.sum()
 
     on_concept = signed_in.get(page.context["gaps"]["data"][0]["customdata"][-1])

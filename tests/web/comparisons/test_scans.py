@@ -88,3 +88,8 @@ def test_rescoring_on_new_masks_keeps_failed_cases_as_misses(
     finish_jobs()
     comparison = signed_in.get(target).context["comparison"]
     assert list(comparison.values[outside.derived.get()].values()) == [ours.headline["dice"], 0]
+
+
+def test_an_archive_with_no_mask_of_any_case_is_refused(scans, scenes, zip_of, uploaded):
+    uploaded(scans, zip_of(scenes).read_bytes())
+    assert "No mask is named after a case" in MaskImport.objects.get().job.error

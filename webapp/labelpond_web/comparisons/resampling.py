@@ -25,11 +25,13 @@ from labelpond_web.runs.models import Run
 # Over all the runs, about half a second of work. A photo costs as much as 20 scores to draw.
 SCORES_IN_A_REQUEST = 1_500_000
 SCORES_A_PHOTO = 20
+PHOTOS_A_CONCEPT = 250  # what a concept costs in time and memory, however few photos there are
 
 
 def resampled(runs: Sequence[Tested], metric: str) -> list[np.ndarray]:
     """Each run's `resample`. Raises StillResampling, having queued the jobs that it waits for."""
-    scores = len(runs[0].rows) * (SCORES_A_PHOTO + sum(len(each.columns) for each in runs))
+    photos = max(len(runs[0].rows), PHOTOS_A_CONCEPT)
+    scores = photos * (SCORES_A_PHOTO + sum(len(each.columns) for each in runs))
     if scores <= SCORES_IN_A_REQUEST:
         return [_remembered(each.run.pk, each.run.job.created, metric) for each in runs]
     stored = [_resampling(each.run) for each in runs]

@@ -11,7 +11,8 @@ BETTER, WORSE, UNSURE = series_colour(0), series_colour(1), "var(--muted)"
 
 def intervals(comparison: Comparison, urls: Mapping[Run, str]) -> Figure | None:
     traces = []
-    tested = {run: each for run, each in comparison.differences.items() if each.p is not None}
+    ranked = sorted(comparison.differences.items(), key=lambda x: -comparison.gain(x[1].estimate))
+    tested = {run: each for run, each in ranked if each.p is not None}
     for place, (run, each) in enumerate(tested.items()):
         colour = _colour(comparison, each.estimate) if each.is_real else UNSURE
         span = line("", [each.low or 0, each.high or 0], [place, place], colour, width=3)
@@ -23,7 +24,7 @@ def intervals(comparison: Comparison, urls: Mapping[Run, str]) -> Figure | None:
         return None
     title = f"Difference in {comparison.measure.mean.title} from {comparison.baseline}"
     names = {"tickvals": list(range(len(tested))), "ticktext": [plain(r.name) for r in tested]}
-    runs = axis("", zeroline=False, range=[len(tested) - 0.5, -0.5], **names)
+    runs = axis("", zeroline=False, ticklabelstandoff=12, range=[len(tested) - 0.5, -0.5], **names)
     gaps = axis(title, rangemode="tozero", zerolinewidth=2)
     return figure(traces, gaps, runs, showlegend=False, height=90 + 30 * len(tested))
 

@@ -62,6 +62,8 @@ def findings(request: Request, comparison: Comparison, *, is_report: bool) -> di
     item_urls = {} if is_report else lineup.disagreement_urls(focus, baseline)
     run_urls = {} if is_report else {run: _details_url(request, run, baseline) for run in others}
 
+    order = "-n" if lineup.sample == "photos" else tables.gap_key(focus)
+
     def table(name: str, content: tables.Content, sort: str = "", size: int = 20) -> Table:
         size = len(content[1]) + 1 if is_report else size
         return Table(request, name, *content, sort=sort, page_size=size)
@@ -75,7 +77,7 @@ def findings(request: Request, comparison: Comparison, *, is_report: bool) -> di
         "measures": lineup.measures().items(),
         "table_template": "comparisons/report_table.html" if is_report else "ui/table.html",
         "tests": table("differences", tables.tests(comparison), size=MOST_RUNS),
-        "items": table(f"{lineup.item}s", tables.items(comparison), f"-{tables.gap_key(focus)}"),
+        "items": table(f"{lineup.item}s", tables.items(comparison), order),
         "overall": table("runs", tables.overall(lineup.runs), size=MOST_RUNS),
         "parameters": table("parameters", tables.parameters(lineup.runs)),
         "intervals": charts.intervals(comparison, run_urls),

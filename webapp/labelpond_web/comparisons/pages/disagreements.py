@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from labelpond.annotation.reading.sheet import folded
-from labelpond.comparison.disagreement import mistakes, rank_advantage, ranks
+from labelpond.comparison.disagreement import mistakes, precision_lost, ranks
 from labelpond_web.comparisons.pages.compare import compare_url
 from labelpond_web.comparisons.scoring.photos import PhotoLineup
 from labelpond_web.comparisons.scoring.tested import Tested
@@ -72,9 +72,9 @@ def _on_concept(lineup: PhotoLineup, concept: str) -> Evidence:
         decision = f"{outcome[0]} {'tagged' if given else 'not tagged'}"
         return [(f"rank {places[tested][photo]:,}", ""), (decision, outcome[1])]
 
-    first, second = places.values()
+    first, second = (precision_lost(each, truth) for each in places.values())
     return Evidence(
-        rank_advantage(first, second, truth),
+        second - first,
         lambda photo: [(concept, "accent") if truth[photo] else (f"not {concept}", "")],
         said,
     )

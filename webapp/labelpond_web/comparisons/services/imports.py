@@ -82,7 +82,7 @@ def _start(dataset: Dataset, kind: Kind, file: Path, phase: Phase) -> Job:
 def _imported_run(dataset: Dataset, user: User | None, name: str, job: Job) -> Run:
     run = dataset.runs.create(
         job=job,
-        version=dataset.current,
+        version=dataset.versions.latest("number"),
         name=unused_name(dataset, name, {}),
         origin=Origin.IMPORTED,
         parameters={},

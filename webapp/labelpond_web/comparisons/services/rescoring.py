@@ -38,8 +38,9 @@ def rescore_together(sources: Sequence[Run], user: User | None) -> list[Run]:
 def _queue(source: Run, user: User | None, suffix: str, together: list[int]) -> Run:
     """Asking twice gives the same run."""
     dataset = source.dataset
+    version = dataset.versions.latest("number")
     phase = Phase(f"rescore.{dataset.kind}", [{"together": together}])
-    earlier = source.derived.filter(version=dataset.current, job__state__in=[*ACTIVE, State.DONE])
+    earlier = source.derived.filter(version=version, job__state__in=[*ACTIVE, State.DONE])
     for run in earlier.filter(origin=Origin.RESCORED):
         if (
             list(run.job.tasks.filter(phase=0).values_list("arguments", flat=True))
@@ -49,7 +50,7 @@ def _queue(source: Run, user: User | None, suffix: str, together: list[int]) -> 
     log(dataset.project_id, user, f"rescored the run “{source}” of “{dataset}” {suffix}")
     return dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, phase),
-        version=dataset.current,
+        version=version,
         name=unused_name(dataset, f"{source.name[:85]} {suffix}", {}),
         origin=Origin.RESCORED,
         source=source,

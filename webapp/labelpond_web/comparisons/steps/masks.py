@@ -4,10 +4,10 @@ import json
 from functools import partial
 
 from labelpond.archives import unpack
-from labelpond.comparison.mask_files import find_masks, read_mask, relabel
+from labelpond.comparison.mask_files import read_mask, relabel
 from labelpond.errors import InputError
 from labelpond.segmentation.pipeline import score_mask
-from labelpond.segmentation.reading import Source, read_volume, write_volume
+from labelpond.segmentation.reading import Source, match_masks, read_volume, write_volume
 from labelpond_web.comparisons.models import MaskImport
 from labelpond_web.comparisons.services.imports import UPLOAD
 from labelpond_web.datasets.models import Reference
@@ -25,7 +25,10 @@ def find(work: Work) -> Publish:
     assert imported.dataset.current is not None
     problems = unpack(work.folder / UPLOAD, folder, work.progress)
     references = dict(imported.dataset.current.references.values_list("case__name", "pk"))
-    masks, unmatched = find_masks(folder, references)
+    masks, unmatched = match_masks(folder, list(references), confined=True)
+    if not masks:
+        cause = "".join(f" {each.path}: {each.reason}" for each in unmatched[:1])
+        raise InputError(f"No mask is named after a case, such as {min(references)}.{cause}")
     sources = {references[case]: source.to_json(folder) for case, source in masks.items()}
     work.pass_on("sources").write_text(json.dumps(sources))
     work.then(Phase("outside.read-mask", [{"reference_id": pk} for pk in sources]))

@@ -38,7 +38,7 @@ def score_file(work: Work, columns: list[str], threshold: float) -> Publish:
 
 def _asked(labels: Labels) -> tuple[str, ...]:
     """The concepts that a launched run would learn, so that the means cover the same ones."""
-    learnable = labels.tags[labels.rows(Split.TRAIN)].any(axis=0)
+    learnable = labels.tags[labels.rows(Split.TRAIN)].sum(axis=0)
     return tuple(compress(labels.concepts, learnable)) or labels.concepts
 
 
