@@ -17,24 +17,33 @@ OUTLIER_MADS = 4.5  # three deviations of a Gaussian
 RIDGE = 1e-4  # holds the field flat where there are no samples
 
 
-def bias_field(scan: Volume, inside: np.ndarray, classes: int = 1, degree: int = 2) -> np.ndarray:
+def bias_field(
+    scan: Volume, inside: np.ndarray, classes: int = 1, degree: int = 2, least_gain: float = 0
+) -> np.ndarray:
     """What to divide the scan by, near 1 and float32, estimated from the voxels `inside`.
 
     `classes` counts the healthy tissues that differ clearly: 1 on FLAIR, 3 on T1. Intensities must
-    have their natural zero; a scan with negative tissue is left as it is.
+    have their natural zero; a scan with negative tissue is left as it is. The field is a mere
+    tilt unless curving it explains `least_gain` of the misfit that a tilt leaves.
     """
     voxels = np.argwhere(inside)
     sample = voxels[:: 1 + len(voxels) // SAMPLES]
     values = scan.data[tuple(sample.T)]
-    if len(values) < 100 or np.percentile(values, 5) <= 0:
+    if not degree or len(values) < 100 or np.percentile(values, 5) <= 0:
         return np.ones(inside.shape, np.float32)
     sample, values = sample[values > 0], values[values > 0]
     extents = zip(inside.shape, voxels.min(axis=0), voxels.max(axis=0), strict=True)
     bases = [_basis(*extent, degree) for extent in extents]
     terms = np.array([term for term in product(range(degree + 1), repeat=3) if sum(term) <= degree])
     design = np.prod([bases[a][sample[:, a]][:, terms[:, a]] for a in range(3)], axis=0)
+    orders, logs = terms.sum(axis=1), np.log(values)
+    tilt, tilt_misfit = _fit(design[:, orders == 1], logs, classes)
+    curve, misfit = _fit(design[:, orders > 0], logs, classes)
+    used, fitted = (
+        (orders > 0, curve) if misfit < (1 - least_gain) * tilt_misfit else (orders == 1, tilt)
+    )
     weights = np.zeros((degree + 1,) * 3, np.float32)
-    weights[tuple(terms[1:].T)] = _fit(design[:, 1:], np.log(values), classes)
+    weights[tuple(terms[used].T)] = fitted
     field = np.exp(np.einsum("abc,xa,yb,zc->xyz", weights, *bases, optimize=True))
     return field / np.median(field[tuple(sample.T)])
 
@@ -45,8 +54,8 @@ def _basis(length: int, first: int, last: int, degree: int) -> np.ndarray:
     return legendre.legvander(position.clip(-1, 1), degree).astype(np.float32)
 
 
-def _fit(design: np.ndarray, logs: np.ndarray, classes: int) -> np.ndarray:
-    """Class levels and the field together, by least squares with Tukey's weights."""
+def _fit(design: np.ndarray, logs: np.ndarray, classes: int) -> tuple[np.ndarray, float]:
+    """The field, fitted with the class levels by Tukey's robust least squares, and the misfit."""
     levels = np.quantile(logs, (np.arange(classes) + 0.5) / classes)
     weights = np.zeros(design.shape[1])
     for _ in range(ROUNDS):
@@ -59,4 +68,4 @@ def _fit(design: np.ndarray, logs: np.ndarray, classes: int) -> np.ndarray:
         normal = weighted @ columns + RIDGE * np.eye(len(weighted))
         step = np.linalg.solve(normal, weighted @ (logs - levels[nearest]))
         levels, weights = levels + step[:classes], step[classes:]
-    return weights
+    return weights, float(np.mean(misfit.clip(max=OUTLIER_MADS * np.median(misfit))))

@@ -9,6 +9,8 @@ from labelpond.segmentation.volume import Volume
 
 # A stripped brain fills about half of its own bounding box, or 0.8 of a single slice's.
 FULLEST_STRIPPED = 0.85
+LARGEST_BRAIN_ML = 2300
+MOST_DARK_STRIPPED = 0.25  # the share that is nearly black; more than this is air and bone
 WORKING_MM = 2
 BONE_BELOW = 0.65  # of the brain's brightness: bone, fluid and most muscle are darker
 BRIDGE_MM = 7  # the scalp, and its bridges to the brain, are less than twice this thick
@@ -26,8 +28,19 @@ def foreground(scan: np.ndarray) -> np.ndarray:
     return scan != (values[counts.argmax()] if 2 * counts.max() >= corners.size else scan.min())
 
 
-def is_stripped(foreground: np.ndarray) -> bool:
-    return bool(np.count_nonzero(foreground) <= FULLEST_STRIPPED * foreground.size)
+def has_skull(scan: Volume) -> bool:
+    """Whether the scan shows more than a brain: noisy air, or a head's bulk where air is blank."""
+    inside = foreground(scan.data)
+    count = np.count_nonzero(inside)
+    if count > FULLEST_STRIPPED * inside.size:
+        return True
+    if count * scan.spacing_mm.prod() > 1000 * LARGEST_BRAIN_ML:
+        return True
+    values = scan.data[::3, ::3][inside[::3, ::3]]
+    if not values.size:
+        return False
+    darkest, bright = np.percentile(values, [1, 90])
+    return bool(np.mean(values < darkest + (bright - darkest) / 8) > MOST_DARK_STRIPPED)
 
 
 def find_brain(scan: Volume) -> np.ndarray:
@@ -35,7 +48,7 @@ def find_brain(scan: Volume) -> np.ndarray:
     inside = foreground(scan.data)
     if not inside.any():
         raise InputError("The scan is blank: it has one intensity only.")
-    return inside if is_stripped(inside) else rough_brain(scan)
+    return rough_brain(scan) if has_skull(scan) else inside
 
 
 def rough_brain(scan: Volume) -> np.ndarray:

@@ -115,3 +115,10 @@ def within(mask: np.ndarray, distance_mm: float, spacing_mm: np.ndarray) -> np.n
         distances = ndimage.distance_transform_edt(~mask[box], spacing_mm)
         near[box] = distances <= distance_mm + TOLERANCE_MM
     return near
+
+
+def smooth_within(data: np.ndarray, mask: np.ndarray, sigma: np.ndarray) -> np.ndarray:
+    """A Gaussian blur of the mask's voxels alone, as float32, and 0 outside it."""
+    weight = ndimage.gaussian_filter(mask, sigma, output=np.float32, truncate=3)
+    blurred = ndimage.gaussian_filter(data * mask, sigma, output=np.float32, truncate=3)
+    return np.divide(blurred, weight, out=np.zeros_like(blurred), where=mask)

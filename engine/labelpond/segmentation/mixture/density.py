@@ -9,6 +9,7 @@ where a = deviation * sqrt(Gamma(1 / shape) / Gamma(3 / shape)).
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -18,9 +19,17 @@ LEAST_PRIOR = 1e-6
 SHAPES = (1.0, 6.0)  # below 1 the likelihood has a cusp at every bin; at 6 a class is nearly a box
 
 
-def bounds(bins: int) -> np.ndarray:
-    """The least and the greatest value of each row. No class may collapse inside one bin."""
-    return np.array([(LEAST_PRIOR, 1), (0, 1), (0.5 / bins, 0.5), SHAPES])
+class Family(NamedTuple):
+    """The mixtures that a fit may choose from."""
+
+    limits: np.ndarray  # the least and the greatest value of each row
+    tied: bool  # the classes are Gaussians with one deviation
+
+
+def family_of(bins: int, model: str = "generalized") -> Family:
+    """No class may collapse inside one bin."""
+    shapes = SHAPES if model == "generalized" else (2, 2)
+    return Family(np.array([(LEAST_PRIOR, 1), (0, 1), (0.5 / bins, 0.5), shapes]), model == "tied")
 
 
 @njit(cache=True, nogil=True)
@@ -47,16 +56,29 @@ def log_joint(mixture: np.ndarray, x: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def log_total(joint: np.ndarray) -> np.ndarray:
-    """The mixture's log density, summed over classes without underflow."""
-    total = joint[0].copy()
-    for k in range(1, len(joint)):
-        for i in range(len(total)):
-            total[i] = np.logaddexp(total[i], joint[k, i])
-    return total
+def expect(mixture: np.ndarray, x: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:
+    """The log-likelihood in nats a voxel, and the part of each bin's share that each class has."""
+    claims, likelihood = log_joint(mixture, x), 0.0
+    for i in range(len(x)):
+        top, total = -np.inf, 0.0
+        for k in range(len(claims)):
+            top = max(top, claims[k, i])
+        for k in range(len(claims)):
+            claims[k, i] = math.exp(max(claims[k, i] - top, -100.0))
+            total += claims[k, i]
+        for k in range(len(claims)):
+            claims[k, i] *= shares[i] / total
+        likelihood += shares[i] * (top + math.log(total))
+    return likelihood, claims
 
 
 @njit(cache=True, nogil=True)
-def log_likelihood(mixture: np.ndarray, x: np.ndarray, shares: np.ndarray) -> float:
-    """In nats a voxel."""
-    return (shares * log_total(log_joint(mixture, x))).sum()
+def confine(mixture: np.ndarray, family: Family) -> np.ndarray:
+    """Moves a mixture, in place, into the family and to priors that sum to 1."""
+    for row, k in np.ndindex(mixture.shape):
+        mixture[row, k] = min(max(mixture[row, k], family.limits[row, 0]), family.limits[row, 1])
+    priors = mixture[PRIOR]
+    priors /= priors.sum()
+    if family.tied:
+        mixture[DEVIATION].fill(math.sqrt((priors * mixture[DEVIATION] ** 2).sum()))
+    return mixture

@@ -1,31 +1,58 @@
 """The shuffled frog-leaping algorithm (Eusuff and Lansey, 2003), as a start for EM.
 
-A frog is a whole mixture, and its fitness is the histogram's log-likelihood.
+A frog is a whole mixture, and its fitness is the histogram's log-likelihood. Two additions, which
+`learning=0` and `scouts=0` turn off, get it to the best optimum far more often. A raw frog's
+fitness says little about where EM would take it, so frogs learn by EM as they land. And no leap
+takes a class to where no frog has one, so scouts do.
 """
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 from pydantic import Field, model_validator
 
 from labelpond.parameters import Parameters
 from labelpond.progress import Progress, unreported
-from labelpond.segmentation.mixture.density import LEAST_PRIOR, PRIOR, bounds, log_likelihood
+from labelpond.segmentation.mixture.density import MEAN, Family, confine, expect
+from labelpond.segmentation.mixture.em import iterate
 from labelpond.segmentation.mixture.histogram import Histogram
+from labelpond.segmentation.mixture.starts import random_mixtures, with_a_class_moved
 
 # Each coordinate goes its own random share of the way to the leader, and may overshoot: leaps that
 # stay on the line between two frogs shrink the population to a point before it has found much.
 LONGEST_STRIDE = 2.0
+SHUFFLES = {2: 2, 3: 5, 4: 24}  # by classes: each one more multiplies the local optima
+SETTLED = 1e-4  # nats a voxel: a frog that gains less stops learning
+
+
+@dataclass(frozen=True)
+class Frog:
+    mixture: np.ndarray  # in order of mean, so that a leap moves like towards like
+    fitness: float
 
 
 class Sfla(Parameters):
-    frogs: int = Field(30, ge=2, le=500, description="Candidate mixtures in the population.")
-    memeplexes: int = Field(5, ge=1, le=50, description="Groups that the frogs are dealt into.")
-    leaps: int = Field(5, ge=1, le=50, description="Leaps in each memeplex between shuffles.")
-    shuffles: int = Field(12, ge=1, le=500, description="Rounds of dealing and leaping.")
+    frogs: int = Field(12, ge=2, le=500, description="Candidate mixtures in the population.")
+    memeplexes: int = Field(3, ge=1, le=50, description="Groups that the frogs are dealt into.")
+    leaps: int = Field(1, ge=1, le=50, description="Leaps in each memeplex between shuffles.")
+    shuffles: int | None = Field(
+        None,
+        ge=1,
+        le=500,
+        description="Rounds of dealing and leaping. By default, more for more classes.",
+    )
     max_step: float = Field(
         0.5, ge=0.01, le=1, description="The longest leap, as a share of each parameter's range."
+    )
+    learning: int = Field(
+        16, ge=0, le=50, description="The most EM iterations for a frog that lands. 0 in the paper."
+    )
+    scouts: int = Field(
+        3,
+        ge=0,
+        le=50,
+        description="Tries to move a class of each memeplex's best frog. 0 in the paper.",
     )
 
     @model_validator(mode="after")
@@ -38,97 +65,76 @@ class Sfla(Parameters):
         self,
         histogram: Histogram,
         classes: int,
+        family: Family,
         rng: np.random.Generator,
         progress: Progress = unreported,
     ) -> tuple[np.ndarray, list[float]]:
         """The best frog, and the best fitness at the start and after each shuffle."""
-        x, shares, limits = histogram.positions, histogram.shares, bounds(len(histogram.shares))
-        reach = np.column_stack([limits, self.max_step * np.diff(limits)])
-        frogs = random_frogs(histogram, classes, self.frogs, rng)
-        fitness = np.array([log_likelihood(frog, x, shares) for frog in frogs])
-        trace = [float(fitness.max())]
-        for shuffle in range(self.shuffles):
-            spares = random_frogs(histogram, classes, self.memeplexes * self.leaps, rng)
-            strides = rng.uniform(0, LONGEST_STRIDE, (len(spares), 2, 4, classes))
-            for turn, members in enumerate(deal(fitness, self.memeplexes)):
-                own = slice(turn * self.leaps, (turn + 1) * self.leaps)
-                _evolve(frogs, fitness, members, strides[own], spares[own], reach, x, shares)
-            trace.append(float(fitness.max()))
-            progress((shuffle + 1) / self.shuffles)
-        return frogs[fitness.argmax()], trace
+        pond = _Pond(self, histogram, classes, family, rng)
+        trace = [pond.best.fitness]
+        shuffles = self.shuffles or SHUFFLES.get(classes, max(SHUFFLES.values()))
+        for shuffle in range(shuffles):
+            for members in deal(np.array([frog.fitness for frog in pond.frogs]), self.memeplexes):
+                for move in [pond.scout] * self.scouts + [pond.leap] * self.leaps:
+                    move(sorted(members, key=lambda member: pond.frogs[member].fitness))
+                    progress(shuffle / shuffles)
+            trace.append(pond.best.fitness)
+        return pond.best.mixture, trace
 
 
 def deal(fitness: np.ndarray, memeplexes: int) -> list[np.ndarray]:
     """Each memeplex's frogs, dealt round-robin from the fittest down."""
     ranked = np.argsort(-fitness, kind="stable")
-    return [ranked[first::memeplexes].copy() for first in range(memeplexes)]
+    return [ranked[first::memeplexes] for first in range(memeplexes)]
 
 
-def random_frogs(
-    histogram: Histogram, classes: int, count: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Each cuts the histogram at random, and gives every piece a class with about its moments.
+class _Pond:
+    """The population of one search. A move takes a memeplex's members, from worst to best."""
 
-    So classes come in order of mean, and a leap moves like towards like.
-    """
-    x, shares, limits = histogram.positions, histogram.shares, bounds(len(histogram.shares))
-    odds = np.sqrt(shares)  # the root gives small classes in the tails a chance
-    cuts = np.sort(rng.choice(len(x), (count, classes - 1), p=odds / odds.sum()))
-    edges = np.column_stack([np.zeros(count, int), cuts, np.full(count, len(x))])
-    mass, first, second = (np.diff(np.append(0, shares * x**n).cumsum()[edges]) for n in range(3))
-    mass = mass.clip(LEAST_PRIOR)
-    means = first / mass
-    deviations = np.sqrt((second / mass - means**2).clip(0)) * rng.uniform(0.8, 1.5, mass.shape)
-    frogs = np.stack([mass, means, deviations, rng.uniform(1, 3, mass.shape)], axis=1)
-    frogs = frogs.clip(limits[:, :1], limits[:, 1:])
-    frogs[:, PRIOR] /= frogs[:, PRIOR].sum(axis=1, keepdims=True)
-    return frogs
+    def __init__(
+        self,
+        sfla: Sfla,
+        histogram: Histogram,
+        classes: int,
+        family: Family,
+        rng: np.random.Generator,
+    ) -> None:
+        self.histogram, self.classes, self.family, self.rng = histogram, classes, family, rng
+        self.learning, self.longest = sfla.learning, sfla.max_step * np.diff(family.limits)
+        self.frogs = self._random(sfla.frogs)
 
+    @property
+    def best(self) -> Frog:
+        return max(self.frogs, key=lambda frog: frog.fitness)
 
-@njit(cache=True, nogil=True)
-def _evolve(
-    frogs: np.ndarray,
-    fitness: np.ndarray,
-    members: np.ndarray,
-    strides: np.ndarray,
-    spares: np.ndarray,
-    reach: np.ndarray,
-    x: np.ndarray,
-    shares: np.ndarray,
-) -> None:
-    """A memeplex's worst frog leaps at its best, else at the best of all, else is replaced."""
-    for leap in range(len(spares)):
-        ranked = members[np.argsort(fitness[members])]
-        worst, leaders = ranked[0], (ranked[-1], fitness.argmax())
-        for attempt in range(3):
-            if attempt < 2:
-                frog = _leap(frogs[worst], frogs[leaders[attempt]], strides[leap, attempt], reach)
-            else:
-                frog = spares[leap]
-            landed = log_likelihood(frog, x, shares)
-            if landed > fitness[worst]:
+    def leap(self, members: list[int]) -> None:
+        """The worst leaps at the memeplex's best, else at the best of all, else is replaced."""
+        worst = self.frogs[members[0]]
+        for leader in (self.frogs[members[-1]], self.best):
+            strides = self.rng.uniform(0, LONGEST_STRIDE, worst.mixture.shape)
+            step = (strides * (leader.mixture - worst.mixture)).clip(-self.longest, self.longest)
+            frog = self._land(confine(worst.mixture + step, self.family))
+            if frog.fitness > worst.fitness:
                 break
-        _copy(frog, frogs[worst])
-        fitness[worst] = landed
+        else:
+            (frog,) = self._random(1)
+        self.frogs[members[0]] = frog
 
+    def scout(self, members: list[int]) -> None:
+        best = self.frogs[members[-1]]
+        frog = self._land(with_a_class_moved(self.histogram, best.mixture, self.family, self.rng))
+        if frog.fitness > best.fitness:
+            self.frogs[members[-1]] = frog
 
-@njit(cache=True, nogil=True)
-def _leap(
-    frog: np.ndarray, leader: np.ndarray, stride: np.ndarray, reach: np.ndarray
-) -> np.ndarray:
-    """`reach` holds each row's least value, greatest value and longest step."""
-    landed = np.empty_like(frog)
-    for row, k in np.ndindex(frog.shape):
-        least, greatest, longest = reach[row]
-        step = min(max(stride[row, k] * (leader[row, k] - frog[row, k]), -longest), longest)
-        landed[row, k] = min(max(frog[row, k] + step, least), greatest)
-    priors = landed[PRIOR]
-    priors /= priors.sum()
-    return landed
+    def _random(self, count: int) -> list[Frog]:
+        mixtures = random_mixtures(self.histogram, self.classes, count, self.family, self.rng)
+        return [self._land(mixture) for mixture in mixtures]
 
-
-@njit(cache=True, nogil=True)
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    """Slice assignment would take numba seconds longer to compile."""
-    for index in np.ndindex(source.shape):
-        target[index] = source[index]
+    def _land(self, mixture: np.ndarray) -> Frog:
+        x, shares = self.histogram.positions, self.histogram.shares
+        fitness = expect(mixture, x, shares)[0]
+        for _ in range(self.learning):
+            before, (mixture, fitness) = fitness, iterate(mixture, x, shares, self.family)
+            if fitness - before < SETTLED:
+                break
+        return Frog(mixture.take(mixture[MEAN].argsort(), axis=1), fitness)

@@ -1,81 +1,126 @@
 """How abnormal each voxel looks, on a coarse grid around the brain."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
 
 from labelpond.errors import InputError
-from labelpond.segmentation.brain import foreground
-from labelpond.segmentation.grids import coarser_grid, resample
+from labelpond.segmentation.bias import bias_field
+from labelpond.segmentation.brain import fill_holes, foreground
+from labelpond.segmentation.grids import (
+    average_onto,
+    bounding_box,
+    coarser_grid,
+    crop,
+    smooth_within,
+    within,
+)
 from labelpond.segmentation.volume import Volume
 
 WORKING_MM = 2.0
+RIM_MM = 4.0  # what is left of dura and scalp lies this near the brain's surface
 DEVIATIONS_PER_MAD = 1.4826
 CONTEXT_MM = 4.0  # wider than the cortex, so that bright healthy ribbons blur away
 SATURATION = 4.0  # beyond this score, brighter is no more suspect: small glints must not win
-NOISE_MM = 1.2
+NOISE_MM = 1.0
+FLUID_BELOW = -1.0
+ENHANCING = 3.0  # the uptake that healthy tissue does not reach
+HEALTHY_BELOW = 1.5  # healthy tissue's blurred score; the opposite side counts up to this
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """Scores are in robust deviations above the brain's median. All arrays lie on `grid`."""
+class Workspace:
+    """A case on the working grid. Scores are in robust deviations above healthy tissue's median."""
 
-    grid: Volume
+    grid: Volume  # holds the main scan
     brain: np.ndarray
-    coarse: np.ndarray  # blurred, for locating lesions
-    fine: np.ndarray  # sharp, for their boundaries
+    deep: np.ndarray  # the brain without its rim
+    others: dict[str, np.ndarray]  # by contrast; NaN where a scan shows nothing
+
+    @classmethod
+    def of(cls, scan: Volume, inside: np.ndarray, others: Mapping[str, Volume]) -> "Workspace":
+        grid = coarser_grid(scan, WORKING_MM)
+        data = _averaged(scan, inside, grid)
+        brain = ~np.isnan(data)
+        margins = [(int(size > 2),) * 2 for size in brain.shape]
+        rim = within(
+            np.pad(~fill_holes(brain), margins, constant_values=True), RIM_MM, grid.spacing_mm
+        )
+        rim = rim[
+            tuple(slice(m, size + m) for size, (m, _) in zip(brain.shape, margins, strict=True))
+        ]
+        moved = {name: _averaged(one, foreground(one.data), grid) for name, one in others.items()}
+        for name, values in moved.items():
+            if np.isnan(values[brain]).all():
+                raise InputError(f"The {name} scan is blank, or does not overlap the FLAIR scan.")
+        return cls(replace(grid, data=np.nan_to_num(data)), brain, brain & ~rim, moved)
+
+    @property
+    def spacing_mm(self) -> np.ndarray:
+        return self.grid.spacing_mm
+
+    def score(self, healthy: np.ndarray, bias_degree: int, t2_weight: float) -> np.ndarray:
+        """FLAIR's, and T2's as far as FLAIR agrees: what is bright on T2 alone is fluid."""
+        even = self.grid.data / bias_field(self.grid, healthy, degree=bias_degree)
+        score = _standardised(even, healthy)
+        if np.isnan(score).any():
+            raise InputError("The scan is blank: the brain shows nothing but one intensity.")
+        if "t2" in self.others:
+            t2 = np.minimum(_standardised(self.others["t2"], healthy), 2 * score.clip(0))
+            score += t2_weight * np.nan_to_num(t2 - score)
+        return score * self.brain
+
+    def enhancement(self, healthy: np.ndarray) -> np.ndarray:
+        """The contrast agent's uptake: the score of T1ce less T1. All 0 without both."""
+        if not {"t1", "t1ce"} <= self.others.keys():
+            return np.zeros_like(self.grid.data)
+        before, after = (_standardised(self.others[name], healthy) for name in ("t1", "t1ce"))
+        uptake = np.nan_to_num(_standardised(after - before, healthy))
+        return smooth_within(
+            uptake.clip(0, 2 * ENHANCING), self.brain, 1.5 * NOISE_MM / self.spacing_mm
+        )
+
+    def suspicion(self, score: np.ndarray, symmetry: float, most: float = np.inf) -> np.ndarray:
+        """The score blurred for locating lesions, less that of the opposite side up to `most`."""
+        bounded = score.clip(0, SATURATION) * self.deep
+        context = ndimage.gaussian_filter(bounded, CONTEXT_MM / self.spacing_mm, truncate=3)
+        return (context - symmetry * self._mirrored(context).clip(max=most)) * self.brain
+
+    def detail(self, score: np.ndarray, symmetry: float) -> np.ndarray:
+        """The score kept sharp for boundaries, less what is usual on the opposite side."""
+        usual = smooth_within(score.clip(0, 1), self.brain, CONTEXT_MM / self.spacing_mm)
+        excess = score.clip(FLUID_BELOW) - symmetry * self._mirrored(usual)
+        return smooth_within(excess, self.brain, NOISE_MM / self.spacing_mm)
+
+    def _mirrored(self, data: np.ndarray) -> np.ndarray:
+        """Left and right swapped about the brain's middle; zeros for a single sagittal slice."""
+        axis = int(np.abs(self.grid.affine[0, :3] / self.spacing_mm).argmax())
+        size = data.shape[axis]
+        if size == 1:
+            return np.zeros_like(data)
+        areas = self.brain.sum(axis=tuple({0, 1, 2} - {axis}))
+        middle = np.average(np.arange(size), weights=areas)
+        return data.take(round(2 * middle) - np.arange(size), axis, mode="clip")
 
 
-def gather_evidence(
-    scan: Volume, inside: np.ndarray, t2: Volume | None, t2_weight: float, symmetry: float
-) -> Evidence:
-    """From a scan on which tumours are bright, and the voxels of it that are `inside` the brain."""
-    grid = coarser_grid(scan, WORKING_MM)
-    brain = _covered(Volume(inside, scan.affine), grid)
-    score = _robust_scores(resample(scan, grid).data, brain)
-    if t2 is not None:
-        score += t2_weight * (_t2_support(t2, grid, brain, score) - score)
-    context = ndimage.gaussian_filter(score.clip(0, SATURATION), CONTEXT_MM / grid.spacing_mm)
-    expected = symmetry * _mirrored(context, brain, grid)
-    fine = _smooth_within(score - expected, brain, NOISE_MM / grid.spacing_mm)
-    return Evidence(grid, brain, (context - expected) * brain, fine)
+def _averaged(scan: Volume, inside: np.ndarray, grid: Volume) -> np.ndarray:
+    """The mean of the voxels `inside`, so that the background's value does not matter."""
+    if not inside.any():
+        return np.full(grid.data.shape, np.nan, np.float32)
+    box = bounding_box(inside, 1)
+    scan, inside = crop(scan, box), inside[box]
+    cover = average_onto(replace(scan, data=inside), grid)
+    total = average_onto(replace(scan, data=scan.data * inside), grid)
+    return np.divide(total, cover, out=np.full_like(total, np.nan), where=cover > 0.501)
 
 
-def _covered(mask: Volume, grid: Volume) -> np.ndarray:
-    """Leaves out voxels that are part background, whose value would depend on the background's."""
-    return resample(mask, grid).data > 0.99
-
-
-def _robust_scores(data: np.ndarray, brain: np.ndarray) -> np.ndarray:
-    values = data[brain]
-    if values.size == 0 or values.min() == values.max():
-        raise InputError("A scan is blank, or shows nothing but one intensity where the brain is.")
+def _standardised(data: np.ndarray, healthy: np.ndarray) -> np.ndarray:
+    """NaN throughout if the healthy voxels give no scale."""
+    values = data[healthy & ~np.isnan(data)]
+    if not values.size or np.ptp(values) <= 1e-5 * np.abs(values).max():
+        return np.full_like(data, np.nan)
     median = np.median(values)
-    spread = DEVIATIONS_PER_MAD * np.median(np.abs(values - median)) or values.std()
-    return np.where(brain, (data - median) / spread, 0).astype(np.float32)
-
-
-def _t2_support(t2: Volume, grid: Volume, brain: np.ndarray, flair: np.ndarray) -> np.ndarray:
-    """T2's score, held down where FLAIR is dark (that is fluid), and FLAIR's where T2 is absent."""
-    seen = brain & _covered(Volume(foreground(t2.data), t2.affine), grid)
-    if not seen.any():
-        raise InputError("The T2 scan is blank, or does not overlap the FLAIR scan.")
-    score = _robust_scores(resample(t2, grid).data, seen)
-    return np.where(seen, np.minimum(score, 2 * flair.clip(0)), flair)
-
-
-def _mirrored(data: np.ndarray, brain: np.ndarray, grid: Volume) -> np.ndarray:
-    """Left and right swapped about the brain's middle; zeros for a single sagittal slice."""
-    axis = int(np.abs(grid.affine[0, :3] / grid.spacing_mm).argmax())
-    size = data.shape[axis]
-    if size == 1:
-        return np.zeros_like(data)
-    middle = np.average(np.arange(size), weights=brain.sum(axis=tuple({0, 1, 2} - {axis})))
-    return data.take(round(2 * middle) - np.arange(size), axis, mode="clip")
-
-
-def _smooth_within(data: np.ndarray, mask: np.ndarray, sigma: np.ndarray) -> np.ndarray:
-    weight = ndimage.gaussian_filter(mask.astype(np.float32), sigma)
-    blurred = ndimage.gaussian_filter(data * mask, sigma)
-    return np.divide(blurred, weight, out=np.zeros_like(blurred), where=mask)
+    spread = DEVIATIONS_PER_MAD * np.median(np.abs(values - median))
+    return (data - median) / (spread if spread > 1e-3 * values.std() else values.std())

@@ -1,0 +1,60 @@
+"""The `tissue` method: fluid, grey and white matter from T1."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from labelpond.progress import Progress, between
+from labelpond.segmentation.bias import bias_field
+from labelpond.segmentation.grids import smooth_within
+from labelpond.segmentation.methods.base import Segmentation
+from labelpond.segmentation.methods.in_brain import BrainMethod
+from labelpond.segmentation.mixture.fitting import Model, SflaEm
+from labelpond.segmentation.mrf import smooth_posteriors
+from labelpond.segmentation.regions import TISSUE, Regions
+from labelpond.segmentation.volume import Volume
+
+CLASSES = 3
+NOISE_MM = 1.0
+# Anatomy passes for a slightly curved bias field, and flattening that costs white matter.
+LEAST_CURVE_GAIN = 0.15
+NO_T1 = "There is no scan named T1. This method expects one: fluid dark, white matter bright."
+
+
+class Tissue(BrainMethod):
+    kind: ClassVar[str] = "tissue"
+    regions: ClassVar[Regions] = TISSUE
+    preferred_contrasts: ClassVar[tuple[str, ...]] = ("t1", "t1ce")
+
+    # Pure tissues differ from their means by the same noise. Left free, the fluid's class widens
+    # to take in darker grey matter, since that is the more likely fit.
+    model: Model = Field("tied", description=SflaEm.model_fields["model"].description)
+
+    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
+        contrast = self.main_contrast(scans)
+        brain = self.brain_in(scans[contrast])
+        scan = brain.scan
+        pure = _pure_tissue(scan, brain.inside)
+        even = scan.data / bias_field(scan, pure, CLASSES, self.bias_degree, LEAST_CURVE_GAIN)
+        fit = self.fit_mixture(even[pure], CLASSES, seed, between(progress, 0.3, 0.5))
+        beliefs = smooth_posteriors(
+            fit.log_posteriors(even),
+            brain.inside,
+            scan.spacing_mm,
+            self.smoothing,
+            between(progress, 0.5, 1),
+        )
+        labels = (beliefs.argmax(axis=0) + 1).astype(np.uint8) * brain.inside
+        notes = brain.notes if contrast in self.preferred_contrasts else (*brain.notes, NO_T1)
+        return Segmentation(brain.uncropped(labels), fit.report(contrast), notes)
+
+
+def _pure_tissue(scan: Volume, inside: np.ndarray) -> np.ndarray:
+    """The flatter half of the brain. Voxels on an edge are blends, which would blur the classes."""
+    smooth = smooth_within(scan.data, inside, NOISE_MM / scan.spacing_mm)
+    steepness = np.zeros_like(smooth)
+    for axis in np.flatnonzero(np.array(smooth.shape) > 1):
+        steepness += np.gradient(smooth, scan.spacing_mm[axis], axis=axis) ** 2
+    return inside & (steepness <= np.median(steepness[inside]))

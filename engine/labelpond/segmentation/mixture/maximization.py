@@ -1,0 +1,79 @@
+"""The M-step for one generalized Gaussian.
+
+The mean and the shape have no closed form, and matching moments can lower the likelihood. So they
+take a Newton-like step that is halved until it improves the class's expected log-likelihood, with
+the deviation at its exact optimum.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from labelpond.segmentation.mixture.density import DEVIATION, SHAPE, scale_per_deviation
+
+HALVINGS = 6
+SHAPE_PROBE = 0.01
+
+
+@njit(cache=True, nogil=True)
+def maximize(
+    x: np.ndarray, weights: np.ndarray, mean: float, shape: float, limits: np.ndarray
+) -> tuple[float, float, float]:
+    """A mean, deviation and shape that fit the weighted bins at least as well as before."""
+    moment, slope, bend, mean_step = _moments(x, weights, mean, shape)
+    here, deviation = _profile(moment, shape, limits)
+    shape_step = _shape_step(moment, slope, bend, shape, limits)
+    for halving in range(HALVINGS):
+        new_mean, new_shape = mean + mean_step / 2**halving, shape + shape_step / 2**halving
+        moment = _moments(x, weights, new_mean, new_shape)[0]
+        fit, new_deviation = _profile(moment, new_shape, limits)
+        if fit >= here:
+            return new_mean, new_deviation, new_shape
+    return mean, deviation, shape
+
+
+@njit(cache=True, nogil=True)
+def _moments(
+    x: np.ndarray, weights: np.ndarray, mean: float, shape: float
+) -> tuple[float, float, float, float]:
+    """The mean of |x - mean| ** shape, its two derivatives by shape, and the step for the mean.
+
+    That step is reweighted least squares, damped to Newton's for shapes above 2.
+    """
+    moment = slope = bend = pull = stiffness = 0.0
+    for i in range(len(x)):
+        if weights[i] < 1e-20:
+            continue
+        distance = max(abs(x[i] - mean), 1e-15)
+        log = math.log(distance)
+        term = weights[i] * math.exp(shape * log)
+        moment, slope, bend = moment + term, slope + term * log, bend + term * log**2
+        weight = term / (distance * max(distance, 0.1 / len(x)))
+        pull, stiffness = pull + weight * (x[i] - mean), stiffness + weight
+    return moment, slope, bend, pull / (stiffness * max(shape - 1, 1.0))
+
+
+@njit(cache=True, nogil=True)
+def _profile(moment: float, shape: float, limits: np.ndarray) -> tuple[float, float]:
+    """The expected log-likelihood at the best allowed deviation, and that deviation."""
+    ratio = scale_per_deviation(shape)
+    deviation = (shape * moment) ** (1 / shape) / ratio
+    deviation = min(max(deviation, limits[DEVIATION, 0]), limits[DEVIATION, 1])
+    scale = deviation * ratio
+    return math.log(shape / (2 * scale)) - math.lgamma(1 / shape) - moment / scale**shape, deviation
+
+
+@njit(cache=True, nogil=True)
+def _shape_step(
+    moment: float, slope: float, bend: float, shape: float, limits: np.ndarray
+) -> float:
+    """Newton's step by finite differences, or 1 uphill where that would be longer."""
+    rate, spread = slope / moment, bend / moment - (slope / moment) ** 2  # of the moment's log
+    drift, swell = math.exp(SHAPE_PROBE * rate), math.exp(SHAPE_PROBE**2 * spread / 2)
+    below = _profile(moment * swell / drift, shape - SHAPE_PROBE, limits)[0]
+    here = _profile(moment, shape, limits)[0]
+    above = _profile(moment * swell * drift, shape + SHAPE_PROBE, limits)[0]
+    rise, curve = (above - below) / (2 * SHAPE_PROBE), (2 * here - above - below) / SHAPE_PROBE**2
+    change = rise / max(curve, abs(rise), 1e-12)
+    return min(max(shape + change, limits[SHAPE, 0]), limits[SHAPE, 1]) - shape
