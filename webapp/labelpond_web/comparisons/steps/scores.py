@@ -44,7 +44,7 @@ def _asked(labels: Labels) -> tuple[str, ...]:
 
 def _notes(found: OutsideScores, labels: Labels, threshold: float) -> Iterator[str]:
     tested = found.given[labels.rows(Split.TEST)]
-    has_photo, has_concept = tested.any(axis=1), found.given.any(axis=0)
+    has_photo, has_concept = tested.any(axis=1), found.given.sum(axis=0) > 0
     if absent := np.count_nonzero(~has_photo):
         yield f"The file lacks {absent:,} of the {len(tested):,} test photos. They count as misses."
     if lacking := list(compress(found.prediction.concepts, ~has_concept)):
