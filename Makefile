@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench install pin
+.PHONY: run test lint bench drills install pin
 
 run: install
 	@exec $(BIN)/labelpond serve $(ARGS)
@@ -17,6 +17,9 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python manage.py makemigrations --check --dry-run
+
+drills: install
+	$(BIN)/python -m tests.drills $(ARGS)
 
 # The peers weigh gigabytes, so they get an environment of their own.
 bench: .venv-bench/installed

@@ -24,7 +24,11 @@ if PUBLIC_URL:
 BEHIND_PROXY = PUBLIC_URL.startswith("https:")
 if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+# HSTS for subdomains, and its preloading, are for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 DATABASES: dict[str, Any] = {
     "default": {
@@ -46,6 +50,7 @@ DATABASES["default"].update(CONN_MAX_AGE=300, CONN_HEALTH_CHECKS=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
+TAKEOVER_SECONDS = float(os.environ.get("LABELPOND_TAKEOVER_SECONDS", "30"))
 
 INSTALLED_APPS = [
     "labelpond_web.ui",

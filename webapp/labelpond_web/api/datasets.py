@@ -7,9 +7,10 @@ from ninja.pagination import paginate
 from pydantic import Field
 
 from labelpond_web.api.schemas import Name, Text, VersionOut
+from labelpond_web.datasets import services
 from labelpond_web.datasets.models import Dataset, ImportProblem, Kind
 from labelpond_web.projects.access import Request, reach, visible
-from labelpond_web.projects.models import Project
+from labelpond_web.projects.models import Project, Role
 from labelpond_web.projects.services import create_project
 
 router = Router()
@@ -47,6 +48,11 @@ def add_project(request: Request, body: ProjectIn) -> Project:
     return create_project(request.user, body.name, body.description)
 
 
+@router.delete("/projects/{int:project_id}", response={204: None})
+def delete_project(request: Request, project_id: int) -> None:
+    services.delete(reach(request.user, Project, Role.OWNER, pk=project_id))
+
+
 @router.get("/projects/{int:project_id}/datasets", response=list[DatasetOut])
 def list_datasets(request: Request, project_id: int) -> Any:
     return reach(request.user, Project, pk=project_id).datasets.imported()
@@ -55,6 +61,11 @@ def list_datasets(request: Request, project_id: int) -> Any:
 @router.get("/datasets/{int:dataset_id}", response=DatasetOut)
 def get_dataset(request: Request, dataset_id: int) -> Dataset:
     return reach(request.user, Dataset, pk=dataset_id)
+
+
+@router.delete("/datasets/{int:dataset_id}", response={204: None})
+def delete_dataset(request: Request, dataset_id: int) -> None:
+    services.delete_dataset(reach(request.user, Dataset, Role.EDITOR, pk=dataset_id), request.user)
 
 
 @router.get("/datasets/{int:dataset_id}/problems", response=list[ProblemOut])

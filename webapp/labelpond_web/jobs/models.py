@@ -2,12 +2,13 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 
 from labelpond_web.projects.models import InProject, Project
 
-SILENCE_BEFORE_TAKEOVER = timedelta(seconds=30)
+SILENCE_BEFORE_TAKEOVER = timedelta(seconds=settings.TAKEOVER_SECONDS)
 
 
 class Queue(models.TextChoices):

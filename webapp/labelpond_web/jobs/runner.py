@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections, connection
 
 from labelpond.errors import InputError
@@ -15,6 +16,7 @@ from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.work import STEPS, Interrupted, Work
 
 HEARTBEAT_SECONDS = 0.5
+FULL_BELOW_BYTES = 10**7
 DATABASE_DOWN = (InterfaceError, OperationalError)
 
 logger = logging.getLogger(__name__)
@@ -29,8 +31,9 @@ def run_next(queue: str, worker: str) -> bool:
     try:
         _attempt(work)
     except Exception as error:
-        shutil.rmtree(work.scratch, ignore_errors=True)  # a full disk may need the room
-        _record_failure(work, error)
+        is_disk_full = _is_disk_full(error)
+        shutil.rmtree(work.scratch, ignore_errors=True)  # recording the failure may need the room
+        _record_failure(work, error, is_disk_full)
     finally:
         shutil.rmtree(work.scratch, ignore_errors=True)
     return True
@@ -44,18 +47,24 @@ def _attempt(work: Work) -> None:
     lifecycle.complete(work, publish, time.monotonic() - started)
 
 
-def _record_failure(work: Work, error: Exception) -> None:
+def _is_disk_full(error: Exception) -> bool:
+    """Libraries report a full disk in their own ways, so the disk itself is asked too."""
+    is_said = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return is_said or shutil.disk_usage(settings.HOME).free < FULL_BELOW_BYTES
+
+
+def _record_failure(work: Work, error: Exception, is_disk_full: bool) -> None:
     task = work.task
-    if isinstance(error, DATABASE_DOWN):
+    if is_disk_full:
+        lifecycle.fail(task, "The server's disk is full. Make room, then retry.", whole_job=True)
+    elif isinstance(error, DATABASE_DOWN):
         logger.warning("Lost the database during %s: %s", task, error)
         close_old_connections()
         lifecycle.lose(task)  # if this fails too, the sweep does it
     elif isinstance(error, InputError):
         lifecycle.fail(task, str(error))
     elif isinstance(error, MemoryError):
-        lifecycle.fail(task, "The worker ran out of memory.")
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        lifecycle.fail(task, "The server's disk is full. Make room, then retry.", whole_job=True)
+        lifecycle.fail(task, "The worker has too little memory for this.")
     elif not isinstance(error, Interrupted) and lifecycle.beat(task, 0, 0):
         logger.error("%s failed", task, exc_info=error)
         lifecycle.fail(task, f"Unexpected error: {type(error).__name__}: {error}")

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from threading import Event
 
 import joblib
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import close_old_connections
 from django.db.models.functions import Now
@@ -19,7 +20,6 @@ from django.db.models.functions import Now
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue, Worker
 
-SWEEP_SECONDS = 5
 STOP_SECONDS = 5
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
@@ -92,7 +92,7 @@ def supervise(services: Sequence[Service], on_start: Callable[[], None]) -> None
                     service.worker.seen = Now()
                     _with_database(service.worker.save)
             _with_database(lifecycle.sweep)
-            stopping.wait(SWEEP_SECONDS)
+            stopping.wait(min(5, settings.TAKEOVER_SECONDS / 4))
     finally:
         _stop(list(processes.values()))
         for name in processes:

@@ -88,7 +88,6 @@ export class View {
     const place = this.isOriented ? `${this.worldPoint.map(Math.round).join(", ")} mm (RAS) · ` : "";
     this.root.querySelector("[data-readout]").textContent = `${place}intensity ${Number(intensity.toPrecision(4))}`;
     this.root.querySelector("[data-legend]").replaceChildren(...overlayOf(this, this.rows[0]).legend.map(legendEntry));
-    this.root.dataset.point = this.worldPoint;
     clearTimeout(this.linking);
     this.linking = setTimeout(() => this.writeLink(), 300);
   }
