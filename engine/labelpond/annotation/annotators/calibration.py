@@ -1,4 +1,4 @@
-"""Kernel PDA's two opinions, weighed into one probability."""
+"""Kernel PDA's three opinions, weighed into one probability."""
 
 from dataclasses import dataclass
 
@@ -8,10 +8,10 @@ from scipy.special import expit
 from labelpond.annotation.annotators.logistic import Cells, Terms, weighed
 
 # Where a fit with few labels stays: about what cross-validation finds on large sets.
-USUAL = np.array([2.0, 6.0, 0.4, 0.3, -1.0])
-FIRMNESS = 1.0
+USUAL = np.array([0.5, 2.0, 6.0, 0.3, 0.5, 0.4, -1.5])
+FIRMNESS = 0.5
 CONCEPT_FIRMNESS = np.array([25, 6])
-EVIDENCE_TERMS = 3
+EVIDENCE_TERMS = 5
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Opinions:
 
     regression: np.ndarray  # about 0 to 1
     votes: np.ndarray  # shares
+    names: np.ndarray  # what the concept's name adds to the log odds
 
     def calibrate(self, truth: np.ndarray, odds: np.ndarray) -> np.ndarray:
         """The coefficients for `probabilities`, terms by concepts. Opinions must be out of sample.
@@ -42,7 +43,15 @@ class Opinions:
         level = 1 + _soft_root(self.regression) - _soft_root(1 - self.regression)
         rarity = np.clip(-odds / 8, 0, 1)
         vote_odds = np.log((self.votes + 1e-4) / (1 + 1e-4 - self.votes))
-        return [level * (1 - rarity), level * rarity, vote_odds, odds, 1]
+        return [
+            self.regression,
+            level * (1 - rarity),
+            level * rarity,
+            vote_odds,
+            self.names,
+            odds,
+            1,
+        ]
 
 
 def _departures(odds: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
-from scipy.special import expit
 
 from labelpond.annotation.annotators import ridge
 from labelpond.annotation.annotators.agreement import VOTERS, agreeing_votes
@@ -12,9 +11,9 @@ from labelpond.annotation.annotators.base import Annotator, Fit, Training
 from labelpond.annotation.annotators.calibration import Opinions
 from labelpond.annotation.annotators.fusion import Fusion
 from labelpond.annotation.annotators.galleries import as_illustration
-from labelpond.annotation.annotators.kernel_tuning import Kernel
+from labelpond.annotation.annotators.kernel_tuning import Choice, Kernel
 from labelpond.annotation.annotators.logistic import base_odds
-from labelpond.annotation.annotators.names import embed_concepts, learn_names, name_chances
+from labelpond.annotation.annotators.names import embed_concepts, learn_names, name_evidence
 from labelpond.annotation.annotators.review import Review, review
 from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.annotators.storage import prefixed, within
@@ -77,16 +76,16 @@ class KernelPda(Annotator):
         roster, vectors = Roster.of(training), training.vectors
         arrays = self._learn_inputs(roster, between(progress, 0, 0.25))
         fused = self._fusion(vectors).apply(arrays, roster.order, between(progress, 0.25, 0.3))
-        baseline = _baseline(arrays, vectors, len(fused))[roster.order]
-        solution = self.kernel.solve(roster, fused, baseline, between(progress, 0.3, 0.85))
-        judged = review(roster, fused, solution.held_out, between(progress, 0.85, 1))
+        names = _names(arrays, vectors, len(fused))[roster.order]
+        solution = self.kernel.solve(roster, fused, names, between(progress, 0.3, 0.85))
+        judged = review(roster, fused, solution.held_out, names, between(progress, 0.85, 1))
         cuts = self._cuts(judged)
         arrays |= {"vectors": fused, "landmarks": solution.landmarks, "weights": solution.weights}
         arrays |= {"calibration": judged.coefficients, "cuts": cuts, **roster.ballots}
         return Fit(
             training.concepts,
             arrays,
-            tuned={"sharpness": solution.sharpness, "penalty": solution.penalty},
+            tuned=solution.choice._asdict(),
             validation={
                 "map": mean_average_precision(judged.probabilities, judged.truth),
                 "f_macro": macro_f(judged.probabilities >= cuts, judged.truth),
@@ -97,12 +96,13 @@ class KernelPda(Annotator):
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
         arrays, count = fit.arrays, len(vectors[self.descriptors[0]])
         fused, known = self._fusion(vectors).apply(arrays, np.arange(count)), arrays["vectors"]
-        anchors, sharpness = known[arrays["landmarks"]], fit.tuned["sharpness"]
-        values = ridge.regress(fused, anchors, arrays["weights"], sharpness)
-        values += _baseline(arrays, vectors, count)
+        anchors, choice = known[arrays["landmarks"]], Choice(**fit.tuned)
+        values = ridge.regress(fused, anchors, arrays["weights"], choice.sharpness)
+        names = _names(arrays, vectors, count)
+        values += choice.baseline(arrays["odds"], names)
         found = nearest(fused, known, DISTANCES["cosine"], min(VOTERS, len(known)))
         votes = agreeing_votes(values, found, TagLists(arrays["starts"], arrays["columns"]))
-        scores = Opinions(values, votes).probabilities(arrays["calibration"], arrays["odds"])
+        scores = Opinions(values, votes, names).probabilities(arrays["calibration"], arrays["odds"])
         gallery = as_illustration(self._title, found, arrays["order"])
         return Prediction(fit.concepts, scores, scores >= arrays["cuts"], (gallery,))
 
@@ -131,8 +131,7 @@ class KernelPda(Annotator):
         return np.full(judged.truth.shape[1], cut)
 
 
-def _baseline(arrays: Arrays, vectors: Vectors, count: int) -> np.ndarray:
-    """Photos by concepts: the chances before any training photo is consulted."""
+def _names(arrays: Arrays, vectors: Vectors, count: int) -> np.ndarray:
     if rule := within("names", arrays):
-        return name_chances(rule, vectors[SIGLIP])
-    return np.broadcast_to(expit(arrays["odds"]), (count, len(arrays["odds"])))
+        return name_evidence(rule, vectors[SIGLIP])
+    return np.zeros((count, len(arrays["odds"])), np.float32)

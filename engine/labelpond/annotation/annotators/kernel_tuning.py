@@ -1,32 +1,44 @@
 """Kernel PDA's regression: its settings, the search for them, and the fit to all photos."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
+from scipy.special import expit
 
 from labelpond.annotation.annotators import ridge
+from labelpond.annotation.annotators.logistic import base_odds
 from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.parameters import Parameters
 from labelpond.progress import Progress, between
 
+
+class Choice(NamedTuple):
+    sharpness: float
+    penalty: float
+    name_share: float  # how far the regression starts from the names rather than the prevalence
+
+    def baseline(self, odds: np.ndarray, names: np.ndarray) -> np.ndarray:
+        return self.name_share * expit(odds + names) + (1 - self.name_share) * expit(odds)
+
+
 SEARCH_PHOTOS = 2000
 SHARPNESSES = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 PENALTIES = (0.03, 0.1, 0.3, 1, 3, 10)
-USUAL = (2, 0.3)
-SHARP = 16
-# Over the root of the number of labels, about what one setting gains on the next by luck.
-LUCK = 0.1
-
-Cell = tuple[int, int]
+NAME_SHARES = (0, 0.5, 1)
+USUAL = Choice(2, 0.3, 0.5)
+SHARP = 16  # a fine pattern is invisible from the usual values, so this is always tried too
+# Over the root of the number of labels: the share of the missing mAP that luck may seem to win.
+LUCK = 0.3
 
 
 @dataclass(frozen=True)
 class Solution:
-    sharpness: float
-    penalty: float
+    choice: Choice
     landmarks: np.ndarray  # places
     weights: np.ndarray  # landmarks by concepts
     held_out: np.ndarray  # places by concepts, baseline included
@@ -50,16 +62,17 @@ class Kernel(Parameters):
     )
 
     def solve(
-        self, roster: Roster, fused: np.ndarray, baseline: np.ndarray, progress: Progress
+        self, roster: Roster, fused: np.ndarray, names: np.ndarray, progress: Progress
     ) -> Solution:
-        """Regresses what the tags add to the `baseline`. Copies count as one photo."""
+        """Regresses what the tags add to the baseline. Copies count as one photo."""
         firsts, merged = np.unique(roster.copies[:, 0], return_inverse=True)
-        truth = np.logical_or.reduceat(roster.tags, firsts)
-        fused, baseline = fused[firsts], baseline[firsts]
+        truth, odds = np.logical_or.reduceat(roster.tags, firsts), base_odds(roster.tags)
+        fused, names = fused[firsts], names[firsts]
         tried = np.unique(merged[roster.sample(SEARCH_PHOTOS)])
-        sharpness, penalty = self._search(
-            fused[tried], truth[tried], baseline[tried], between(progress, 0, 0.3)
+        choice = self._search(
+            fused[tried], truth[tried], odds, names[tried], between(progress, 0, 0.3)
         )
+        (sharpness, penalty, _), baseline = choice, choice.baseline(odds, names)
         if len(fused) <= 2 * self.landmarks:
             anchors, gram = np.arange(len(fused)), ridge.kernel(_cosines(fused), sharpness)
             progress(0.5)
@@ -70,32 +83,40 @@ class Kernel(Parameters):
                 fused, truth - baseline, anchors, sharpness, penalty, between(progress, 0.3, 1)
             )
         held_out = (baseline + solved.held_out)[merged]
-        return Solution(sharpness, penalty, firsts[anchors], solved.weights, held_out)
+        return Solution(choice, firsts[anchors], solved.weights, held_out)
 
     def _search(
-        self, fused: np.ndarray, truth: np.ndarray, baseline: np.ndarray, progress: Progress
-    ) -> tuple[float, float]:
+        self,
+        fused: np.ndarray,
+        truth: np.ndarray,
+        odds: np.ndarray,
+        names: np.ndarray,
+        progress: Progress,
+    ) -> Choice:
         """Climbs from the usual values while leave-one-out mAP gains more than luck would."""
-        down = (self.sharpness,) if self.sharpness else SHARPNESSES
-        across = (self.penalty,) if self.penalty else PENALTIES
+        axes = (
+            (self.sharpness,) if self.sharpness else SHARPNESSES,
+            (self.penalty,) if self.penalty else PENALTIES,
+            NAME_SHARES if names.any() else (0,),
+        )
         cosines, margin = _cosines(fused), LUCK / np.sqrt(truth.sum())
 
         @cache
-        def quality(cell: Cell) -> float:
-            progress(1 - 0.85 ** quality.cache_info().currsize)
-            gram = ridge.kernel(cosines.copy(), down[cell[0]])
-            held_out = ridge.solve_exactly(gram, truth - baseline, across[cell[1]]).held_out
+        def quality(choice: Choice) -> float:
+            progress(1 - 0.9 ** quality.cache_info().currsize)
+            gram = ridge.kernel(cosines.copy(), choice.sharpness)
+            baseline = choice.baseline(odds, names)
+            held_out = ridge.solve_exactly(gram, truth - baseline, choice.penalty).held_out
             return mean_average_precision(baseline + held_out, truth)
 
-        here = (_position(down, USUAL[0]), _position(across, USUAL[1]))
-        # A fine pattern is invisible from the usual values, so one far cell is always tried.
-        far = (_position(down, SHARP), here[1])
-        while steps := {far, *_around(here, len(down), len(across))} - {here}:
-            best = max(sorted(steps), key=quality)
-            if quality(best) <= quality(here) + margin:
+        here = Choice(*(v if v in axis else axis[0] for v, axis in zip(USUAL, axes, strict=True)))
+        far = [] if self.sharpness else [here._replace(sharpness=SHARP)]
+        while steps := [*_steps(here, axes), *far]:
+            best = max(steps, key=quality)
+            if quality(best) <= quality(here) + margin * (1 - quality(here)):
                 break
             here = best
-        return down[here[0]], across[here[1]]
+        return here
 
 
 def _cosines(fused: np.ndarray) -> np.ndarray:
@@ -103,11 +124,8 @@ def _cosines(fused: np.ndarray) -> np.ndarray:
     return single @ single.T
 
 
-def _position(axis: tuple[float, ...], value: float) -> int:
-    return axis.index(value) if value in axis else 0
-
-
-def _around(cell: Cell, rows: int, columns: int) -> list[Cell]:
-    row, column = cell
-    steps = [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)]
-    return [step for step in steps if 0 <= step[0] < rows and 0 <= step[1] < columns]
+def _steps(here: Choice, axes: Sequence[tuple[float, ...]]) -> Iterator[Choice]:
+    for name, value, axis in zip(here._fields, here, axes, strict=True):
+        index = axis.index(value)
+        for other in (*axis[max(index - 1, 0) : index], *axis[index + 1 : index + 2]):
+            yield here._replace(**{name: other})

@@ -1,5 +1,6 @@
 """Multi-PATSI: many PATSI annotators, each trusted for the concepts that it is good at."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,9 +19,11 @@ from labelpond.annotation.distances import DISTANCES
 from labelpond.annotation.metrics.decisions import Tally
 from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.annotation.prediction import Prediction
-from labelpond.progress import Progress, between
+from labelpond.progress import Progress, between, unreported
+from labelpond.threads import threaded_map
 
 FOLDS = 4
+QUICK_PHOTOS = 6000
 GALLERY_SIZE = 5
 THRESHOLDS_TRIED = 200
 # In the ranking, a member that never found a concept still counts a little.
@@ -145,11 +148,18 @@ class MultiPatsi(Voter):
         return Prediction(fit.concepts, scores, decided, tuple(galleries))
 
     def _tune_members(self, roster: Roster, places: np.ndarray, progress: Progress) -> list[Tuning]:
-        share = 1 / len(self.members)
-        return [
-            member.tune(roster, places, between(progress, index * share, (index + 1) * share))
-            for index, member in enumerate(self.panel)
-        ]
+        def tune(member: Patsi, report: Progress = unreported) -> Tuning:
+            return member.tune(roster, places, report)
+
+        share, tunings = 1 / len(self.members), []
+        if len(roster.order) > QUICK_PHOTOS:  # each search is threaded, and long enough to report
+            parts = (between(progress, i * share, (i + 1) * share) for i in itertools.count())
+            return list(map(tune, self.panel, parts))
+        with threaded_map(len(self.members)) as each:
+            for tuning in each(tune, self.panel):
+                tunings.append(tuning)
+                progress(len(tunings) * share)
+        return tunings
 
     def _threshold_curve(self, responses: np.ndarray, truth: np.ndarray) -> Curve:
         reach = np.abs(responses[np.isfinite(responses)]).max(initial=0.01)

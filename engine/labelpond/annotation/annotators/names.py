@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from labelpond.annotation import pretrained
 from labelpond.annotation.annotators.logistic import Cells, base_odds
 from labelpond.arrays import Arrays
 from labelpond.progress import Progress
 
+ROWS_AT_ONCE = 4096
 # How far a name sets its photos apart from the rest, in standard deviations: mean and spread.
 IF_MEANINGFUL = (2.5, 1.2)
 IF_CODE = (0.0, 0.7)
-LEAST_MEANINGFUL = 0.2  # with a smaller share of the names, the few that seem to fit do so by luck
+CONVINCING = 5  # the log likelihood by which some words must beat none, lest luck pass for meaning
 
 
 def embed_concepts(concepts: Sequence[str], progress: Progress) -> np.ndarray:
@@ -23,7 +23,7 @@ def embed_concepts(concepts: Sequence[str], progress: Progress) -> np.ndarray:
 
 
 def learn_names(photos: np.ndarray, truth: np.ndarray, texts: np.ndarray) -> Arrays:
-    """A linear rule for the log odds of each concept whose name fits its photos. Empty if none.
+    """A linear rule for each concept whose name fits its photos. Empty if none does.
 
     All concepts share its three coefficients, so it holds even for one with a single photo.
     """
@@ -38,12 +38,15 @@ def learn_names(photos: np.ndarray, truth: np.ndarray, texts: np.ndarray) -> Arr
     terms, salience = [matches / spread, odds[named], 1], np.exp(np.minimum(matches / spread, 4))
     cells = Cells.sample(terms, truth[:, named], salience)
     slope, by_odds, shift = cells.fit(np.array([2, 1, -1.0]), firmness=1)
-    intercepts = np.where(named, by_odds * odds + shift - slope / spread * centre, odds)
+    intercepts = named * ((by_odds - 1) * odds + shift - slope / spread * centre)
     return {"weights": directions * np.float64(slope / spread), "intercepts": intercepts}
 
 
-def name_chances(rule: Arrays, photos: np.ndarray) -> np.ndarray:
-    return expit(photos @ rule["weights"] + rule["intercepts"]).astype(np.float32)
+def name_evidence(rule: Arrays, photos: np.ndarray) -> np.ndarray:
+    """Photos by concepts: what to add to each concept's log odds in the training set."""
+    blocks = np.split(photos, range(ROWS_AT_ONCE, len(photos), ROWS_AT_ONCE))
+    evidence = [block @ rule["weights"] + rule["intercepts"] for block in blocks]
+    return np.concatenate(evidence, dtype=np.float32)
 
 
 def _words(name: str) -> str:
@@ -67,7 +70,7 @@ def _meaningful(cosines: np.ndarray, truth: np.ndarray) -> np.ndarray:
     for _ in range(50):
         chances = share * word / (share * word + (1 - share) * code)
         share = (chances.sum() + 0.5) / (len(chances) + 1)
-    return (chances > 0.5) & (share > LEAST_MEANINGFUL)
+    return (chances > 0.5) & (np.log(share * word / code + 1 - share).sum() > CONVINCING)
 
 
 def _density(gaps: np.ndarray, variances: np.ndarray) -> np.ndarray:

@@ -24,18 +24,20 @@ class Review:
     suspects: Suspects  # among all of them
 
 
-def review(roster: Roster, fused: np.ndarray, held_out: np.ndarray, progress: Progress) -> Review:
+def review(
+    roster: Roster, fused: np.ndarray, held_out: np.ndarray, names: np.ndarray, progress: Progress
+) -> Review:
     """Finding every photo's voters would be quadratic, so only a sample's and the odd ones' are."""
     sample = roster.sample(CALIBRATION_PHOTOS)
     places = (
         sample if len(sample) == len(fused) else np.union1d(sample, _odd(held_out, roster.tags))
     )
     found = roster.neighbours(places, fused, DISTANCES["cosine"], VOTERS, progress)
-    values = held_out[places]
+    values, names = held_out[places], names[places]
     votes = agreeing_votes(values, found, TagLists.of(roster.tags))
     sampled, truth, odds = np.isin(places, sample), roster.tags[sample], base_odds(roster.tags)
-    coefficients = Opinions(values[sampled], votes[sampled]).calibrate(truth, odds)
-    probabilities = Opinions(values, votes).probabilities(coefficients, odds)
+    coefficients = Opinions(values[sampled], votes[sampled], names[sampled]).calibrate(truth, odds)
+    probabilities = Opinions(values, votes, names).probabilities(coefficients, odds)
     rows, neighbours = roster.order[places], roster.order[found.rows]
     suspects = find_suspects(probabilities, rows, roster.training.tags, neighbours.__getitem__)
     return Review(coefficients, probabilities[sampled], truth, suspects)

@@ -17,10 +17,14 @@ from labelpond.errors import InputError
 from labelpond.progress import Progress
 
 SIGLIP = DESCRIPTORS["siglip"]
+# SigLIP's log odds for a name that is absent, and how many real names that figure counts for.
+ABSENT, ABSENT_NAMES = -12.2, 4
+# Fitted on Corel-5k's training photos: the slope, and the lead at which a tag has the best F.
+SLOPE, EVEN_LEAD = 0.5, 7
 
 
 class ZeroShot(Annotator):
-    """SigLIP's match between a photo and "a photo of NAME"."""
+    """How much better "a photo of NAME" matches than the other names: some photos suit any text."""
 
     kind = "zero-shot"
     learns = False
@@ -28,7 +32,7 @@ class ZeroShot(Annotator):
     concepts: tuple[Annotated[str, Field(min_length=1)], ...] = Field(
         (), description="The names, separated by commas. Leave empty for the dataset's."
     )
-    threshold: float = Field(0.3, ge=0.001, le=0.999, description="The score that a tag needs.")
+    threshold: float = Field(0.5, ge=0.001, le=0.999, description="The score that a tag needs.")
 
     def needs(self) -> tuple[Descriptor, ...]:
         return (SIGLIP,)
@@ -43,7 +47,9 @@ class ZeroShot(Annotator):
 
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
         odds = LOGIT_SCALE * vectors[SIGLIP] @ fit.arrays["texts"].T.astype(np.float64) + LOGIT_BIAS
-        scores = expit(odds).astype(np.float32)
+        others = odds.sum(axis=1, keepdims=True) - odds + ABSENT * ABSENT_NAMES
+        lead = odds - others / (len(fit.concepts) - 1 + ABSENT_NAMES)
+        scores = expit(SLOPE * (lead - EVEN_LEAD)).astype(np.float32)
         return Prediction(fit.concepts, scores, scores >= self.threshold)
 
 

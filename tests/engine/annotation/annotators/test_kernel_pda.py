@@ -31,7 +31,7 @@ def mean_ap(*arguments, **settings):
 
 
 def test_scores_are_calibrated_on_new_photos():
-    _, prediction, truth = trial(600, COMMON)
+    _, prediction, truth = trial(1500, COMMON)
     bins = np.digitize(prediction.scores, [0.1, 0.3, 0.5, 0.7, 0.9])
     for cells in (bins == index for index in range(6)):
         assert truth[cells].mean() == pytest.approx(prediction.scores[cells].mean(), abs=0.06)

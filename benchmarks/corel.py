@@ -1,0 +1,33 @@
+"""Corel-5k's standard split, with vectors from the cache in LABELPOND_HOME."""
+
+from functools import cache
+
+from benchmarks.harness import real_data
+from labelpond.annotation.annotators.base import Annotator, Training
+from labelpond.annotation.cache import VectorCache
+from labelpond.annotation.labels import Split
+from labelpond.annotation.pipeline import load_vectors
+from labelpond.annotation.reading import Collection, read_collection
+from labelpond.annotation.run import describe_rows
+from labelpond.home import home_folder
+from labelpond.progress import unwatched
+
+
+@cache
+def collection() -> Collection:
+    root = real_data("corel5k")
+    return read_collection(root / "images", train=root / "train.csv", test=root / "test.csv")
+
+
+def described(annotator: Annotator, split: Split = Split.TRAIN) -> Training:
+    """One part's vectors and labels."""
+    labels, needs, store = (
+        collection().labels,
+        annotator.needs(),
+        VectorCache(home_folder() / "vectors"),
+    )
+    photos, _ = describe_rows(collection(), labels.rows(split), needs, store, unwatched)
+    files = list(photos.values())
+    hashes = tuple(file.sha256 for file in files)
+    vectors = load_vectors(files, needs, store)
+    return Training(vectors, labels.tags[list(photos)], labels.concepts, hashes, seed=0)
