@@ -3,7 +3,13 @@ import pytest
 from nibabel.affines import apply_affine, from_matvec
 from scipy.spatial.transform import Rotation
 
-from labelpond.segmentation.grids import coarser_grid, resample, same_grid
+from labelpond.segmentation.grids import (
+    average_onto,
+    coarser_grid,
+    resample,
+    same_grid,
+    with_spacing,
+)
 from labelpond.segmentation.volume import Volume
 
 
@@ -37,3 +43,22 @@ def test_the_field_of_view_ends_at_the_voxels_faces(labels):
 def test_a_coarser_grid_leaves_thick_slices_alone():
     grid = coarser_grid(ramp((10, 20, 3), np.diag([1, 0.5, 5, 1])), 2)
     assert (grid.data.shape, grid.spacing_mm.tolist()) == ((5, 5, 3), [2, 2, 5])
+
+
+def test_averaging_onto_a_coarser_grid_takes_block_means():
+    fine = Volume(np.random.default_rng(0).random((4, 6, 8)), np.eye(4))
+    blocks = fine.data.reshape(2, 2, 3, 2, 4, 2).mean(axis=(1, 3, 5))
+    assert np.allclose(average_onto(fine, coarser_grid(fine, 2)), blocks)
+
+
+def test_averaging_onto_a_finer_grid_interpolates():
+    fine = Volume(np.zeros((4, 6, 8)), np.eye(4))
+    coarse = Volume(np.random.default_rng(0).random((2, 3, 4)), coarser_grid(fine, 2).affine)
+    assert np.allclose(average_onto(coarse, fine), resample(coarse, fine).data)
+
+
+def test_only_plain_images_are_given_a_spacing():
+    stack = Volume(np.zeros((480, 400, 32)), np.eye(4), has_spacing=False)
+    assert with_spacing(stack).spacing_mm.tolist() == [0.5, 0.5, 5]
+    assert with_spacing(stack, 0.9, 3).spacing_mm.tolist() == [0.9, 0.9, 3]
+    assert with_spacing(Volume(stack.data, np.eye(4)), 0.9, 3).spacing_mm.tolist() == [1, 1, 1]

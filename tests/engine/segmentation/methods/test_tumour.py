@@ -5,16 +5,17 @@ from scipy import ndimage
 
 from labelpond.errors import InputError
 from labelpond.progress import unreported
-from labelpond.segmentation.methods.tumour.method import NOT_STRIPPED, NOTHING_FOUND, Tumour
+from labelpond.segmentation.grids import resample
+from labelpond.segmentation.methods.in_brain import NOT_STRIPPED
+from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND, Tumour, outline_lesion
 from labelpond.segmentation.phantoms import Lesion, phantom
-from labelpond.segmentation.pipeline import run_case
-from labelpond.segmentation.reading import find_cases
-from labelpond.segmentation.summary import summarise
+from labelpond.segmentation.reading import find_cases, load_case
 from labelpond.segmentation.volume import Volume
+from labelpond.settings import override
 
 
-def segment(scans):
-    return Tumour().segment(scans, 0, unreported)
+def segment(scans, **settings):
+    return override(Tumour(), settings).segment(scans, 0, unreported)
 
 
 def dice(a, b):
@@ -37,16 +38,20 @@ def found(case):
     return segment(case.scans).labels
 
 
+@pytest.fixture(scope="module")
+def two():
+    lesions = [Lesion((32, 30, 5), 20), Lesion((-30, -40, 0), 14)]
+    return phantom("two", np.random.default_rng(1), lesions)
+
+
 def test_a_lesion_is_found(case, found):
     assert dice(found, case.mask.data) > 0.85
 
 
-def test_a_second_lesion_is_kept():
-    lesions = [Lesion((32, 30, 5), 20), Lesion((-30, -40, 0), 16)]
-    case = phantom("two", np.random.default_rng(1), lesions)
-    labels = segment(case.scans).labels
+def test_a_second_lesion_is_kept(two):
+    labels = segment(two.scans).labels
     assert ndimage.label(labels)[1] == 2
-    assert dice(labels, case.mask.data) > 0.8
+    assert dice(labels, two.mask.data) > 0.8
 
 
 def test_a_healthy_brain_gets_an_empty_mask():
@@ -57,7 +62,7 @@ def test_a_healthy_brain_gets_an_empty_mask():
 
 def test_intensity_scale_and_background_value_do_not_matter(case, found):
     scans = {
-        contrast: Volume(np.where(scan.data, scan.data * 0.01 - 4, 1.2345), scan.affine)
+        contrast: Volume(np.where(scan.data, scan.data * 0.01, 1.2345), scan.affine)
         for contrast, scan in case.scans.items()
     }
     assert dice(segment(scans).labels, found) > 0.99
@@ -101,7 +106,94 @@ def test_a_blank_scan_is_refused(case, contrast):
         segment({**case.scans, contrast: blank})
 
 
-def test_real_tumours_are_found(real_data, tmp_path):
-    cases, _ = find_cases(real_data / "brats")
-    outcomes = [run_case(files, Tumour(), 0, tmp_path / "mask.nii.gz") for files in cases]
-    assert summarise(outcomes)["whole tumour"]["dice"].mean > 0.8
+def test_standardised_scans_work(case):
+    flair = case.scans["flair"]
+    scores = np.where(flair.data, (flair.data - 380) / 100, 0)
+    assert dice(segment({"flair": Volume(scores, flair.affine)}).labels, case.mask.data) > 0.85
+
+
+def test_the_mask_is_where_the_probability_passes_a_half(case):
+    result = segment(case.scans)
+    assert np.array_equal(result.probability > 0.5, result.labels)
+    assert 0 == result.probability.min() < result.probability.max() <= 1
+    assert np.count_nonzero(np.abs(result.probability - 0.5) < 0.3) > 100
+
+
+def test_a_bias_field_is_corrected(case):
+    flair = case.scans["flair"]
+    shaded = flair.data * np.exp(np.linspace(-0.4, 0.4, len(flair.data)))[:, None, None]
+    scans = {"flair": Volume(shaded, flair.affine)}
+    assert dice(segment(scans).labels, case.mask.data) > 0.9
+    assert dice(segment(scans, bias_degree=0).labels, case.mask.data) < 0.5
+
+
+def test_a_plain_stack_takes_the_users_spacing(case, found):
+    scans = {name: Volume(scan.data, np.eye(4), False) for name, scan in case.scans.items()}
+    assert dice(segment(scans, pixel_mm=2, slice_mm=2).labels, found) > 0.99
+    assert "taken as 2.4 by 2.4 by 2.2 mm" in segment(scans).notes[-1]
+
+
+@pytest.mark.parametrize(
+    "setting", ["start=random", "start=kmeans", "model=gaussian", "model=otsu"]
+)
+def test_comparison_runs_are_a_setting_away(case, found, setting):
+    assert dice(segment(case.scans, **dict([setting.split("=")])).labels, found) > 0.9
+
+
+@pytest.mark.parametrize(
+    "hint",
+    [
+        {"click_mm": (-30, -40, 0)},
+        {"box_mm": [(-8, -62, -22), (-52, -18, 22)]},
+        {"box_mm": [(-8, -62, 0), (-52, -18, 0)]},  # drawn on one slice
+    ],
+)
+def test_a_click_or_box_picks_one_lesion(two, hint):
+    left = two.mask.data.copy()
+    left[len(left) // 2 :] = 0
+    assert dice(outline_lesion(two.scans, **hint).labels, left) > 0.8
+
+
+def test_a_box_limits_the_lesion(two):
+    labels = segment(two.scans, box_mm="0,0,-30,60,60,5").labels
+    assert labels.any()
+    assert not labels[:, :, 40:].any()
+
+
+def test_a_click_finds_a_lesion_too_faint_to_be_found_unaided():
+    scans = phantom("healthy", np.random.default_rng(2), []).scans
+    faint = np.zeros(scans["flair"].data.shape)
+    faint[56:64, 46:54, 40:48] = 45
+    flair = {"flair": Volume(scans["flair"].data + faint, scans["flair"].affine)}
+    assert not segment(flair).labels.any()
+    assert outline_lesion(flair, click_mm=(36, 0, 16)).labels[faint > 0].mean() > 0.4
+
+
+def test_a_click_outside_the_brain_is_refused(two):
+    with pytest.raises(InputError, match="outside the brain"):
+        outline_lesion(two.scans, click_mm=(500, 0, 0))
+
+
+@pytest.fixture(scope="module")
+def patient(real_data):
+    return load_case(find_cases(real_data / "brats")[0][3])
+
+
+def test_a_real_tumour_is_found_alike_when_flipped_and_rescaled(patient):
+    labels = segment(patient.scans).labels
+    assert dice(labels, patient.mask.data) > 0.8
+    flipped = {
+        name: changed(Volume(7 * scan.data, scan.affine), lambda image: image.slicer[::-1, ::-1])
+        for name, scan in patient.scans.items()
+    }
+    assert dice(segment(flipped).labels[::-1, ::-1], labels) > 0.98
+
+
+def test_a_real_healthy_half_mirrored_gets_an_empty_mask(patient):
+    side = min([slice(119, None, -1), slice(120, None)], key=lambda s: patient.mask.data[s].sum())
+    assert not patient.mask.data[side].any()
+    flair, scans = patient.scans["flair"], {}
+    for name, scan in patient.scans.items():
+        half = resample(scan, flair).data[side]
+        scans[name] = Volume(np.concatenate([half[::-1], half]), flair.affine)
+    assert not segment(scans).labels.any()

@@ -3,13 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
+from sklearn.mixture import GaussianMixture
 
 from labelpond.errors import InputError
-from labelpond.segmentation.mixture.density import log_density
+from labelpond.segmentation.mixture.density import family_of, log_density
 from labelpond.segmentation.mixture.em import Em
 from labelpond.segmentation.mixture.fitting import SflaEm
 from labelpond.segmentation.mixture.histogram import Histogram
-from labelpond.segmentation.mixture.sfla import Sfla, deal, random_frogs
+from labelpond.segmentation.mixture.sfla import Sfla, deal
+from labelpond.segmentation.mixture.starts import random_mixtures
 
 
 def gennorm(mean, deviation, shape):
@@ -60,23 +62,31 @@ def test_the_report_is_in_the_scans_units():
 
 
 @given(st.integers(0, 10**6), st.integers(2, 8), st.sampled_from([2, 5, 40, 1000]))
-def test_em_never_lowers_the_likelihood(seed, classes, levels):
+@pytest.mark.parametrize("model", ["generalized", "gaussian", "tied"])
+def test_em_never_lowers_the_likelihood(model, seed, classes, levels):
     rng = np.random.default_rng(seed)
     histogram = Histogram.of(rng.choice(levels, 5000, p=rng.dirichlet(np.ones(levels))), 128)
-    start = random_frogs(histogram, classes, 1, rng)[0]
-    ascent = Em(iterations=60, tolerance=1e-12).climb(histogram, start)
+    family = family_of(len(histogram.shares), model)
+    start = random_mixtures(histogram, classes, 1, family, rng)[0]
+    ascent = Em(iterations=60, tolerance=1e-12).climb(histogram, start, family)
     assert np.diff(ascent.trace).min() > -1e-10
     assert ascent.mixture[0].sum() == pytest.approx(1)
 
 
 def test_em_says_when_it_ran_out_of_iterations():
-    assert not SflaEm(em=Em(iterations=1)).fit_mixture(sample(TWO), 2, 0).ascent.converged
+    assert (
+        not SflaEm(start="otsu", em=Em(iterations=1))
+        .fit_mixture(sample(TWO), 2, 0)
+        .ascent.converged
+    )
 
 
-def test_sfla_never_loses_its_best_frog_and_beats_random_search():
+def test_the_papers_sfla_never_loses_its_best_frog_and_beats_random_search():
+    leaping = Sfla(frogs=30, memeplexes=5, leaps=5, shuffles=12, learning=0, scouts=0)
+    drawing, family = Sfla(frogs=500, shuffles=1, learning=0, scouts=0), family_of(128)
     histogram, rng = Histogram.of(sample(THREE), 128), np.random.default_rng(0)
-    traces = np.array([Sfla().search(histogram, 3, rng)[1] for _ in range(10)])
-    drawn = [Sfla(frogs=500, shuffles=1).search(histogram, 3, rng)[1][0] for _ in range(10)]
+    traces = np.array([leaping.search(histogram, 3, family, rng)[1] for _ in range(10)])
+    drawn = [drawing.search(histogram, 3, family, rng)[1][0] for _ in range(10)]
     assert (np.diff(traces) >= 0).all()
     assert traces[:, -1].mean() > np.mean(drawn)
 
@@ -107,3 +117,40 @@ def test_a_wild_voxel_does_not_move_the_threshold():
 def test_a_constant_image_is_refused():
     with pytest.raises(InputError, match="one intensity"):
         SflaEm().fit_mixture(np.full(100, 7), 2, 0)
+
+
+@pytest.mark.parametrize("start", ["random", "kmeans", "otsu"])
+def test_the_other_starts_solve_an_easy_histogram(start):
+    fit = SflaEm(start=start).fit_mixture(sample(TWO), 2, seed=0)
+    assert fit.means == pytest.approx([100, 170], abs=1)
+    assert fit.sfla_trace == []
+
+
+def test_sfla_finds_a_small_class_that_otsus_start_misses():
+    values = sample([(0.6, 100, 25, 2), (0.37, 220, 25, 2), (0.03, 70, 3, 2)])
+    assert SflaEm().fit_mixture(values, 3, 0).means == pytest.approx([70, 100, 220], abs=2)
+    assert SflaEm(start="otsu").fit_mixture(values, 3, 0).means[0] != pytest.approx(70, abs=10)
+
+
+def test_eight_classes_are_recovered():
+    means = np.arange(8) * 50.0
+    values = sample([(1 / 8, mean, 8, 2.5) for mean in means])
+    fit = SflaEm(sfla=Sfla(shuffles=4)).fit_mixture(values, 8, 0)
+    assert fit.means == pytest.approx(means, abs=1)
+
+
+@pytest.mark.parametrize(("model", "covariance"), [("gaussian", "full"), ("tied", "tied")])
+def test_plain_gaussians_are_scikit_learns(model, covariance):
+    values = sample(TWO, 20_000)
+    peer = GaussianMixture(2, covariance_type=covariance, tol=1e-8, random_state=0)
+    order = peer.fit(values[:, None]).means_.ravel().argsort()
+    fit = SflaEm(model=model, bins=256).fit_mixture(values, 2, 0)
+    assert fit.means == pytest.approx(peer.means_.ravel()[order], abs=0.2)
+    between = np.linspace(110, 160, 6)
+    expected = peer.predict_proba(between[:, None]).T[order]
+    assert fit.posteriors(between) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_wide_class_does_not_claim_the_far_tail_of_a_narrow_one():
+    fit = SflaEm().fit_mixture(sample([(0.5, 100, 40, 2), (0.5, 180, 5, 2)]), 2, 0)
+    assert fit.posteriors(np.array([-1e6, 1e6])).argmax(axis=0).tolist() == [0, 1]
