@@ -45,7 +45,7 @@ def test_an_npz_names_its_photos_and_strangers_are_reported(tmp_path):
     ("content", "message"),
     [
         ("a.jpg,1,2\nb.jpg,1\n", "Line 2 has 1 values, but line 1 has 2"),
-        ("a.jpg,1,2\nb.jpg,,2\n", "Line 2 has a value that is not a number"),
+        ("a.jpg,1,2\nb.jpg,n/a,2\n", "Line 2 has a value that is not a number: 'n/a'"),
         ("a.jpg,1,2\nb.jpg,nan,2\n", "b.jpg has a value that is missing"),
         ("a.jpg,1,2\na.jpg,1,3\n", "two different vectors"),
         ("1,2\n3,4\n", "No row names a photo"),

@@ -30,7 +30,8 @@ def photo(request: Request, photo_id: int) -> HttpResponse:
     known = version.photo_labels
     [row] = known.rows_of(np.array([photo.pk]))
     labels = known.labels.tags_of(row) if row >= 0 else []
-    context = _index_state(dataset, list(TITLES)) | {
+    context: dict[str, Any] = {
+        **_index_state(dataset, list(TITLES)),
         "photo": photo,
         "labels": labels,
         "split": Split(known.labels.split[row]).name.capitalize() if row >= 0 else "None",

@@ -88,7 +88,8 @@ def forget_old_queries(**_: object) -> None:
 
 def _as_json(prediction: Prediction) -> dict[str, Any]:
     def listed(values: np.ndarray) -> list[Any]:
-        return np.where(np.isfinite(values), values.astype(object), None).tolist()
+        """With None for NaN, which JSON lacks."""
+        return np.ma.masked_invalid(values).tolist()
 
     galleries = [
         [each.title, each.rows.tolist(), listed(each.distances), listed(each.weights)]

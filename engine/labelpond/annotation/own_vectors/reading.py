@@ -119,7 +119,8 @@ def _numbers(row: Row, name_column: int) -> np.ndarray:
     try:
         return np.array([value.replace(",", ".") for value in values], np.float32)
     except ValueError as error:
-        raise InputError(f"Line {row.line} has a value that is not a number.") from error
+        value = str(error).partition(": ")[2][:40]  # NumPy's message ends with it
+        raise InputError(f"Line {row.line} has a value that is not a number: {value}.") from error
 
 
 def _check_values(table: _Table) -> None:

@@ -65,7 +65,7 @@ def tuning_surface(surface: Mapping[str, Any], tuned: Mapping[str, float]) -> Fi
             heat_map(surface["k"], surface["t"], quality, title, hovertemplate=hover),
             _chosen(tuned["k"], tuned["t"]),
         ],
-        axis("Neighbours, k", showgrid=False),
+        axis("Neighbours, k", type="log", tickvals=surface["k"], showgrid=False),
         axis("Threshold, t", showgrid=False),
         showlegend=True,
     )
