@@ -18,7 +18,10 @@ class Paper(Method, SflaEm):
     kind: ClassVar[str] = "paper"
 
     bins: int = Field(256, ge=16, le=1024, description=SflaEm.model_fields["bins"].description)
-    sfla: Sfla = Field(Sfla(frogs=30, memeplexes=5, leaps=5, shuffles=12, learning=0, scouts=0))
+    sfla: Sfla = Field(
+        Sfla(frogs=30, memeplexes=5, leaps=5, shuffles=12, learning=0, scouts=0),
+        description="The search for EM's start, as published.",
+    )
     classes: int = Field(2, ge=2, le=8, description="Mixture classes; the brightest is the mask.")
     brain_only: bool = Field(False, description="Leave the background out of the histogram.")
 

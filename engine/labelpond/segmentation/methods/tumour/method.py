@@ -36,7 +36,8 @@ class _Located:
 class Tumour(BrainMethod):
     kind: ClassVar[str] = "tumour"
 
-    sfla: Sfla = Field(Sfla(shuffles=2))  # the boundary pools classes, so near-best fits agree
+    # The boundary pools the classes, so near-best fits agree on it.
+    sfla: Sfla = Field(Sfla(shuffles=2), description="A short search for EM's start.")
     classes: int = Field(
         4, ge=2, le=8, description="Mixture classes, for the lesion and the tissue around it."
     )
