@@ -1,0 +1,82 @@
+"""Who may use each route. A new route must be added here, or `test_access` fails."""
+
+from functools import cache
+
+from django.urls import URLResolver, get_resolver
+
+from labelpond_web.projects.models import Role
+
+PUBLIC, ACCOUNT, ADMINISTRATOR = "public", "any account", "administrator"
+
+# "name" is a GET; other methods come before the name.
+ALLOWED = {
+    PUBLIC: "health, login, POST login, setup, join, reset-password",
+    ACCOUNT: """
+        home, POST logout, new-project, POST new-project, change-password, tokens, POST tokens,
+        POST revoke-token, inbox, status, api:openapi-json, api:openapi-view, api:api-root,
+        api:list_projects, POST api:add_project, api:list_presets, api:list_your_reviews
+    """,
+    ADMINISTRATOR: "accounts",
+    Role.VIEWER: """
+        project, members, activity, export-activity, job-progress, await-job,
+        dataset, browse, concepts, versions, import-report, photo, thumbnail, insights, search,
+        explore-photo, own-vectors,
+        run, reproduce-run, concept, tagged-photo, tuning, suspects, tagging-model, tagging-file,
+        try-photo, POST try-photo, run-masks, segmentation-model, run-report,
+        case-result, case-mask, view-case, reference-mask, layer, box, download-edit,
+        compare, comparison-report, disagreements, sweeps, sweep,
+        comment, comments, run-reviews, reviews, review,
+        api:list_datasets, api:get_dataset, api:list_problems, api:list_runs, api:get_run,
+        api:get_job, api:concept_metrics, api:list_tagged_photos, api:list_cases,
+        api:download_mask, api:compare_runs, api:get_findings, api:list_your_verdicts,
+        api:list_sign_offs, api:list_comments
+    """,
+    Role.REVIEWER: """
+        POST save-edit, POST start-box, POST comments, POST sign-off, verdict, POST verdict,
+        bulk-review, POST bulk-review,
+        PUT api:give_verdict, POST api:sign_off, POST api:add_comment, POST api:add_reply
+    """,
+    Role.EDITOR: """
+        POST cancel-job, POST retry-job, POST load-demo,
+        upload, POST upload, POST begin-upload, upload-chunk, PUT upload-chunk, POST discard-upload,
+        import, POST import, POST discard-import, import-picture, import-look, import-case,
+        POST import-case, POST change-concepts, dataset-settings, POST dataset-settings,
+        POST delete-dataset, POST delete-patient, POST restore-version, POST make-index,
+        POST own-vectors,
+        launch, POST launch, POST paper-runs, apply-model, POST apply-model, edit-run,
+        POST edit-run, POST star-run, POST delete-run, POST adopt-edit,
+        new-sweep, POST new-sweep, POST cancel-sweep, POST delete-sweep, import-run,
+        POST import-run, mask-import, POST mask-import, POST discard-masks, POST rescore,
+        POST rescore-together, new-review, POST new-review, POST reassign, POST apply-corrections,
+        POST api:begin_upload, PUT api:send_chunk, POST api:import_folder, api:get_import,
+        POST api:correct_import, POST api:confirm_import, DELETE api:discard_import,
+        DELETE api:delete_dataset, POST api:launch_run, DELETE api:delete_run,
+        POST api:apply_model, POST api:cancel_job, POST api:retry_job,
+        POST api:rescore_on_common_part, POST api:start_review, POST api:apply_corrections
+    """,
+    Role.OWNER: """
+        project-settings, POST project-settings, POST delete-project, POST members,
+        POST change-member, POST revoke-invitation, DELETE api:delete_project
+    """,
+}
+
+
+def rules():
+    """Each as (method, route name, who may)."""
+    for who, listed in ALLOWED.items():
+        for entry in listed.split(","):
+            *method, name = entry.split()
+            yield (method[0] if method else "GET"), name, who
+
+
+@cache
+def routes(resolver=None, namespace="", parameters=()):
+    """Every route's name, with the names of its parameters."""
+    found = {}
+    for entry in (resolver or get_resolver()).url_patterns:
+        own = (*parameters, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            found |= routes(entry, f"{entry.namespace}:" if entry.namespace else namespace, own)
+        else:
+            found[f"{namespace}{entry.name}"] = own
+    return found
