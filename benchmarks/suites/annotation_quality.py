@@ -1,9 +1,9 @@
 """The presets on Corel-5k: 4,500 training photos, 499 test photos and 260 concepts.
 
 Each preset tunes itself on the training photos, and its defaults were chosen on those too. The peer
-is scikit-learn's logistic regression (C = 1) on standardised SigLIP vectors, one concept against all.
-For codes, the concepts are renamed c0 to c259. Calibration error is the gap between mean score and
-share of positives, in ten equal bins of the scores above 0.1, weighted by their sizes.
+is scikit-learn's logistic regression (C = 1) on standardised SigLIP vectors, one concept against
+all. For codes, the concepts are renamed c0 to c259. Calibration error is the gap between mean score
+and share of positives, in ten equal bins of the scores above 0.1, weighted by their sizes.
 """
 
 from collections.abc import Iterator

@@ -1,8 +1,9 @@
 """Fitting and tuning `best` on synthetic vectors with 300 concepts, in CPU time on one thread.
 
-Vectors have the real descriptors' lengths. A photo has about three concepts, of Zipf-like frequency,
-and its vectors are the sum of their directions plus noise. The 300 names are embedded beforehand,
-which takes the same time at any size. Memory is the process's peak, vectors and text model included.
+Vectors have the real descriptors' lengths. A photo has about three concepts, of Zipf-like
+frequency, and its vectors are the sum of their directions plus noise. The 300 names are embedded
+beforehand, which takes the same time at any size. Memory is the process's peak, vectors and text
+model included.
 """
 
 import hashlib

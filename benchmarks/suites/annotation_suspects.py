@@ -3,8 +3,8 @@
 2% of the labels, drawn with a seed, are each moved to a random other concept, which leaves a wrong
 label and a missing one. The figure is the AP of a ranking of the photos for holding such an error.
 The set's own errors count against everyone. Labelpond's ranking is the 2,000 suspects of `best`.
-cleanlab's is `get_label_quality_scores` on five-fold probabilities from logistic regression (C = 100)
-on the same two unit vectors.
+cleanlab's is `get_label_quality_scores` on five-fold probabilities from logistic regression (C =
+100) on the same two unit vectors.
 """
 
 from collections.abc import Iterator

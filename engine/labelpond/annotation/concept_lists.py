@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from labelpond.annotation.reading.cells import Row, read_rows, read_text
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.reading.sheet import folded, tidied
 from labelpond.annotation.reading.workbooks import is_workbook
 from labelpond.errors import InputError
 from labelpond.limits import limits
@@ -34,15 +34,17 @@ def read_concepts(path: Path) -> tuple[str, ...]:
 
 def _rows(text: str) -> list[Row]:
     """Unlike in a label table, a space never separates cells."""
-    lines = text.splitlines()
+    lines = text.splitlines(keepends=True)
     delimiter = max("\t,;|", key=lambda mark: sum(mark in line for line in lines))
     cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows = (Row(line, [cell.strip() for cell in row]) for line, row in enumerate(cells, start=1))
+    rows = (Row(line, [*map(tidied, row)]) for line, row in enumerate(cells, start=1))
     return [row for row in rows if any(row.cells)]
 
 
 def _names(rows: list[Row]) -> list[str]:
-    for index, row in enumerate(rows[: min(HEADER_WITHIN, len(rows) - 1)]):
+    for index, row in enumerate(rows[:HEADER_WITHIN]):
+        if index and len(row.cells) == 1 and row.line == rows[index - 1].line + 1:
+            continue  # in the middle of a list, "label" is a concept
         for column, cell in enumerate(row.cells):
             if HEADING.fullmatch(folded(cell)):
                 return _column(rows[index + 1 :], column, len(row.cells))

@@ -22,8 +22,14 @@ def test_lists_as_people_write_them(tmp_path, text):
     assert read_concepts(tmp_path / "names.txt") == ("sky", "red car", "café")
 
 
+def test_a_heading_word_within_a_list_is_a_concept(tmp_path):
+    (tmp_path / "names.txt").write_text("bottle\nlabel\ncork\n")
+    assert read_concepts(tmp_path / "names.txt") == ("bottle", "label", "cork")
+
+
 @pytest.mark.parametrize(
-    ("text", "message"), [("\n\n", "lists no concepts"), ("sky\ncar, red\n", "Line 2 has more")]
+    ("text", "message"),
+    [("id,concept\n\n", "lists no concepts"), ("sky\ncar, red\n", "Line 2 has more")],
 )
 def test_an_unclear_list_is_refused(tmp_path, text, message):
     (tmp_path / "names.txt").write_text(text)
