@@ -6,6 +6,8 @@ from scipy import ndimage
 from labelpond.measures import Metric
 from labelpond.segmentation.grids import bounding_box
 
+LEAST_LESION_MM3 = 10  # masks are dotted with stray voxels, which nobody would call lesions
+
 # The first four are the leaderboard's columns.
 METRICS = {
     "dice": Metric("Dice", "Twice the overlap, over the sum of both volumes.", True),
@@ -72,10 +74,12 @@ def overlap(mask: np.ndarray, reference: np.ndarray, brain: np.ndarray) -> dict[
     }
 
 
-def lesion_counts(mask: np.ndarray, reference: np.ndarray) -> dict[str, float | None]:
-    """A lesion is a 26-connected part of any size."""
-    both = mask & reference
-    (found, lost), (_, false) = _touched(reference, both), _touched(mask, both)
+def lesion_counts(
+    mask: np.ndarray, reference: np.ndarray, voxel_mm3: float
+) -> dict[str, float | None]:
+    """A lesion is a 26-connected part of at least `LEAST_LESION_MM3`."""
+    both, least = mask & reference, LEAST_LESION_MM3 / voxel_mm3
+    (found, lost), (_, false) = _touched(reference, both, least), _touched(mask, both, least)
     return {"lesions_found": found, "lesions_missed": lost, "lesions_false": false}
 
 
@@ -90,14 +94,15 @@ def volume_ml(mask: np.ndarray, voxel_ml: float | None) -> float | None:
     return None if voxel_ml is None else _count(mask) * voxel_ml
 
 
-def _touched(mask: np.ndarray, by: np.ndarray) -> tuple[int, int]:
+def _touched(mask: np.ndarray, by: np.ndarray, least_voxels: float) -> tuple[int, int]:
     """How many of the mask's parts are touched, and how many are not."""
     if not mask.any():
         return 0, 0
     box = bounding_box(mask)
     parts, count = ndimage.label(mask[box], np.ones((3, 3, 3)))
-    touched = _count(np.bincount(parts[by[box]]))
-    return touched, count - touched
+    large = np.bincount(parts[mask[box]]) >= least_voxels
+    touched = np.bincount(parts[by[box]], minlength=count + 1) > 0
+    return _count(large & touched), _count(large & ~touched)
 
 
 def _count(mask: np.ndarray) -> int:

@@ -49,6 +49,6 @@ class CaseOutcome(Record):
         scores = self.metrics.get(region, {})
         if self.error:
             return "failed"
-        if scores.get("lesions_missed") and not scores.get("lesions_found"):
+        if scores.get("sensitivity") == 0:
             return "missed"
         return "did not converge" if self.fit and not self.fit.converged else ""

@@ -33,7 +33,7 @@ def score(
         scores[region.name] = (
             overlap(found, true, brain)
             | surface_agreement(found, true, scan.spacing_mm, tolerance_mm)
-            | lesion_counts(found, true)
+            | lesion_counts(found, true, scan.spacing_mm.prod())
             | {"volume_ml": _ml(found, scan), "reference_ml": _ml(true, scan)}
         )
     return scores
@@ -46,7 +46,7 @@ def score_miss(reference: Volume, regions: Sequence[Region]) -> Scores:
         scores[region.name] = (
             missed()
             | no_agreement(true.shape, reference.spacing_mm)
-            | lesion_counts(np.zeros_like(true), true)
+            | lesion_counts(np.zeros_like(true), true, reference.spacing_mm.prod())
             | {"lesions_false": None, "volume_ml": None, "reference_ml": _ml(true, reference)}
         )
     return scores

@@ -43,11 +43,16 @@ def test_false_fractions_are_shares_of_the_reference():
 def test_lesions_are_found_missed_or_false():
     mask = np.array([1, 1, 1, 0, 0, 0, 1, 0, 1], bool).reshape(-1, 1, 1)
     true = np.array([1, 0, 1, 0, 1, 0, 0, 0, 0], bool).reshape(-1, 1, 1)
-    assert lesion_counts(mask, true) == {
+    assert lesion_counts(mask, true, voxel_mm3=10) == {
         "lesions_found": 2,
         "lesions_missed": 1,
         "lesions_false": 2,
     }
+
+
+def test_stray_voxels_are_no_lesions():
+    true = np.array([1, 1, 0, 1], bool).reshape(-1, 1, 1)
+    assert lesion_counts(np.zeros_like(true), true, voxel_mm3=8)["lesions_missed"] == 1
 
 
 def test_the_interval_agrees_with_scipy():

@@ -88,5 +88,5 @@ def test_an_absent_outside_mask_is_a_miss(files):
 
 
 def test_non_convergence_reaches_the_user(files, tmp_path):
-    hasty = override(TUMOUR, {"em.iterations": 1})
+    hasty = override(TUMOUR, {"em.iterations": 1, "sfla.learning": 0})
     assert NOT_CONVERGED in run_case(files, hasty, 0, tmp_path / "mask.nii.gz").notes

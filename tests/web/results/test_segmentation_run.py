@@ -73,5 +73,5 @@ def test_training_cross_validates_and_its_model_applies_elsewhere(
 
 
 def test_a_fit_that_did_not_converge_shows_on_the_runs_page(signed_in, scans, finished):
-    run = finished(scans, "paper", **{"em.iterations": 1, "sfla.shuffles": 1, "classes": 4})
+    run = finished(scans, "paper", **{"em.iterations": 1, "sfla.learning": 0, "classes": 4})
     assert "did not converge" in signed_in.get(run.get_absolute_url()).text

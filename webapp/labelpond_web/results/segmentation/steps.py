@@ -27,7 +27,7 @@ LEFT_OUT = "This case could not be used for training."
 def plan(work: Work) -> None:
     run = run_of(work)
     references = list(run.version.references.select_related("case").prefetch_related("case__scans"))
-    cases = [{"reference_id": each.pk} for each in references]
+    cases: list[dict[str, int | None]] = [{"reference_id": each.pk} for each in references]
     if isinstance(method := run.method(), Trained) and run.origin == Origin.LAUNCHED:
         training = Training.plan(method, [each.files() for each in references], run.seed)
         work.pass_on(TRAINING).write_text(training.model_dump_json(), encoding="utf-8")

@@ -57,7 +57,7 @@ def _locating(case: Examples, quota: int, rng: np.random.Generator) -> Rows:
     truth = case.lattice_truth
     bright = case.scores[0][lattice(case.searched, case.spacing_mm)].astype(np.float32).clip(0, 2)
     halves = (truth > 0, (0.3 + bright**2) * (truth == 0))
-    chance = sum(quota / 2 * half / (half.sum() or 1) for half in halves).clip(0, 1)
+    chance = np.clip(sum(quota / 2 * half / (half.sum() or 1) for half in halves), 0, 1)
     kept = rng.random(len(truth)) < chance
     features = vary_gains(case.lattice_features[kept].astype(np.float32), len(case.scores), rng)
     emphasis = np.where(truth[kept] > 0, (1000 / max(truth.sum(), 100)) ** 0.5, 1)
@@ -78,11 +78,8 @@ def _outlining(
     features = context.features(appearance, case.sharp_scores[kept], case.points[kept])
     # Dice counts every patient alike, so a small lesion's voxels matter more than a large one's.
     size = max(case.weights[case.labels > 0].sum(), 500) if case.labels.any() else 5000
-    return Rows(
-        features,
-        case.labels[kept],
-        case.weights[kept] * len(usable) / max(len(kept), 1) / size**0.5,
-    )
+    weights = case.weights[kept] * len(usable) / max(len(kept), 1) / size**0.5
+    return Rows(features, case.labels[kept], weights)
 
 
 def _labelling(rows: Rows, labels: tuple[int, ...]) -> Rows:

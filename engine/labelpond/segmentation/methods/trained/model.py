@@ -30,6 +30,7 @@ VERSION = 1  # also of the features, which the trees know by their order alone
 POINTS_AT_ONCE = 50_000
 
 NOTHING_FOUND = "No lesion was found."
+TAKEN_FOR = "“{}” is taken for the model's “{}”."
 SEEN = "The model was trained on this scan, so its scores here are too good."
 
 
@@ -72,8 +73,7 @@ class Model:
         notes = {
             NOTHING_FOUND: not mask.any(),
             SEEN: view.fingerprint().hex() in self.seen,
-            f"“{contrast}” is taken for the model's “{self.contrasts[0]}”.": contrast
-            not in self.contrasts,
+            TAKEN_FOR.format(contrast, self.contrasts[0]): contrast not in self.contrasts,
         }
         fit = context.fit.report(f"{contrast} score").model_copy(update={"thresholds": []})
         return Segmentation(labels, fit, tuple(note for note in notes if notes[note]), probability)
@@ -86,9 +86,8 @@ class Model:
         located = between_lattice(first, searched, spacing_mm)
         context = context_of(located, view.scores, searched, spacing_mm, seed)
         second, points = np.zeros_like(first), np.argwhere(coarse & context.plausible)
-        second[context.plausible[coarse]] = self._judge("outliner", view, maps, context, points)[
-            :, 0
-        ]
+        answers = self._judge("outliner", view, maps, context, points)
+        second[context.plausible[coarse]] = answers[:, 0]
         corrected = between_lattice(second, searched, spacing_mm)
         return located, context_of(corrected, view.scores, searched, spacing_mm, seed)
 
