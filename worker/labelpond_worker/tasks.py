@@ -5,6 +5,8 @@ import warnings
 import django
 from celery import Task
 from celery.exceptions import SecurityWarning
+from celery.signals import worker_process_init
+from django.db import close_old_connections
 
 from labelpond_web.startup import use_settings
 
@@ -12,12 +14,19 @@ from labelpond_web.startup import use_settings
 warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
 
 use_settings()
-django.setup()
 
 from labelpond_web.jobs.broker import WORK_TASK, app  # noqa: E402
-from labelpond_web.jobs.runner import run_next  # noqa: E402
+
+
+@worker_process_init.connect
+def load_site(**_: object) -> None:
+    """In the slots only: their parent just passes messages on, and needs no engine."""
+    django.setup()
 
 
 @app.task(name=WORK_TASK, bind=True)
 def work(task: Task, queue: str) -> None:
+    from labelpond_web.jobs.runner import run_next
+
+    close_old_connections()
     run_next(queue, worker=task.request.hostname)

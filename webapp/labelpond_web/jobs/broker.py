@@ -57,7 +57,8 @@ def _broker_options() -> dict[str, Any]:
     }
 
 
-app = Celery("labelpond")
+# Django's fix-up would load and check the whole site in every process.
+app = Celery("labelpond", fixups=[])
 app.conf.update(
     _broker_options(),
     broker_connection_max_retries=None,
