@@ -4,11 +4,11 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Literal
 from xml.dom.minidom import Document, Element
 from xml.parsers.expat import ExpatError
+from xml.sax.saxutils import escape
 
 from defusedxml.minidom import parseString
 
@@ -26,10 +26,13 @@ NAMESPACES = {
     "digiKam": "http://www.digikam.org/ns/1.0/",
     "rdf": RDF,
 }
-BLANK = (
-    f'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Labelpond"><rdf:RDF xmlns:rdf="{RDF}">'
-    '<rdf:Description rdf:about=""/></rdf:RDF></x:xmpmeta>'
-).encode()
+CONTAINERS = {"dc:subject": "Bag", "lr:hierarchicalSubject": "Bag", "digiKam:TagsList": "Seq"}
+NEW_SIDECAR = (
+    '<?xml version="1.0" encoding="UTF-8"?>'
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Labelpond"><rdf:RDF '
+    + " ".join(f'xmlns:{prefix}="{address}"' for prefix, address in NAMESPACES.items())
+    + '><rdf:Description rdf:about="">{}</rdf:Description></rdf:RDF></x:xmpmeta>'
+)
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -64,19 +67,33 @@ def zip_sidecars(
     sidecars = _tags_by_sidecar(photos, tags, naming)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for done, (name, given) in enumerate(sidecars.items(), start=1):
-            archive.writestr(name, with_tags(BLANK, given))
+            archive.writestr(name, _new_sidecar(given))
             progress(done / len(sidecars))
 
 
-@lru_cache(maxsize=1024)
-def with_tags(sidecar: bytes, tags: tuple[str, ...]) -> bytes:
+def _fields(tags: Iterable[str]) -> dict[str, list[str]]:
     """A tag such as "animal|cat" is a path in the tag tree, and its keyword is the last part."""
+    paths = [[part.strip() for part in NOT_IN_XML.sub("", tag).split(LEVEL)] for tag in tags]
+    spellings = ([path[-1] for path in paths], map(LEVEL.join, paths), map("/".join, paths))
+    return {
+        field: list(dict.fromkeys(filter(None, values)))
+        for field, values in zip(CONTAINERS, spellings, strict=True)
+    }
+
+
+def _new_sidecar(tags: Iterable[str]) -> bytes:
+    """Written as text, since building a document for each photo takes many times as long."""
+    parts = []
+    for field, values in _fields(tags).items():
+        items, kind = "".join(f"<rdf:li>{escape(v)}</rdf:li>" for v in values), CONTAINERS[field]
+        parts.append(f"<{field}><rdf:{kind}>{items}</rdf:{kind}></{field}>")
+    return NEW_SIDECAR.format("".join(parts)).encode()
+
+
+def _with_tags(sidecar: bytes, tags: Iterable[str]) -> bytes:
     document = parseString(sidecar)
-    every_tag = (NOT_IN_XML.sub("", tag) for tag in (*_earlier_tags(document), *tags))
-    paths = [[part.strip() for part in tag.split(LEVEL)] for tag in every_tag]
-    _extend(document, "dc:subject", "Bag", [path[-1] for path in paths])
-    _extend(document, "lr:hierarchicalSubject", "Bag", [LEVEL.join(path) for path in paths])
-    _extend(document, "digiKam:TagsList", "Seq", ["/".join(path) for path in paths])
+    for field, values in _fields([*_earlier_tags(document), *tags]).items():
+        _extend(document, field, values)
     return document.toxml("UTF-8")
 
 
@@ -95,7 +112,7 @@ def _tags_by_sidecar(
 
 
 def _update(path: Path, tags: tuple[str, ...]) -> None:
-    content = with_tags(path.read_bytes() if path.exists() else BLANK, tags)
+    content = _with_tags(path.read_bytes(), tags) if path.exists() else _new_sidecar(tags)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")  # a full disk must not cost the old sidecar
     draft.write_bytes(content)
@@ -117,15 +134,15 @@ def _values(document: Document, field: str) -> list[str]:
     return ["".join(node.nodeValue or "" for node in item.childNodes) for item in items]
 
 
-def _extend(document: Document, field: str, container: str, values: Iterable[str]) -> None:
+def _extend(document: Document, field: str, values: Iterable[str]) -> None:
     present = set(_values(document, field))
     if holder := _find(document, field):
         items = holder.getElementsByTagNameNS(RDF, "*")[0]
     else:
         holder = _append(document, document.getElementsByTagNameNS(RDF, "Description")[0], field)
-        items = _append(document, holder, f"rdf:{container}")
-    for value in dict.fromkeys(values):
-        if value and value not in present:
+        items = _append(document, holder, f"rdf:{CONTAINERS[field]}")
+    for value in values:
+        if value not in present:
             _append(document, items, "rdf:li").appendChild(document.createTextNode(value))
 
 
