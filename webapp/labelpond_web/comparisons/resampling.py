@@ -30,11 +30,14 @@ PHOTOS_A_CONCEPT = 250  # what a concept costs in time and memory, however few p
 
 def resampled(runs: Sequence[Tested], metric: str) -> list[np.ndarray]:
     """Each run's `resample`. Raises StillResampling, having queued the jobs that it waits for."""
+    existing = Resampling.objects.filter(run__in=[each.run for each in runs]).select_related("job")
+    by_run = {each.run_id: each for each in existing}
     photos = max(len(runs[0].rows), PHOTOS_A_CONCEPT)
     scores = photos * (SCORES_A_PHOTO + sum(len(each.columns) for each in runs))
-    if scores <= SCORES_IN_A_REQUEST:
+    is_ready = sum(bool(each.values) for each in existing) == len(runs)
+    if scores <= SCORES_IN_A_REQUEST and not is_ready:
         return [_remembered(each.run.pk, each.run.job.created, metric) for each in runs]
-    stored = [_resampling(each.run) for each in runs]
+    stored = [by_run.get(each.run.pk) or _queued(each.run) for each in runs]
     if waiting := [each.job for each in stored if not each.values]:
         raise StillResampling(waiting[0])
     return [load_arrays(path_of(each.values))[0][metric] for each in stored]
@@ -51,13 +54,10 @@ def _remembered(run_id: int, created: datetime, metric: str) -> np.ndarray:
     return resample(Tested(Run.objects.get(pk=run_id)), metric)
 
 
-def _resampling(run: Run) -> Resampling:
-    existing = Resampling.objects.filter(run=run).select_related("job")
-    if found := existing.first():
-        return found
-    with transaction.atomic():
-        Run.objects.select_for_update().get(pk=run.pk)
-        phase = Phase("comparison.resample", [{}])
-        return existing.first() or Resampling.objects.create(
-            run=run, job=lifecycle.start(run.dataset.project, Queue.QUICK, phase)
-        )
+@transaction.atomic
+def _queued(run: Run) -> Resampling:
+    Run.objects.select_for_update().get(pk=run.pk)
+    phase = Phase("comparison.resample", [{}])
+    return Resampling.objects.filter(run=run).first() or Resampling.objects.create(
+        run=run, job=lifecycle.start(run.dataset.project, Queue.QUICK, phase)
+    )

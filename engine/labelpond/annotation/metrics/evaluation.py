@@ -49,8 +49,12 @@ def evaluate(prediction: Prediction, truth: Labels) -> Evaluation:
 def tags_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
     """Photos by `concepts`. One that the labels do not name is on no photo."""
     columns = {folded(concept): column for column, concept in enumerate(labels.concepts)}
-    padded = np.pad(labels.tags, ((0, 0), (0, 1)))
-    return padded[:, [columns.get(folded(concept), -1) for concept in concepts]]
+    wanted = np.array([columns.get(folded(concept), -1) for concept in concepts], int)
+    if not columns:
+        return np.zeros((len(labels.tags), len(concepts)), bool)
+    tags = labels.tags.take(wanted, axis=1)
+    tags[:, wanted < 0] = False
+    return tags
 
 
 def _unseen(concepts: tuple[str, ...], truth: Labels) -> tuple[str, ...]:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable
 from statistics import fmean
 
+from django.contrib.auth.models import User
+
 from labelpond.agreement import Agreement, Estimate, agreement, estimate_share
 from labelpond_web.reviews.models import Decision, Item, Order, Review, Verdict
 
@@ -12,8 +14,12 @@ class Findings:
     def __init__(self, review: Review) -> None:
         self.review = review
         self.assigned: dict[Item, list[Verdict]] = defaultdict(list)
-        related = ("reviewer", "edit", "item__photo", "item__result__reference__case")
-        for verdict in review.verdicts.select_related(*related):
+        # Fetched apart, since a join would build each item once for every reviewer.
+        verdicts = list(review.verdicts.select_related("edit"))
+        items = review.items.select_related("photo", "result__reference__case").in_bulk()
+        reviewers = User.objects.in_bulk({verdict.reviewer_id for verdict in verdicts})
+        for verdict in verdicts:
+            verdict.item, verdict.reviewer = items[verdict.item_id], reviewers[verdict.reviewer_id]
             self.assigned[verdict.item].append(verdict)
         self.decided = {
             item: decided
@@ -30,7 +36,7 @@ class Findings:
     def _answers(self, item: Item) -> list[list[Hashable]]:
         """To each question: whether a case will do, or whether a photo has a tag that came up."""
         verdicts = self.decided.get(item, [])
-        if item.result:
+        if item.result_id:
             return [[_of_the_runs_mask(verdict) for verdict in verdicts]]
         raised = set(item.proposed).union(item.presumed, *(verdict.tags for verdict in verdicts))
         return [[tag in verdict.tags for verdict in verdicts] for tag in raised]
@@ -40,7 +46,7 @@ class Findings:
         if self.review.order != Order.RANDOM:
             return None
         right = [fmean(map(_count_right, verdicts)) for verdicts in self.decided.values()]
-        judged = [1 if item.result else len(item.proposed) for item in self.decided]
+        judged = [1 if item.result_id else len(item.proposed) for item in self.decided]
         return estimate_share(right, judged)
 
     def settled(self) -> dict[Item, list[Verdict]]:
@@ -55,6 +61,6 @@ def _of_the_runs_mask(verdict: Verdict) -> str:
 
 
 def _count_right(verdict: Verdict) -> int:
-    if verdict.item.result:
+    if verdict.item.result_id:
         return _of_the_runs_mask(verdict) == Decision.ACCEPT
     return len(set(verdict.item.proposed) & set(verdict.tags))
