@@ -23,7 +23,6 @@ from labelpond.segmentation.mixture.starts import random_mixtures, with_a_class_
 # stay on the line between two frogs shrink the population to a point before it has found much.
 LONGEST_STRIDE = 2.0
 SHUFFLES = {2: 2, 3: 5, 4: 24}  # by classes: each one more multiplies the local optima
-SETTLED = 1e-4  # nats a voxel: a frog that gains less stops learning
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Frog:
 
 
 class Sfla(Parameters):
-    frogs: int = Field(12, ge=2, le=500, description="Candidate mixtures in the population.")
+    frogs: int = Field(30, ge=2, le=500, description="Candidate mixtures in the population.")
     memeplexes: int = Field(3, ge=1, le=50, description="Groups that the frogs are dealt into.")
     leaps: int = Field(1, ge=1, le=50, description="Leaps in each memeplex between shuffles.")
     shuffles: int | None = Field(
@@ -46,7 +45,10 @@ class Sfla(Parameters):
         0.5, ge=0.01, le=1, description="The longest leap, as a share of each parameter's range."
     )
     learning: int = Field(
-        16, ge=0, le=50, description="The most EM iterations for a frog that lands. 0 in the paper."
+        25, ge=0, le=50, description="The most EM iterations for a frog that lands. 0 in the paper."
+    )
+    tolerance: float = Field(
+        1e-5, ge=1e-12, le=0.01, description="A frog stops learning at a gain below this."
     )
     scouts: int = Field(
         3,
@@ -100,7 +102,7 @@ class _Pond:
         rng: np.random.Generator,
     ) -> None:
         self.histogram, self.classes, self.family, self.rng = histogram, classes, family, rng
-        self.learning, self.longest = sfla.learning, sfla.max_step * np.diff(family.limits)
+        self.sfla, self.longest = sfla, sfla.max_step * np.diff(family.limits)
         self.frogs = self._random(sfla.frogs)
 
     @property
@@ -133,8 +135,8 @@ class _Pond:
     def _land(self, mixture: np.ndarray) -> Frog:
         x, shares = self.histogram.positions, self.histogram.shares
         fitness = expect(mixture, x, shares)[0]
-        for _ in range(self.learning):
+        for _ in range(self.sfla.learning):
             before, (mixture, fitness) = fitness, iterate(mixture, x, shares, self.family)
-            if fitness - before < SETTLED:
+            if fitness - before < self.sfla.tolerance:
                 break
         return Frog(mixture.take(mixture[MEAN].argsort(), axis=1), fitness)

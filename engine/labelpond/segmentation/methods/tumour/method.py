@@ -37,7 +37,10 @@ class Tumour(BrainMethod):
     kind: ClassVar[str] = "tumour"
 
     # The boundary pools the classes, so near-best fits agree on it.
-    sfla: Sfla = Field(Sfla(shuffles=2), description="A short search for EM's start.")
+    sfla: Sfla = Field(
+        Sfla(frogs=12, shuffles=2, learning=16, tolerance=1e-4),
+        description="A short search for EM's start.",
+    )
     classes: int = Field(
         4, ge=2, le=8, description="Mixture classes, for the lesion and the tissue around it."
     )
