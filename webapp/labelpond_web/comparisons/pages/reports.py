@@ -25,7 +25,6 @@ from labelpond_web.ui.tables import Column, Row, Table, metric_columns
 
 ASSETS = {
     "style": "labelpond/site.css",
-    "own_style": "labelpond/comparisons.css",
     "plotly": "plotly/plotly.min.js",
     "charts": "labelpond/charts.js",
 }
