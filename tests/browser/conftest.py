@@ -4,10 +4,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.actions import sign_up
 from tests.servers import serving, team_environment
 
-PASSWORD = "lily pad 42"
-expect.set_options(timeout=120_000)
+PATIENCE_MS = 120_000  # a first run compiles its numba code
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def new_page(browser, server):
 
     def open_page():
         page = browser.new_page(base_url=server.url, viewport={"width": 1280, "height": 900})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda request: is_outside(request.url) and faults.append(request.url))
@@ -58,10 +59,5 @@ def new_page(browser, server):
 def page(new_page, server):
     """The owner, just signed up, on the empty first project."""
     page = new_page()
-    page.goto(server.setup_link)
-    page.get_by_label("Username").fill("owner")
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("Password confirmation").fill(PASSWORD)
-    page.get_by_role("button", name="Create account").click()
-    expect(page.get_by_text("No datasets yet")).to_be_visible()
+    sign_up(page, server.setup_link, "owner")
     return page
