@@ -84,7 +84,7 @@ def _calibration_error(prediction: Prediction) -> float:
 
 def _logistic_regression(training: Training, test: Training) -> Prediction:
     siglip = DESCRIPTORS["siglip"]
-    peer = make_pipeline(StandardScaler(), OneVsRestClassifier(LogisticRegression()))
+    peer = make_pipeline(StandardScaler(), OneVsRestClassifier(LogisticRegression(max_iter=500)))
     scores = peer.fit(training.vectors[siglip], training.tags).decision_function(
         test.vectors[siglip]
     )
