@@ -1,0 +1,20 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.drills.cluster import Team, postgres_programs
+from tests.drills.drill import Drill
+
+
+def test_the_team_deployment_survives_one_of_each_fault():
+    if not (postgres_programs() and shutil.which("redis-server")):
+        pytest.skip("needs PostgreSQL's and Redis's programs")
+    with tempfile.TemporaryDirectory(prefix="labelpond-drill-") as name:
+        Path(name).chmod(0o711)  # PostgreSQL may run as another user
+        with Team(Path(name)) as cluster:
+            drill = Drill(cluster, seed=0)
+            drill.endure(faults=None)
+            drill.check_aftermath()
+    assert drill.injected.total() == 10
