@@ -32,7 +32,7 @@ def surface_agreement(
 
 def no_agreement(shape: tuple[int, ...], spacing_mm: np.ndarray) -> dict[str, float | None]:
     """With a border missing, distances are the image's diagonal: worse than any real mask's."""
-    diagonal = float(np.linalg.norm((shape * spacing_mm)[np.array(shape) > 1]))
+    diagonal = float(np.linalg.norm(np.multiply(shape, spacing_mm)[np.array(shape) > 1]))
     return {"hd95": diagonal, "surface_distance": diagonal, "surface_dice": 0.0}
 
 

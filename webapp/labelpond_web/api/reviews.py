@@ -87,7 +87,8 @@ def start_review(request: Request, run_id: int, body: ReviewIn) -> Review:
     reviewers = list(services.possible_reviewers(run).filter(username__in=names))
     if unable := names - {user.username for user in reviewers}:
         raise InputError(f"Not reviewers in this project: {', '.join(sorted(unable))}.")
-    return services.start_review(run, request.user, **dict(body) | {"reviewers": reviewers})
+    options = body.model_dump(exclude={"reviewers"})
+    return services.start_review(run, request.user, reviewers, **options)
 
 
 @router.get("/reviews", response=list[ReviewOut])

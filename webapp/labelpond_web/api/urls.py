@@ -3,7 +3,7 @@ from importlib.metadata import version
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
+from django.urls import URLPattern, path
 from ninja import NinjaAPI, Swagger
 
 from labelpond.errors import InputError
@@ -32,9 +32,10 @@ def forbidden(request: HttpRequest, error: Exception) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=403)
 
 
-patterns, *names = api.urls
-for pattern in patterns:
-    if pattern.name not in ("openapi-json", "openapi-view", "api-root"):
+DOCS = ("openapi-json", "openapi-view", "api-root")
+urls = api.urls
+for pattern in urls[0]:
+    if isinstance(pattern, URLPattern) and pattern.name not in DOCS:
         login_not_required(pattern.callback)  # the token is checked instead
 
-urlpatterns = [path("api/", (patterns, *names))]
+urlpatterns = [path("api/", urls)]

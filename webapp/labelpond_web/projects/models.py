@@ -118,4 +118,5 @@ class Activity(InProject):
         return f"{self.actor} {self.action}"
 
     def save(self, *args: Any, **options: Any) -> None:
-        super().save(*args, **options | {"force_insert": True})
+        options["force_insert"] = True
+        super().save(*args, **options)

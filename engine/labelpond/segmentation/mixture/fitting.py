@@ -59,7 +59,7 @@ class MixtureFit:
             pieces = np.arange(len(self.means)).reshape(-1, *[1] * np.ndim(values))
             return np.float32(RULED_OUT) * (np.searchsorted(self.thresholds, values) != pieces)
         low, high = self.means[[0, -1]].tolist()
-        positions = np.linspace(*self.mixture[MEAN, [0, -1]], TABLE_STEPS + 1)
+        positions = np.linspace(self.mixture[MEAN, 0], self.mixture[MEAN, -1], TABLE_STEPS + 1)
         table = log_softmax(log_joint(self.mixture, positions), axis=0).astype(np.float32)
         steps = (np.clip(values, low, high) - low) * (TABLE_STEPS / (high - low or 1))
         return table[:, steps.round().astype(np.int16)]

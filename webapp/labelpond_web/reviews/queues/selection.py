@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.model import Model
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Kind
@@ -40,8 +39,7 @@ def _photo_rows(tagging: Tagging, order: str, rng: np.random.Generator) -> np.nd
     rows = tagging.test_rows
     if not len(rows):
         raise InputError("Without test labels there is no telling which photos are worst.")
-    truth = tagging.known.labels.take(tagging.label_rows[rows])
-    mistakes = (tags_for(tagging.prediction.concepts, truth) != decided[rows]).sum(axis=1)
+    mistakes = tagging.mistakes(tagging.prediction.concepts)[rows]
     return rows[np.argsort(-mistakes, kind="stable")]
 
 

@@ -1,6 +1,6 @@
 """Starting a review, and giving verdicts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -33,7 +33,7 @@ def unfinished_reviews(user: User) -> QuerySet[Review]:
 def start_review(
     run: Run,
     user: User,
-    reviewers: Sequence[User],
+    reviewers: Iterable[User],
     order: str,
     size: int,
     *,
@@ -45,7 +45,7 @@ def start_review(
     """Every reviewer gets every item, unless the items are shared out among them."""
     if not run.job.is_done:
         raise InputError("Only a finished run can be reviewed.")
-    items = select(run, order, size, seed)
+    reviewers, items = list(reviewers), select(run, order, size, seed)
     name = name or (Order(order).label if is_blind else f"{Order(order).label}: {run}")[:120]
     with transaction.atomic():
         review = run.reviews.create(name=name, order=order, is_blind=is_blind, created_by=user)

@@ -61,9 +61,8 @@ def new_review(request: Request, run_id: int) -> HttpResponse:
     run = reach(request.user, Run, Role.EDITOR, pk=run_id)
     form = ReviewForm(run, request.user, request.POST or None)
     if form.is_valid():
-        chosen = form.cleaned_data | {"reviewers": list(form.cleaned_data["reviewers"])}
         try:
-            return redirect(services.start_review(run, request.user, **chosen))
+            return redirect(services.start_review(run, request.user, **form.cleaned_data))
         except InputError as error:
             form.add_error("order", str(error))
     return TemplateResponse(request, "reviews/new.html", {"run": run, "form": form})
