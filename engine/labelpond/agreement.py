@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy import special
@@ -24,13 +25,16 @@ class Estimate:
 
 def agreement(answers: Iterable[Sequence[Hashable]]) -> Agreement | None:
     """From each question's answers. None if no question has two."""
-    tallies = [Counter(each) for each in answers if len(each) > 1]
-    if not tallies:
+    # Thousands of questions have only a few patterns of answers.
+    patterns = Counter(tuple(each) for each in answers if len(each) > 1)
+    if not (questions := patterns.total()):
         return None
-    share = float(np.mean([_share_of_equal_pairs(tally) for tally in tallies]))
-    overall = sum(tallies, Counter())
+    share = (
+        sum(n * _share_of_equal_pairs(Counter(each)) for each, n in patterns.items()) / questions
+    )
+    overall = Counter(chain.from_iterable(patterns.elements()))
     chance = sum((count / overall.total()) ** 2 for count in overall.values())
-    return Agreement(len(tallies), share, (share - chance) / (1 - chance) if chance < 1 else None)
+    return Agreement(questions, share, (share - chance) / (1 - chance) if chance < 1 else None)
 
 
 def _share_of_equal_pairs(tally: Counter[Hashable]) -> float:

@@ -1,7 +1,5 @@
 """On which photos one annotation run does better than another."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 
@@ -20,8 +18,3 @@ def precision_lost(places: np.ndarray, truth: np.ndarray) -> np.ndarray:
     lost = 1 - wanted.searchsorted(places, side="right") / places
     blame = np.append(np.cumsum(1 / wanted[::-1])[::-1], 0)
     return np.where(truth, lost, blame[wanted.searchsorted(places)])
-
-
-def mistakes(decided: np.ndarray, columns: Sequence[int], truth: np.ndarray) -> np.ndarray:
-    """Each photo's number of wrong and missed tags. `truth` has only the given columns."""
-    return np.count_nonzero(decided.take(columns, axis=1) != truth, axis=1)

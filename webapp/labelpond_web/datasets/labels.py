@@ -21,8 +21,10 @@ class PhotoLabels:
 
     def rows_of(self, photo_ids: np.ndarray) -> np.ndarray:
         """The row of each of these photos, or -1 for one that is not here."""
+        if np.array_equal(photo_ids, self.photo_ids):
+            return np.arange(len(photo_ids))
         order = np.argsort(self.photo_ids, kind="stable")
-        places = np.searchsorted(self.photo_ids, photo_ids, sorter=order)
+        places = self.photo_ids[order].searchsorted(photo_ids)
         rows = order[places.clip(max=len(order) - 1)]
         return np.where(self.photo_ids[rows] == photo_ids, rows, -1)
 

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from labelpond.annotation.reading.sheet import folded
-from labelpond.comparison.disagreement import mistakes, precision_lost, ranks
+from labelpond.comparison.disagreement import precision_lost, ranks
 from labelpond_web.comparisons.pages.compare import compare_url
 from labelpond_web.comparisons.scoring.photos import PhotoLineup
 from labelpond_web.comparisons.scoring.tested import Tested
@@ -50,12 +50,15 @@ def disagreements(request: Request, run_id: int) -> HttpResponse:
     if lineup.mismatch():
         return redirect(compare_url(runs))
     evidence = _on_tags(lineup) if concept is None else _on_concept(lineup, concept)
+    pages = {each: _page(request, lineup, evidence, each) for each in runs}
+    places = [place for page in pages.values() for place in page]
+    photos = dict(zip(places, photos_in_order(lineup.first.photo_ids[places]), strict=True))
     context = {
         "run": run,
         "baseline": runs[1],
         "concept": concept,
         "compare_url": compare_url(runs),
-        "sides": [_side(request, lineup, evidence, each) for each in runs],
+        "sides": [_side(lineup, evidence, each, pages[each], photos) for each in runs],
     }
     return TemplateResponse(request, "comparisons/disagreements.html", context)
 
@@ -81,13 +84,8 @@ def _on_concept(lineup: PhotoLineup, concept: str) -> Evidence:
 
 
 def _on_tags(lineup: PhotoLineup) -> Evidence:
-    truth, tagging = lineup.first.tags(tuple(lineup.shared.values())), lineup.first.tagging
-    first, second = (
-        mistakes(
-            each.prediction.decided[each.rows], [each.columns[k] for k in lineup.shared], truth
-        )
-        for each in lineup.tested.values()
-    )
+    concepts, tagging = tuple(lineup.shared.values()), lineup.first.tagging
+    first, second = (each.tagging.mistakes(concepts)[each.rows] for each in lineup.tested.values())
     return Evidence(
         second - first,
         lambda photo: [
@@ -97,17 +95,22 @@ def _on_tags(lineup: PhotoLineup) -> Evidence:
     )
 
 
-def _side(request: Request, lineup: PhotoLineup, evidence: Evidence, run: Run) -> Side:
+def _page(request: Request, lineup: PhotoLineup, evidence: Evidence, run: Run) -> Page:
+    """Of the photos on which this run does better, the widest gaps first."""
     advantage = evidence.advantage if run == lineup.runs[0] else -evidence.advantage
-    order = np.argsort(-advantage, kind="stable")[: np.count_nonzero(advantage > 0)]
-    parameter = f"page-{run.pk}"
-    page = Paginator(order, PHOTOS_A_PAGE).get_page(request.GET.get(parameter))
+    better = np.flatnonzero(advantage > 0)
+    order = better[np.argsort(-advantage[better], kind="stable")]
+    return Paginator(order, PHOTOS_A_PAGE).get_page(request.GET.get(f"page-{run.pk}"))
 
+
+def _side(
+    lineup: PhotoLineup, evidence: Evidence, run: Run, page: Page, photos: dict[int, Photo]
+) -> Side:
     def lines(place: int) -> list[tuple[Run, str, Badges]]:
         return [
             (each.run, each.tagging.photo_url(each.rows[place]), evidence.said(each, place))
             for each in lineup.tested.values()
         ]
 
-    photos = zip(photos_in_order(lineup.first.photo_ids[list(page)]), page, strict=True)
-    return Side(run, page, parameter, [(p, evidence.truth(at), lines(at)) for p, at in photos])
+    shown = [(photos[at], evidence.truth(at), lines(at)) for at in page]
+    return Side(run, page, f"page-{run.pk}", shown)

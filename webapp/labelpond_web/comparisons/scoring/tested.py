@@ -38,8 +38,7 @@ class Tested:
         return {key: int(n) for key, each in self.metrics.items() if (n := each.get("support"))}
 
     def tags(self, concepts: tuple[str, ...]) -> np.ndarray:
-        labels = self.tagging.known.labels.take(self.tagging.label_rows[self.rows])
-        return tags_for(concepts, labels)
+        return tags_for(concepts, self.tagging.known.labels)[self.tagging.label_rows[self.rows]]
 
     def predicted(self) -> Prediction:
         whole = self.prediction

@@ -1,5 +1,6 @@
 """The list of a dataset's concepts, where they are renamed, merged and dropped."""
 
+from functools import lru_cache
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -11,9 +12,10 @@ from django.views.decorators.http import require_POST
 
 from labelpond.errors import InputError
 from labelpond_web.datasets import concepts
-from labelpond_web.datasets.labels import concept_counts
+from labelpond_web.datasets.labels import PhotoLabels, concept_counts
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.datasets.views.tables import concept_table
+from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 
@@ -23,10 +25,16 @@ def listing(request: Request, dataset_id: int) -> HttpResponse:
     if dataset.current is None:
         return redirect(dataset)
     browse = reverse("browse", args=[dataset.pk])
-    counts = concept_counts(dataset.current.photo_labels.labels)
+    counts = _counts(dataset.current.labels)
     table = concept_table(request, counts, lambda name: f"{browse}?{urlencode({'concept': name})}")
     context = {"dataset": dataset, "table": table, "counts": counts}
     return TemplateResponse(request, "datasets/concepts.html", context)
+
+
+@lru_cache(maxsize=16)
+def _counts(labels: str) -> list[tuple[str, int, int]]:
+    """Remembered by key, since filtering and paging the list ask again."""
+    return concept_counts(PhotoLabels.load(path_of(labels)).labels)
 
 
 @require_POST

@@ -35,7 +35,7 @@ def concept(request: Request, run_id: int, column: int) -> HttpResponse:
         "run": tagging.run,
         "concept": name,
         "column": column,
-        "given": int(tagging.prediction.decided[:, column].sum()),
+        "given": tagging.given_counts[column],
         "figures": [(CONCEPT_METRICS[k], metrics[k]) for k in CONCEPT_METRICS if k in metrics],
         "curve": precision_recall(scores, truth) if truth.any() else None,
         "groups": _groups(tagging, column, truth),

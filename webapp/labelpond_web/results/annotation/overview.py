@@ -53,7 +53,7 @@ def overview(request: Request, run: Run) -> HttpResponse:
 
 def _concept_rows(tagging: Tagging) -> list[Row]:
     prediction, metrics = tagging.prediction, tagging.result.concepts
-    counts = prediction.decided.view(np.uint8).sum(axis=0, dtype=np.uint32).tolist()
+    counts = tagging.given_counts
     return [
         Row(
             {"concept": name, "tagged": count, **metrics.get(name, {})}, tagging.concept_url(column)

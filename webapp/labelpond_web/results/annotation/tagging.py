@@ -1,13 +1,14 @@
 """A finished annotation run's files, lined up with the labels that it was scored on."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress
 
 import numpy as np
 from django.http import Http404
 from django.urls import reverse
 
-from labelpond.annotation.labels import Split
+from labelpond.annotation.labels import Labels, Split
+from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading.sheet import folded
@@ -61,6 +62,16 @@ class Tagging:
     def test_rows(self) -> np.ndarray:
         return np.flatnonzero(self.known.labels.split[self.label_rows] == Split.TEST)
 
+    @property
+    def given_counts(self) -> list[int]:
+        """How many photos were given each concept."""
+        return _given_counts(self.result.prediction)
+
+    def mistakes(self, concepts: tuple[str, ...]) -> np.ndarray:
+        """For each row, how many of these concepts were given wrongly or missed."""
+        files = (self.result.prediction, self.result.photos, self.run.version.labels)
+        return _mistakes(*files, concepts)
+
     def truth(self, column: int) -> np.ndarray:
         """Whether each of the `test_rows` has this concept."""
         concepts, concept = self._labelled_concepts, self.prediction.concepts[column]
@@ -100,3 +111,18 @@ class Tagging:
         """The labels' concepts, spelled as the prediction spells them."""
         spellings = {folded(concept): concept for concept in self.prediction.concepts}
         return [spellings.get(folded(each), each) for each in self.known.labels.concepts]
+
+
+# These two read whole matrices, so they are remembered by key: a stored file never changes.
+@lru_cache(maxsize=64)
+def _given_counts(prediction: str) -> list[int]:
+    decided = Prediction.load(path_of(prediction)).decided
+    return decided.view(np.uint8).sum(axis=0, dtype=np.uint32).tolist()
+
+
+@lru_cache(maxsize=16)
+def _mistakes(prediction: str, photos: str, labels: str, concepts: tuple[str, ...]) -> np.ndarray:
+    predicted, known = Prediction.load(path_of(prediction)), PhotoLabels.load(path_of(labels))
+    truth = known.labels.take(known.rows_of(load_arrays(path_of(photos))[0]["tagged"]))
+    given = Labels(predicted.concepts, predicted.decided, truth.split)
+    return np.count_nonzero(tags_for(concepts, given) != tags_for(concepts, truth), axis=1)
