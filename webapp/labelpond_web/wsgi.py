@@ -1,8 +1,10 @@
 """The web server's entry point."""
 
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 
 from labelpond_web.startup import use_settings
 
 use_settings()
 application = get_wsgi_application()
+reverse("home")  # imports every view once, before the server forks
