@@ -1,7 +1,6 @@
 """How quickly `labelpond inspect` refuses oversized input, with its address space capped at 1 GB.
 
-Each time is the CPU time of the whole command, start-up included. It has one thread and waits for
-nothing, so on an idle machine that is its wall-clock time, which is shown beside it.
+Each time is of the whole command, by the clock, start-up included.
 A refusal counts only if its message names the limit.
 """
 
@@ -12,6 +11,7 @@ import struct
 import subprocess
 import sys
 import tarfile
+import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,15 +39,15 @@ def run() -> Iterator[Check]:
     with TemporaryDirectory() as scratch:
         for title, name, write, limit in inputs:
             write(path := Path(scratch, name))
-            seconds, waited, message = _inspect(path)
+            seconds, message = _inspect(path)
             refused = f"LABELPOND_MAX_{limit}" in message
-            measured = f"{seconds:.2f} s ({waited:.1f} s by the clock)"
+            measured = f"{seconds:.2f} s"
             measured += "" if refused else f", not refused: {message[-80:]!r}"
             yield Check(title, measured, "2 s", refused and seconds <= 2)
 
 
-def _inspect(path: Path) -> tuple[float, float, str]:
-    before = os.times()
+def _inspect(path: Path) -> tuple[float, str]:
+    started = time.monotonic()
     done = subprocess.run(
         [sys.executable, "-c", "from labelpond_web.cli import main; main()", "inspect", path],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES)),
@@ -55,8 +55,7 @@ def _inspect(path: Path) -> tuple[float, float, str]:
         capture_output=True,
         text=True,
     )
-    _, _, user, system, waited = (now - then for now, then in zip(os.times(), before, strict=True))
-    return user + system, waited, done.stderr
+    return time.monotonic() - started, done.stderr
 
 
 def _png(path: Path) -> None:

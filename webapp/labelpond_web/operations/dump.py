@@ -1,5 +1,6 @@
 """The database as JSON lines that load into SQLite or PostgreSQL, in this or a later release."""
 
+import base64
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,7 +46,7 @@ def write_tables(apps: Apps, folder: Path) -> None:
         rows = model._base_manager.order_by("pk").values_list(*columns).iterator()
         with _file(folder, model).open("w", encoding="ascii") as file:
             print(json.dumps(columns), file=file)
-            file.writelines(json.dumps(row, default=str) + "\n" for row in rows)
+            file.writelines(json.dumps(row, default=_as_text) + "\n" for row in rows)
 
 
 @transaction.atomic
@@ -64,6 +65,11 @@ def read_tables(apps: Apps, folder: Path) -> None:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), _models(apps)):
             cursor.execute(statement)
+
+
+def _as_text(value: object) -> str:
+    """In the form that its field's `to_python` reads back."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
 def _models(apps: Apps) -> list[type[Model]]:

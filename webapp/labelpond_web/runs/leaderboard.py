@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.template.response import TemplateResponse
 
 from labelpond.measures import Metric
-from labelpond_web.datasets.models import Dataset, ImportProblem
+from labelpond_web.datasets.models import Dataset, Finding, ImportProblem
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.runs.engines import ENGINES, Engine
 from labelpond_web.runs.models import Run
@@ -44,9 +44,15 @@ def leaderboard(request: Request, dataset_id: int) -> HttpResponse:
         "rows": list(zip((row.values["run"] for row in table.page), table.body(), strict=True)),
         "offered": [(column, column.key in shown) for column in offered],
         "presets": sorted({run.preset for run in every} - {""}),
-        "problems": ImportProblem.objects.filter(imported__dataset=dataset).count(),
+        "problems": _left_out(dataset),
     }
     return TemplateResponse(request, "runs/leaderboard.html", context)
+
+
+def _left_out(dataset: Dataset) -> int:
+    """Files and rows that the latest import could not use."""
+    findings = (Finding.SKIPPED, Finding.READING)
+    return ImportProblem.objects.filter(imported=dataset.last_import, finding__in=findings).count()
 
 
 def _passes_filters(run: Run, request: Request) -> bool:

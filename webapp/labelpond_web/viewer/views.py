@@ -38,7 +38,7 @@ def case_result(request: Request, result_id: int) -> HttpResponse:
     others = CaseResult.objects.filter(reference__case=reference.case_id).exclude(pk=result.pk)
     against, edit = chosen(request, "against", others), chosen(request, "edit", result.edits.all())
     following = siblings.filter(reference__gt=reference.pk).first()
-    figures = [(METRICS[key], value) for key, value in result.headline.items()]
+    figures = [(METRICS[key], result.headline[key]) for key in METRICS if key in result.headline]
     shown = [result, against] if against else [result]
     context = {
         "result": result,
