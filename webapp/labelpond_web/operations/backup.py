@@ -14,6 +14,8 @@ from django.db.migrations.executor import MigrationExecutor
 
 from labelpond.errors import InputError
 from labelpond.progress import Progress, unreported
+from labelpond_web.datasets.importing.expiry import discard
+from labelpond_web.datasets.models import Import, Stage, Upload
 from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Job, State
 from labelpond_web.operations.audit import is_intact
@@ -79,12 +81,20 @@ def restore(folder: Path, progress: Progress = unreported) -> None:
     with transaction.atomic():
         read_tables(executor.loader.project_state(then).apps, folder / "tables")
     call_command("migrate", verbosity=0, skip_checks=True)
-    for job in Job.objects.exclude(state=State.DONE):
-        lifecycle.start_over(job.pk)
+    _settle_unfinished_work()
     if absent := store.referenced_keys() - set(store.stored_keys()) - set(manifest["lost"]):
         raise InputError(
             f"Restored, but the backup lacks {len(absent)} files. See `labelpond audit`."
         )
+
+
+def _settle_unfinished_work() -> None:
+    """Its files are not in a backup: uploads are dropped, and other jobs go back to their start."""
+    Upload.objects.filter(imported=None).delete()
+    for imported in Import.objects.exclude(stage=Stage.DONE):
+        discard(imported)
+    for job in Job.objects.exclude(state=State.DONE):
+        lifecycle.start_over(job.pk)
 
 
 def _manifest(folder: Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.names import MASK, ROLES
-from labelpond.segmentation.reading.source import DICOM, Source
+from labelpond.segmentation.reading.source import Source
 
 LONGEST_NAME = 200
 ROLE = re.compile(r"[a-z0-9]+(-\d+)?")  # it becomes a file's name
@@ -48,10 +48,6 @@ class CaseFiles:
         """By role, the main scan first."""
         files = {**self.scans, **({MASK: self.mask} if self.mask else {})}
         return {role: Source.of(files[role]) for role in sorted(files, key=role_order)}
-
-    @property
-    def from_dicom(self) -> bool:
-        return any(source.format == DICOM for source in self.sources.values())
 
     def to_json(self, root: Path) -> dict[str, Any]:
         """Its paths, relative to `root`, may name the patient: keep it only as long as they."""
