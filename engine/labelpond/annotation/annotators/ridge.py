@@ -9,6 +9,7 @@ from scipy.linalg import blas, cholesky, get_lapack_funcs
 from labelpond.progress import Progress, between
 
 ROWS_AT_ONCE = 2048
+VALUES_KEPT = 2**27  # of the kernel, 512 MB, so that the second pass need not compute them again
 JITTER = 1e-3  # keeps near copies among the landmarks from making a singular matrix
 
 
@@ -43,27 +44,34 @@ def solve_low_rank(
     penalty: float,
     progress: Progress,
 ) -> Regression:
-    """Nyström's form: two passes over the rows, holding nothing larger than landmarks squared."""
-    anchors = vectors[landmarks].astype(np.float32)
+    """Nyström's form: two passes over the rows, in memory that does not grow with them."""
+    anchors, kept = vectors[landmarks].astype(np.float32), {}
 
     def blocks(progress: Progress) -> Iterator[tuple[slice, np.ndarray]]:
         for start in range(0, len(vectors), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
-            yield rows, kernel(vectors[rows].astype(np.float32) @ anchors.T, sharpness)
+            if start in kept:
+                block = kept.pop(start)
+            else:
+                block = kernel(vectors[rows].astype(np.float32) @ anchors.T, sharpness)
+                if rows.stop * len(anchors) <= VALUES_KEPT:
+                    kept[start] = block
+            yield rows, block
             progress(start / len(vectors))
 
     # Summing squares of the kernel squares its condition number, which float32 cannot hold.
-    system = penalty * kernel(anchors @ anchors.T, sharpness).astype(np.float64)
+    system = kernel(anchors @ anchors.T, sharpness).astype(np.float64)
+    system *= penalty
     system[np.diag_indices_from(system)] += JITTER
     moments = np.zeros((len(anchors), targets.shape[1]))
-    for rows, block in blocks(between(progress, 0, 0.6)):
-        block = block.astype(np.float64)
-        system += block.T @ block
+    for rows, block in blocks(between(progress, 0, 0.7)):
+        # In place, and only the triangle that `_inverse_root` reads.
+        system = blas.dsyrk(1, block.T, beta=1, c=system.T, lower=True, overwrite_c=True).T
         moments += block.T @ targets[rows]
     root = _inverse_root(system)
-    weights, root = (root.T @ (root @ moments)).astype(np.float32), root.astype(np.float32)
+    weights, root = _inverse_times(root, moments).astype(np.float32), root.astype(np.float32)
     held_out = np.empty_like(targets)
-    for rows, block in blocks(between(progress, 0.6, 1)):
+    for rows, block in blocks(between(progress, 0.7, 1)):
         errors = targets[rows] - block @ weights
         whitened = blas.strmm(1, root, block.T, lower=True, overwrite_b=True)
         leverages = np.einsum("ij,ij->j", whitened, whitened)
@@ -92,3 +100,7 @@ def _inverse_root(matrix: np.ndarray) -> np.ndarray:
     """The lower triangle R for which RᵀR inverts a symmetric `matrix`, which is overwritten."""
     factor = cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
     return get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)[0]
+
+
+def _inverse_times(root: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return blas.dtrmm(1, root, blas.dtrmm(1, root, right, lower=True), lower=True, trans_a=True)

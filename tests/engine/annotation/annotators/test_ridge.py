@@ -23,7 +23,9 @@ def test_the_exact_form_matches_refitting_without_each_row():
     assert ridge.regress(VECTORS, VECTORS, solved.weights, 2) == pytest.approx(fitted, abs=1e-4)
 
 
-def test_the_low_rank_form_matches_ridge_on_nystrom_features(monkeypatch):
+@pytest.mark.parametrize("rows_kept", [0, 40, 100])
+def test_the_low_rank_form_matches_ridge_on_nystrom_features(monkeypatch, rows_kept):
+    monkeypatch.setattr(ridge, "VALUES_KEPT", 24 * rows_kept)
     monkeypatch.setattr(ridge, "ROWS_AT_ONCE", 32)
     monkeypatch.setattr(ridge, "JITTER", 0)
     landmarks, peer = np.arange(0, 70, 3), Ridge(alpha=0.3, fit_intercept=False)
