@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Check, cpu_seconds
 from labelpond.annotation.annotators.base import Training
-from labelpond.annotation.annotators.names import embed_concepts
+from labelpond.annotation.annotators.captions import embed_concepts
 from labelpond.annotation.pipeline import fit
 from labelpond.annotation.presets import PRESETS
 from labelpond.progress import unreported

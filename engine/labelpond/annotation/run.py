@@ -22,7 +22,9 @@ from labelpond.files import sha256_of
 from labelpond.home import home_folder
 from labelpond.parallel import chunked, map_on_cores
 from labelpond.progress import Progress, Stages, unreported, unwatched
+from labelpond.threads import threaded_map
 
+PHOTOS_A_READ = 64
 PHOTOS_A_CHUNK = 256
 FEWEST_A_CHUNK = 64  # fewer are done before a process has started
 PHOTOS_A_PREDICTION = 4096
@@ -55,8 +57,7 @@ def annotate(
     photos, problems = describe_rows(
         collection, np.flatnonzero(np.isin(labels.split, used)), needs, cache, stages
     )
-    trained = {row: photo for row, photo in photos.items() if labels.split[row] == Split.TRAIN}
-    tagged = {row: photo for row, photo in photos.items() if labels.split[row] == target}
+    trained, tagged = (_within(photos, labels.split == part) for part in (Split.TRAIN, target))
     if not tagged and (target == Split.TEST or not trains):
         cause = f" {problems[0].path}: {problems[0].reason}" if problems else ""
         raise InputError(f"There is no readable photo to tag.{cause}")
@@ -111,16 +112,29 @@ def _even_chunks(photos: Sequence[PhotoFile]) -> list[Sequence[PhotoFile]]:
 def _identify(
     collection: Collection, rows: np.ndarray, progress: Progress
 ) -> tuple[dict[int, PhotoFile], list[Problem]]:
-    photos, problems = {}, []
-    for done, row in enumerate(rows.tolist(), start=1):
-        name = collection.photos[row]
-        path = collection.root / name
-        try:
-            photos[row] = PhotoFile(name, path, sha256_of(path))
-        except OSError as error:
-            problems.append(Problem(name, f"{error.strerror}."))
-        progress(done / len(rows))
-    return photos, problems
+    def read(chunk: Sequence[int]) -> dict[int, PhotoFile | Problem]:
+        return {row: _hashed(collection.root, collection.photos[row]) for row in chunk}
+
+    chunks = chunked(rows.tolist(), PHOTOS_A_READ)
+    found: dict[int, PhotoFile | Problem] = {}
+    with threaded_map(len(chunks)) as each:
+        for part in each(read, chunks):
+            found |= part
+            progress(len(found) / len(rows))
+    photos = {row: photo for row, photo in found.items() if isinstance(photo, PhotoFile)}
+    return photos, [problem for problem in found.values() if isinstance(problem, Problem)]
+
+
+def _hashed(root: Path, name: str) -> PhotoFile | Problem:
+    path = root / name
+    try:
+        return PhotoFile(name, path, sha256_of(path))
+    except OSError as error:
+        return Problem(name, f"{error.strerror}.")
+
+
+def _within(photos: dict[int, PhotoFile], chosen: np.ndarray) -> dict[int, PhotoFile]:
+    return {row: photo for row, photo in photos.items() if chosen[row]}
 
 
 def _training(
@@ -132,7 +146,7 @@ def _training(
 ) -> Training:
     vectors = load_vectors(list(photos.values()), descriptors, cache) if photos else {}
     hashes = tuple(photo.sha256 for photo in photos.values())
-    return Training(vectors, labels.tags[list(photos)], labels.concepts, hashes, seed)
+    return Training(vectors, labels.tags[list(photos)], labels.concepts, hashes, seed, cache)
 
 
 def _predict(

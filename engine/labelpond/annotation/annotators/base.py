@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import Field
 
+from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.suspects import Suspects
@@ -25,6 +26,7 @@ class Training:
     concepts: tuple[str, ...]
     hashes: tuple[str, ...]  # of each photo's content: breaks ties, so file order never matters
     seed: int
+    cache: VectorCache | None = None  # where to keep the vectors of the concepts' names
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from labelpond.annotation.annotators import ridge
 from labelpond.annotation.annotators.agreement import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.base import Annotator, Fit, Training
 from labelpond.annotation.annotators.calibration import Opinions
+from labelpond.annotation.annotators.captions import embed_concepts
 from labelpond.annotation.annotators.fusion import Fusion
 from labelpond.annotation.annotators.galleries import as_illustration
 from labelpond.annotation.annotators.kernel_tuning import Choice, Kernel
 from labelpond.annotation.annotators.logistic import base_odds
-from labelpond.annotation.annotators.names import embed_concepts, learn_names, name_evidence
+from labelpond.annotation.annotators.names import learn_names, name_evidence
 from labelpond.annotation.annotators.review import Review, review
 from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.annotators.storage import prefixed, within
@@ -119,7 +120,7 @@ class KernelPda(Annotator):
         arrays = self._fusion(training.vectors).learn(roster.order[roster.sample(FUSION_PHOTOS)])
         if self.names and SIGLIP in self.descriptors:
             rows = roster.order[roster.sample(NAMING_PHOTOS)]
-            texts = embed_concepts(training.concepts, progress)
+            texts = embed_concepts(training.concepts, progress, training.cache)
             rule = learn_names(training.vectors[SIGLIP][rows], training.tags[rows], texts)
             arrays |= prefixed("names", rule)
         return arrays | {"odds": base_odds(training.tags)}

@@ -1,25 +1,15 @@
 """What the concepts' names alone say about a photo, through SigLIP's shared space."""
 
-import re
-from collections.abc import Sequence
-
 import numpy as np
 
-from labelpond.annotation import pretrained
 from labelpond.annotation.annotators.logistic import Cells, base_odds
 from labelpond.arrays import Arrays
-from labelpond.progress import Progress
 
 ROWS_AT_ONCE = 4096
 # How far a name sets its photos apart from the rest, in standard deviations: mean and spread.
 IF_MEANINGFUL = (2.5, 1.2)
 IF_CODE = (0.0, 0.7)
 CONVINCING = 5  # the log likelihood by which some words must beat none, lest luck pass for meaning
-
-
-def embed_concepts(concepts: Sequence[str], progress: Progress) -> np.ndarray:
-    """Unit vectors, one row a concept."""
-    return pretrained.embed_texts([f"a photo of {_words(name)}." for name in concepts], progress)
 
 
 def learn_names(photos: np.ndarray, truth: np.ndarray, texts: np.ndarray) -> Arrays:
@@ -47,11 +37,6 @@ def name_evidence(rule: Arrays, photos: np.ndarray) -> np.ndarray:
     blocks = np.split(photos, range(ROWS_AT_ONCE, len(photos), ROWS_AT_ONCE))
     evidence = [block @ rule["weights"] + rule["intercepts"] for block in blocks]
     return np.concatenate(evidence, dtype=np.float32)
-
-
-def _words(name: str) -> str:
-    """Splits snake_case, camelCase and paths such as animals/cat."""
-    return re.sub(r"[_/|\-]+|(?<=[a-z])(?=[A-Z])", " ", name)
 
 
 def _meaningful(cosines: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from pydantic import Field
 from scipy.special import expit
 
 from labelpond.annotation.annotators.base import Annotator, Fit, Training
-from labelpond.annotation.annotators.names import embed_concepts
+from labelpond.annotation.annotators.captions import embed_concepts
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.prediction import Prediction
@@ -43,7 +43,7 @@ class ZeroShot(Annotator):
             raise InputError(
                 "Zero-shot tagging needs the concepts' names: list them in `concepts`."
             )
-        return Fit(concepts, {"texts": embed_concepts(concepts, progress)})
+        return Fit(concepts, {"texts": embed_concepts(concepts, progress, training.cache)})
 
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
         odds = LOGIT_SCALE * vectors[SIGLIP] @ fit.arrays["texts"].T.astype(np.float64) + LOGIT_BIAS
