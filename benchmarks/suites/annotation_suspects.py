@@ -54,7 +54,7 @@ def _labelpond(training: Training) -> np.ndarray:
 
 
 def _cleanlab(training: Training) -> np.ndarray:
-    vectors, tags = np.hstack(list(training.vectors.values())), training.tags
+    vectors, tags = np.hstack(list(training.vectors.values()), dtype="float32"), training.tags
     vectors -= vectors.mean(axis=0)
     probabilities = np.zeros(tags.shape)
     for known, held in KFold(5, shuffle=True, random_state=0).split(vectors):
