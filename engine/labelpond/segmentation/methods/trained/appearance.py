@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from labelpond.segmentation.methods.trained.filters import LocalMean, highest_near, lowest_near
+from labelpond.segmentation.methods.trained.untrained import untrained_maps
 from labelpond.segmentation.methods.trained.view import View
 from labelpond.segmentation.mixture.fitting import MixtureFit, SflaEm
 
@@ -35,7 +36,7 @@ def appearance_maps(view: View, seed: int) -> list[Map]:
         maps += [means[0].of(darkest), means[0].of(brightest)]
     for one, other in pairwise(view.scores):
         maps += [one - other, means[1].of(one - other), means[1].of(np.abs(one - other))]
-    return [*maps, front, top]
+    return [*maps, *untrained_maps(view, seed), front, top]
 
 
 def vary_gains(features: np.ndarray, contrasts: int, rng: np.random.Generator) -> np.ndarray:

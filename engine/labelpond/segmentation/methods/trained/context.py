@@ -11,7 +11,6 @@ from scipy import ndimage
 
 from labelpond.segmentation.methods.trained.appearance import Map, posteriors
 from labelpond.segmentation.methods.trained.filters import LocalMean, blur, flooded, read_at
-from labelpond.segmentation.methods.trained.novelty import novelty_maps
 from labelpond.segmentation.mixture.fitting import MixtureFit, SflaEm
 
 PLAUSIBLE = 0.03  # where the first stage gives less, even nearby, the second does not look
@@ -55,7 +54,6 @@ def context_of(
     seeds = core & (smooth >= 0.7 * smooth[core].max())
     maps += [likeness, near.of(likeness), flooded(near.of(likeness), seeds), flooded(main, seeds)]
     maps += [posteriors(fit, scores[0])[1]]
-    maps += [_enclosure(rough), *novelty_maps(rough, scores, searched, spacing_mm)]
     return Context(searched & (band | (smooth > PLAUSIBLE)), maps, levels, fit)
 
 
@@ -73,15 +71,6 @@ def _comparisons(
     yield near.of(relative)
     low, high = around.of(relative), lesion.of(relative)
     yield from (relative - low, relative - high, (relative - low) / (high - low).clip(0.3))
-
-
-def _enclosure(rough: Map) -> Map:
-    """How surely the lesion lies on both sides of a voxel, over the three axes."""
-    total = np.zeros_like(rough)
-    for axis in range(3):
-        behind = np.flip(np.maximum.accumulate(np.flip(rough, axis), axis), axis)
-        total += np.minimum(np.maximum.accumulate(rough, axis), behind)
-    return total / 3
 
 
 def _likeness(scores: np.ndarray, band: np.ndarray, lesion: Map, around: Map) -> Map:

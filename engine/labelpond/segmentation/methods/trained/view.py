@@ -37,6 +37,7 @@ class Intensity:
 
 @dataclass(frozen=True)
 class View:
+    scans: Mapping[str, Volume]  # by contrast, the main one first
     box: tuple[slice, ...]  # the part of the main scan that is looked at
     searched: Volume  # that part's voxels, true where a label is possible
     grid: Volume
@@ -74,18 +75,18 @@ def view_of(scans: Mapping[str, Volume]) -> View:
     grid = coarser_grid(searched, WORKING_MM)
     cover = average_onto(searched, grid)
     brain = cover > 0.99
-    depth = _depth_mm(fill_holes(cover > 0.5), grid.spacing_mm)
+    depth = depth_mm(fill_holes(cover > 0.5), grid.spacing_mm)
     if margin_mm:
         cover = (depth > -margin_mm).astype(np.float32)
         searched = replace(searched, data=average_onto(Volume(cover, grid.affine), searched) > 0.5)
     measured = [_measure(name, scan, grid, brain) for name, scan in scans.items()]
     scores = np.array([each * (cover > 0.5) for _, each in measured])
-    return View(box, searched, grid, depth, scores, cover, [each for each, _ in measured])
+    return View(scans, box, searched, grid, depth, scores, cover, [each for each, _ in measured])
 
 
-def _depth_mm(brain: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
-    inward = ndimage.distance_transform_edt(brain, spacing_mm)
-    return (inward - ndimage.distance_transform_edt(~brain, spacing_mm)).astype(np.float32)
+def depth_mm(mask: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
+    inward = ndimage.distance_transform_edt(mask, spacing_mm)
+    return (inward - ndimage.distance_transform_edt(~mask, spacing_mm)).astype(np.float32)
 
 
 def _measure(

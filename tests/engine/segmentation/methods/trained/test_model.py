@@ -132,6 +132,21 @@ def test_single_images_with_large_label_values(case, tmp_path):
     assert dice(labels == 300, image(case.mask, 2).data > 0) > 0.8
 
 
+def test_it_learns_labels_that_are_no_tumour_without_flair(case, tmp_path):
+    def fluid(case):
+        return (case.scans["t2"].data > 700) & (case.mask.data == 0)
+
+    paths = tmp_path / "t2.nii.gz", tmp_path / "seg.nii.gz"
+    write_volume(case.scans["t2"], paths[0])
+    write_volume(replace(case.mask, data=fluid(case).astype(np.uint8)), paths[1])
+    method = QUICK.model_copy(update={"contrasts": None})
+    model = train([CaseFiles("fluid", {"t2": paths[0]}, paths[1])], method).model
+    other = phantom("other", np.random.default_rng(8), [Lesion((-30, -20, 5), 20)])
+    found = segment(model, {"t2": other.scans["t2"]}).labels > 0
+    assert dice(found, fluid(other)) > 0.7
+    assert found[other.mask.data > 0].mean() < 0.2
+
+
 def test_empty_masks_are_refused(case, tmp_path):
     files = saved(case, tmp_path, change_mask=lambda mask: replace(mask, data=mask.data * 0))
     with pytest.raises(InputError, match="nothing to learn"):

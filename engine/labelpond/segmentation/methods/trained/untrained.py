@@ -1,0 +1,56 @@
+"""What the `tumour` method makes of a case, as features.
+
+It judges each scan by that scan's own statistics, so it errs elsewhere than trees that know only a
+few patients. Where the labels are not tumours, the trees find no use for these maps.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from labelpond.progress import unreported
+from labelpond.segmentation.grids import average_onto
+from labelpond.segmentation.methods.trained.filters import blur
+from labelpond.segmentation.methods.trained.view import View, depth_mm
+from labelpond.segmentation.methods.tumour.evidence import HEALTHY_BELOW, RIM_MM, Workspace
+from labelpond.segmentation.methods.tumour.method import Tumour
+
+TUMOUR = Tumour()
+DEEPEST_MM, FURTHEST_MM = 20, 30
+LEAST_LEVEL, USUAL_LEVEL = 0.5, 3.0  # of a lesion's score
+
+
+def untrained_maps(view: View, seed: int) -> list[np.ndarray]:
+    """On the working grid: the outline that it finds, then the evidence that it goes by."""
+    found = TUMOUR.segment(view.scans, seed, unreported).probability
+    assert found is not None
+    probability = average_onto(replace(view.searched, data=found[view.box]), view.grid)
+    spacing_mm = view.grid.spacing_mm
+    distance = _distance_mm(probability > 0.5, spacing_mm)
+    return [probability, distance, blur(probability, 4, spacing_mm), *_evidence(view, distance)]
+
+
+def _distance_mm(lesion: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
+    """From the lesion's border; negative inside."""
+    if not lesion.any():
+        return np.full(lesion.shape, FURTHEST_MM, np.float32)
+    return (-depth_mm(lesion, spacing_mm)).clip(-DEEPEST_MM, FURTHEST_MM)
+
+
+def _evidence(view: View, distance_mm: np.ndarray) -> list[np.ndarray]:
+    space, lesion = _workspace(view), distance_mm < 0
+    healthy = space.brain & (distance_mm > TUMOUR.band_mm)
+    if 4 * healthy.sum() < space.brain.sum():  # a cropped region, with too little to go by
+        healthy = space.brain
+    score = space.score(healthy, TUMOUR.bias_degree, TUMOUR.t2_weight)
+    detail = space.detail(score, TUMOUR.symmetry)
+    level = max(np.median(detail[lesion]), LEAST_LEVEL) if lesion.any() else USUAL_LEVEL
+    suspicion = space.suspicion(score, TUMOUR.symmetry, HEALTHY_BELOW)
+    return [score, detail, suspicion, space.enhancement(healthy), detail / level]
+
+
+def _workspace(view: View) -> Workspace:
+    brain, main = (view.cover > 0.5) & (view.depth > 0), view.intensities[0]
+    _, *others = zip(view.scans, view.scores, strict=True)
+    grid = replace(view.grid, data=(view.scores[0] * main.spread + main.median) * brain)
+    return Workspace(grid, brain, view.depth > RIM_MM, dict(others))
