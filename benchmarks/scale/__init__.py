@@ -1,0 +1,1 @@
+"""What the `scale_` suites share."""

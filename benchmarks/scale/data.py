@@ -1,0 +1,84 @@
+"""Datasets of any size, derived from Corel-5k and BraTS. No two of their files are the same."""
+
+import csv
+import io
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import nibabel
+import numpy as np
+from isal import igzip
+from PIL import Image, ImageOps
+
+from benchmarks.harness import real_data
+
+CONCEPTS = 300
+MARGIN = 24
+
+Files = Iterable[tuple[str, bytes]]
+
+
+def photos(count: int, seed: int = 0, test_share: float = 0.5) -> Files:
+    """Crops of Corel-5k's training photos. All crops of a photo are on one side of the split.
+
+    Corel-5k has 260 words. To make 300, the commonest get a twin that mirrored crops have instead.
+    """
+    with (real_data("corel5k") / "train.csv").open() as table:
+        words = {row["image"]: row["labels"].split(",") for row in csv.DictReader(table)}
+    uses = Counter(word for each in words.values() for word in each if word)
+    twins = {word: f"mirrored {word}" for word, _ in uses.most_common(CONCEPTS - len(uses))}
+    rng, tables = np.random.default_rng(seed), {"train": [], "test": []}
+    names = rng.permutation(list(words))[:count]
+    for name, numbers in zip(names, np.array_split(np.arange(count), len(names)), strict=True):
+        original = Image.open(real_data("corel5k") / "images" / name).convert("RGB")
+        table = tables["test" if rng.random() < test_share else "train"]
+        for number, place in zip(numbers, rng.permutation(MARGIN**2), strict=False):
+            path, is_mirrored = f"{number // 1000:03}/{number:06}.jpg", rng.random() < 0.5
+            tags = [twins.get(word, word) if is_mirrored else word for word in words[name]]
+            table.append(f'{path},"{",".join(tags)}"')
+            yield path, _crop(original, *divmod(place, MARGIN), is_mirrored)
+    for split, rows in tables.items():
+        yield f"{split}.csv", "\n".join(["image,labels", *rows]).encode()
+
+
+def _crop(photo: Image.Image, left: int, top: int, is_mirrored: bool) -> bytes:
+    part = photo.crop((left, top, left + photo.width - MARGIN, top + photo.height - MARGIN))
+    content = io.BytesIO()
+    (ImageOps.mirror(part) if is_mirrored else part).save(content, "JPEG")
+    return content.getvalue()
+
+
+def scans(count: int, step: int = 1, seed: int = 0) -> Files:
+    """BraTS's FLAIR scans and masks, each copy shifted. A `step` of 2 keeps every other voxel."""
+    folders, rng = sorted(real_data("brats").iterdir())[:count], np.random.default_rng(seed)
+    for folder, numbers in zip(
+        folders, np.array_split(np.arange(count), len(folders)), strict=True
+    ):
+        shifts = [divmod(place, 8) for place in rng.permutation(64)[: len(numbers)]]
+        for kind in ("flair", "seg"):
+            image = nibabel.load(folder / f"{folder.name}_{kind}.nii.gz")
+            for number, copy in zip(numbers, _shifted(image, step, shifts), strict=True):
+                yield f"case{number:03}/case{number:03}_{kind}.nii.gz", copy
+
+
+def _shifted(image: nibabel.Nifti1Image, step: int, shifts: list[tuple]) -> Iterator[bytes]:
+    kept = image.slicer[::step, ::step, ::step]
+    for shift in shifts:
+        moved = nibabel.Nifti1Image(np.roll(kept.dataobj, shift, (0, 1)), kept.affine, kept.header)
+        yield igzip.compress(moved.to_bytes(), 1)
+
+
+def as_zip(files: Files, path: Path) -> Path:
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files:
+            archive.writestr(name, content)
+    return path
+
+
+def as_folder(files: Files, folder: Path) -> Path:
+    for name, content in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder

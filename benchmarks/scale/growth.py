@@ -1,0 +1,91 @@
+"""Measuring a small and a large installation, each in a process of its own, and comparing them."""
+
+import os
+import pkgutil
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import Check
+from labelpond_web.cli.site import open_site
+
+MOST_BYTES = 3e9
+ABOUT_LINEAR = 1.25
+PAGE_SECONDS = 0.2
+PAGES_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float = 0
+    peak_bytes: int = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.seconds + other.seconds, max(self.peak_bytes, other.peak_bytes))
+
+
+@dataclass(frozen=True)
+class Visit:
+    queries: int
+    seconds: float
+    first_seconds: float  # before the process has remembered anything about the page
+
+
+Costs = dict[str, Cost]
+Visits = dict[str, Visit]
+
+
+def in_installation(home: Path, function: str, *arguments: object) -> Any:
+    """Calls "module:function" in a new process with one thread, on SQLite in `home`."""
+    for name in ("DATABASE_URL", "REDIS_URL"):
+        os.environ.pop(name, None)
+    os.environ.update(LABELPOND_HOME=str(home), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(_call, function, *arguments).result()
+
+
+def _call(function: str, *arguments: object) -> Any:
+    open_site(migrate=True)
+    return pkgutil.resolve_name(function)(*arguments)
+
+
+def job_checks(small: Costs, large: Costs, sizes: str, stages: list[str]) -> Iterator[Check]:
+    """`large` had ten times the data. The time of other stages than `stages` is only reported."""
+    for stage, cost in large.items():
+        ratio, limit = cost.seconds / small[stage].seconds, 10 * ABOUT_LINEAR
+        measured = f"{ratio:.1f} times ({cost.seconds:.1f} s against {small[stage].seconds:.2f} s)"
+        verdict = (f"≤ {limit} times", ratio <= limit) if stage in stages else ()
+        yield Check(f"{stage}, {sizes}", f"{measured}, {cost.peak_bytes / 1e6:,.0f} MB", *verdict)
+    peak = max(cost.peak_bytes for cost in large.values())
+    yield Check("The worker's peak memory", f"{peak / 1e9:.2f} GB", "< 3 GB", peak < MOST_BYTES)
+
+
+def page_checks(small: Visits, large: Visits, sizes: str) -> Iterator[Check]:
+    assert set(small) == set(large), set(small) ^ set(large)
+    pages, of_all = f"Pages and API lists, {sizes}", f"of {len(large)}"
+
+    def named(names: list[str]) -> str:
+        return ", ".join(
+            f"`{name}` {large[name].seconds * 1000:.0f} ms against {small[name].seconds * 1000:.0f}"
+            for name in names[:PAGES_NAMED]
+        )
+
+    other = [name for name in large if large[name].queries != small[name].queries]
+    counts = "".join(f"; `{n}` {large[n].queries} against {small[n].queries}" for n in other)
+    measured = f"{len(other)} {of_all}{counts}"
+    yield Check(f"{pages}: another number of queries", measured, "none", not other)
+    ratios = {name: large[name].seconds / small[name].seconds for name in large}
+    by_ratio = sorted(ratios, key=ratios.__getitem__, reverse=True)
+    over = sum(ratio > 2 for ratio in ratios.values())
+    measured = f"{over} {of_all}. Most: {named(by_ratio)}"
+    yield Check(f"{pages}: over twice the time", measured, "none", not over)
+    by_time = sorted(large, key=lambda name: large[name].seconds, reverse=True)
+    over = sum(visit.seconds > PAGE_SECONDS for visit in large.values())
+    measured = f"{over} {of_all}. Slowest: {named(by_time)}"
+    yield Check(f"{pages}: over 200 ms", measured, "none", not over)
+    name = max(large, key=lambda name: large[name].first_seconds)
+    measured = f"`{name}` {large[name].first_seconds * 1000:.0f} ms"
+    yield Check(f"{pages}: the slowest on a process's first visit", measured)

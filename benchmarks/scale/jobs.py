@@ -1,0 +1,57 @@
+"""Running an installation's jobs in this process, as a worker would, and noting their cost."""
+
+import re
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from django.contrib.auth.models import User
+
+from benchmarks.scale.growth import Cost, Costs
+from labelpond_web.datasets.importing import imports, uploads
+from labelpond_web.datasets.importing.choices import Choices
+from labelpond_web.datasets.importing.manifest import Entry
+from labelpond_web.datasets.models import Dataset, Import
+from labelpond_web.jobs.lifecycle import runnable
+from labelpond_web.jobs.models import Queue, State, Task
+from labelpond_web.jobs.runner import run_next
+from labelpond_web.projects.models import Project
+
+
+def finish_jobs() -> Costs:
+    """What each kind of step cost, in CPU seconds and resident memory."""
+    costs: Costs = defaultdict(Cost)
+    for queue in (Queue.QUICK, Queue.RUNS):
+        while task := runnable(queue).order_by("pk").first():
+            Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+            started = time.process_time()
+            run_next(queue, "benchmark")
+            costs[task.step] += Cost(time.process_time() - started, _peak_bytes())
+    assert not (failed := Task.objects.filter(state=State.FAILED).first()), failed.error
+    return costs
+
+
+def total(*costs: Costs) -> Cost:
+    return sum((cost for each in costs for cost in each.values()), Cost())
+
+
+def _peak_bytes() -> int:
+    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def upload(project: Project, user: User, archive: Path) -> Import:
+    """The archive is deleted, and its import will stop at the preview."""
+    size = archive.stat().st_size
+    begun = uploads.begin(project, user, [Entry(archive.name, size, 0)], Choices())
+    with archive.open("rb") as file:
+        uploads.receive(begun, 0, size, file.read)
+    archive.unlink()
+    return begun.imported
+
+
+def imported(project: Project, user: User, archive: Path) -> Dataset:
+    waiting = upload(project, user, archive)
+    finish_jobs()
+    imports.confirm(waiting)
+    finish_jobs()
+    return waiting.target

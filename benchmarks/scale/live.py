@@ -1,0 +1,89 @@
+"""Real deployments on loopback, with an owner and a project."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
+
+from benchmarks.scale import data
+from tests.drills.cluster import Embedded
+from tests.drills.user import User
+
+SESSION_COOKIE, CSRF_SECRET = "labelpond-session", "a" * 32
+PATIENCE_SECONDS = 600
+SIGN_IN = """
+import json, sys
+from labelpond_web.cli.site import open_site
+open_site()
+from django.contrib.auth.models import User
+from django.test import Client
+from labelpond_web.projects.models import Project, Role
+sessions = {}
+for name in sys.argv[1:]:
+    user, client = User.objects.get_or_create(username=name)[0], Client()
+    Project.objects.get().memberships.get_or_create(user=user, defaults={"role": Role.REVIEWER})
+    client.force_login(user)
+    sessions[name] = client.session.session_key
+print(json.dumps(sessions))
+"""
+
+
+@dataclass(frozen=True)
+class Site:
+    cluster: Embedded
+    owner: User
+    project: int
+
+    def dataset(self, files: data.Files) -> int:
+        return self.owner.dataset(self.project, data.as_zip(files, self.cluster.folder / "a.zip"))
+
+    def sign_in(self, *names: str) -> dict[str, str]:
+        """Their session keys. Those who have no account become reviewers."""
+        return json.loads(self.cluster.call(sys.executable, "-c", SIGN_IN, *names).stdout)
+
+    def page(self, session: str, path: str, form: dict[str, str] | None = None) -> str:
+        """Follows redirects, and never tries twice."""
+        cookie = f"{SESSION_COOKIE}={session}; csrftoken={CSRF_SECRET}"
+        body = form and urlencode(form).encode()
+        headers = {"Cookie": cookie, "X-CSRFToken": CSRF_SECRET}
+        with urlopen(Request(self.cluster.url + path, body, headers)) as response:
+            assert "/login/" not in response.url
+            return response.read().decode()
+
+
+@contextmanager
+def installed(deployment: type[Embedded]) -> Iterator[Embedded]:
+    """Not yet started. Unlike in a drill, it takes over from silent workers at the usual pace."""
+    with TemporaryDirectory() as folder:
+        Path(folder).chmod(0o711)  # PostgreSQL may run as another user
+        cluster = deployment(Path(folder))
+        del cluster.variables["LABELPOND_TAKEOVER_SECONDS"]
+        cluster.variables.pop("PYTHONDONTWRITEBYTECODE", None)  # an installation has its bytecode
+        yield cluster
+
+
+@contextmanager
+def started(cluster: Embedded) -> Iterator[Site]:
+    with cluster:
+        owner = User(cluster.url, cluster.make_owner())
+        yield Site(cluster, owner, owner.call("POST", "/projects", {"name": "Project"})["id"])
+
+
+def seconds_until(is_so: Callable[[], object], every: float = 0.02) -> float:
+    began = time.monotonic()
+    while not is_so():
+        assert time.monotonic() - began < PATIENCE_SECONDS
+        time.sleep(every)
+    return time.monotonic() - began
+
+
+def wall_seconds(work: Callable[..., object], *arguments: object) -> float:
+    began = time.monotonic()
+    work(*arguments)
+    return time.monotonic() - began

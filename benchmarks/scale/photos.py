@@ -1,0 +1,98 @@
+"""An installation with one large dataset of photos: making it, and visiting its pages."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from benchmarks.scale import data
+from benchmarks.scale.growth import Cost, Costs, Visits
+from benchmarks.scale.jobs import finish_jobs, imported, total, upload
+from benchmarks.scale.pages import urls_for, visit_all, visit_preview
+from labelpond_web.comparisons.models import Sweep
+from labelpond_web.comparisons.services.sweeps import start_sweep
+from labelpond_web.datasets.importing import imports
+from labelpond_web.datasets.services import free_disk
+from labelpond_web.projects.services import create_project
+from labelpond_web.results.annotation.downloads import request_export
+from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.reviews.comments import add_comment
+from labelpond_web.reviews.queues.services import judge_photo, start_review
+from labelpond_web.runs.models import Origin
+from labelpond_web.runs.services import apply_model, launch
+
+PRESET = "pda-cedd"
+FITTED_ON = 2000
+REVIEWED = 500
+
+
+def build(count: int) -> tuple[Costs, Visits]:
+    """What its jobs cost, and the pages of the import's preview."""
+    owner, archive = User.objects.create_superuser("owner"), settings.HOME / "photos.zip"
+    project = create_project(owner, "Photos")
+    small = imported(project, owner, data.as_zip(data.photos(FITTED_ON, 1, 0.1), archive))
+    source = launch(small, owner, PRESET)
+    finish_jobs()
+    source.refresh_from_db()
+
+    waiting = upload(project, owner, data.as_zip(data.photos(count), archive))
+    reading = finish_jobs()
+    preview = visit_preview(owner, import_id=waiting.pk, index=0, key=0)
+    imports.confirm(waiting)
+    costs = {"Import": total(reading, finish_jobs())}
+
+    run = apply_model(source, waiting.target, owner)
+    steps = finish_jobs()
+    costs["Describe"] = steps.pop("annotation.plan") + steps.pop("annotation.describe", Cost())
+    scoring = steps.pop("annotation.score")
+    costs |= {"Apply a model": total(steps), "Score": scoring}
+    for kind in ("scores", "tags", "sidecars"):
+        request_export(run, kind)
+    costs["Export scores, tags and sidecars"] = total(finish_jobs())
+    start_sweep(run.dataset, owner, [PRESET, "frequency"], {})
+    costs["Fit and test two runs"] = total(finish_jobs())
+    free_disk()
+    costs["Free the disk after a deletion"] = total(finish_jobs())
+
+    run.refresh_from_db()
+    review = start_review(run, owner, [owner], "random", REVIEWED)
+    for verdict in review.verdicts[: REVIEWED // 2]:
+        judge_photo(verdict, verdict.item.proposed)
+    return costs, preview
+
+
+def urls() -> dict[str, str]:
+    """The routes about one run are visited for a fitted one, and for the applied one."""
+    sweep = Sweep.objects.get()
+    dataset = sweep.dataset
+    run, rival = (dataset.runs.get(name=name) for name in (PRESET, "frequency"))
+    applied = dataset.runs.get(origin=Origin.APPLIED)
+    review, tagging = applied.reviews.first(), Tagging(run)
+    ids = {
+        "project_id": dataset.project_id,
+        "dataset_id": dataset.pk,
+        "import_id": dataset.last_import.pk,
+        "job_id": applied.job_id,
+        "run_id": run.pk,
+        "sweep_id": sweep.pk,
+        "review_id": review.pk,
+        "verdict_id": review.verdicts.last().pk,
+        "comment_id": (run.comments.first() or add_comment(run, run.created_by, "A comment")).pk,
+        "photo_id": tagging.photo_ids[-1],
+        "column": tagging.prediction.concepts.index("water"),
+        "kind": "photos",
+    }
+    both, against = f"?run={run.pk}&run={rival.pk}", f"?against={rival.pk}"
+    queries = {
+        "browse": ["", "?page=9999", "?concept=water&split=test", "?name=00"],
+        "run": ["", "?tag=water"],
+        "disagreements": [against, f"{against}&concept=water"],
+        **{name: [both] for name in ("compare", "comparison-report", "api:compare_runs")},
+    }
+    found = urls_for(ids, queries)
+    column = Tagging(applied).prediction.concepts.index("water")
+    of_applied = urls_for(ids | {"run_id": applied.pk, "column": column}, {})
+    about_runs = {name: url for name, url in of_applied.items() if "/runs/" in url}
+    return found | {f"{name}, applied": url for name, url in about_runs.items()}
+
+
+def visit() -> Visits:
+    return visit_all(User.objects.get(), urls())
