@@ -5,7 +5,8 @@ import numpy as np
 
 def ranks(scores: np.ndarray) -> np.ndarray:
     """1 for the highest. Tied photos all take the last of their places, as in AP."""
-    return len(scores) - np.sort(scores).searchsorted(scores)
+    _, levels, counts = np.unique(scores, return_inverse=True, return_counts=True)
+    return np.cumsum(counts[::-1])[::-1][levels]
 
 
 def precision_lost(places: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -15,6 +16,7 @@ def precision_lost(places: np.ndarray, truth: np.ndarray) -> np.ndarray:
     that it outranks or ties. So either kind adds up to the whole loss.
     """
     wanted = np.sort(places[truth])
-    lost = 1 - wanted.searchsorted(places, side="right") / places
+    hits = np.cumsum(np.bincount(wanted, minlength=len(places) + 1))  # down to each place
+    lost = 1 - hits[places] / places
     blame = np.append(np.cumsum(1 / wanted[::-1])[::-1], 0)
-    return np.where(truth, lost, blame[wanted.searchsorted(places)])
+    return np.where(truth, lost, blame[hits[places - 1]])

@@ -71,7 +71,9 @@ class Table:
         self.find = request.GET.get(f"{name}-find", "").strip()
         everything = list(rows)
         self.is_searchable = len(everything) > 10 or bool(self.find)
-        self.rows = self._sorted([row for row in everything if self._matches(row)])
+        self.rows = self._sorted(
+            list(filter(self._matches, everything)) if self.find else everything
+        )
         self.page_parameter = f"{name}-page"
         self.page = Paginator(self.rows, page_size).get_page(request.GET.get(self.page_parameter))
 
