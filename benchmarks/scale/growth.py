@@ -58,7 +58,8 @@ def job_checks(small: Costs, large: Costs, sizes: str, stages: list[str]) -> Ite
         ratio, limit = cost.seconds / small[stage].seconds, 10 * ABOUT_LINEAR
         measured = f"{ratio:.1f} times ({cost.seconds:.1f} s against {small[stage].seconds:.2f} s)"
         verdict = (f"≤ {limit} times", ratio <= limit) if stage in stages else ()
-        yield Check(f"{stage}, {sizes}", f"{measured}, {cost.peak_bytes / 1e6:,.0f} MB", *verdict)
+        memory = f", {cost.peak_bytes / 1e6:,.0f} MB" if cost.peak_bytes else ""
+        yield Check(f"{stage}, {sizes}", measured + memory, *verdict)
     peak = max(cost.peak_bytes for cost in large.values())
     yield Check("The worker's peak memory", f"{peak / 1e9:.2f} GB", "< 3 GB", peak < MOST_BYTES)
 

@@ -1,18 +1,16 @@
 """What each command costs before it has anything to do, in CPU seconds of it and its children.
 
 The smallest jobs are 40 crops of Corel-5k's, and one BraTS FLAIR scan thinned to 3 mm. "After
-install" has an empty numba cache, so the job also compiles its loops, which happens once. The time
-to `serve`'s first page is wall time, from the start of the process to a whole sign-in page.
+install" has an empty numba cache, so the job also compiles its loops, which happens once.
 """
 
 import resource
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.request import urlopen
 
 from benchmarks.harness import Check
 from benchmarks.scale import data
-from benchmarks.scale.live import installed, seconds_until
+from benchmarks.scale.live import installed
 from labelpond_web.cli import COMMANDS
 from tests.drills.cluster import LABELPOND, Embedded
 
@@ -22,20 +20,6 @@ def seconds_of(cluster: Embedded, *arguments: str | Path) -> float:
     ended = cluster.call(LABELPOND, *arguments)
     assert not ended.returncode, ended.stderr
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
-def first_page(cluster: Embedded) -> float:
-    def answers() -> bool:
-        try:
-            return b"Sign in" in urlopen(f"{cluster.url}/login/").read()
-        except OSError:
-            return False
-
-    cluster.start("web")
-    try:
-        return seconds_until(answers)
-    finally:
-        cluster.kill("web")
 
 
 def engine_jobs(folder: Path) -> dict[str, list[str | Path]]:
@@ -64,9 +48,8 @@ def run() -> Iterator[Check]:
             arguments = f"{command} --help".split()
             seconds = min(seconds_of(cluster, *arguments) for _ in range(2))
             yield Check(f"`labelpond {' '.join(arguments)}`", f"{seconds:.2f} s")
-        new, again = first_page(cluster), first_page(cluster)
-        yield Check("`labelpond serve` to its first page", f"{again:.1f} s; when new, {new:.1f} s")
-        cluster.make_owner()
+        with cluster:  # makes the database
+            cluster.make_owner()
         for job in (["audit"], ["reset-password", "owner"], ["backup", folder / "copy"]):
             yield Check(f"`labelpond {job[0]}`, no data", f"{seconds_of(cluster, *job):.2f} s")
         cluster.variables["LABELPOND_HOME"] = str(folder / "restored")
