@@ -75,7 +75,7 @@ def _comparisons(
 
 def _likeness(scores: np.ndarray, band: np.ndarray, lesion: Map, around: Map) -> Map:
     """The log ratio of two Gaussians over all contrasts: the lesion's and its surroundings'."""
-    voxels, ratio = scores.reshape(len(scores), -1), np.float32(0)
+    voxels, ratio = scores.reshape(len(scores), -1), np.zeros(1, np.float32)
     for sign, weights in ((1, lesion[band]), (-1, around[band])):
         centre = np.average(scores[:, band], axis=1, weights=weights)
         spread = np.cov(scores[:, band], aweights=weights, ddof=0) + 0.1 * np.eye(len(scores))

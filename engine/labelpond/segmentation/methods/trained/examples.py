@@ -95,8 +95,8 @@ def _draw(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Voxels of `view.searched`, and their weights."""
     drawn = rng.choice(len(density), POINTS, p=density)
-    points = np.column_stack(np.unravel_index(drawn, view.cover.shape))
-    points = points + rng.uniform(-0.5, 0.5, points.shape)
+    centres = np.column_stack(np.unravel_index(drawn, view.cover.shape))
+    points = centres + rng.uniform(-0.5, 0.5, centres.shape)
     voxels = apply_affine(np.linalg.solve(view.searched.affine, view.grid.affine), points)
     voxels = np.rint(voxels).astype(np.intp).clip(0, np.array(view.searched.data.shape) - 1)
     kept = view.searched.data[tuple(voxels.T)]
