@@ -1,6 +1,7 @@
 """Real deployments on loopback, with an owner and a project."""
 
 import json
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -42,6 +43,11 @@ class Site:
 
     def dataset(self, files: data.Files) -> int:
         return self.owner.dataset(self.project, data.as_zip(files, self.cluster.folder / "a.zip"))
+
+    def forget_vectors(self) -> None:
+        """Both the server's and the command line's."""
+        for cache in self.cluster.home.glob("*vectors"):
+            shutil.rmtree(cache)
 
     def sign_in(self, *names: str) -> dict[str, str]:
         """Their session keys. Those who have no account become reviewers."""

@@ -11,7 +11,6 @@ attempts' folders; the figure is the longest of three cancellations.
 """
 
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -58,10 +57,6 @@ def in_browser(site: Site, work: Work, session: str) -> None:
     site.page(session, f"{path}/")
 
 
-def forget_vectors(site: Site) -> None:
-    shutil.rmtree(site.cluster.home / "vectors", ignore_errors=True)
-
-
 def latencies(site: Site, work: Work) -> Iterator[Check]:
     began = time.monotonic()
     body = {"preset": work.preset}
@@ -90,9 +85,9 @@ def seconds_to_stop(site: Site, job: int, after: float) -> float:
 
 
 def against_command_line(site: Site, work: Work, session: str) -> Check:
-    forget_vectors(site)
+    site.forget_vectors()
     browser = wall_seconds(in_browser, site, work, session)
-    forget_vectors(site)
+    site.forget_vectors()
     command = wall_seconds(on_command_line, site, work)
     measured = f"{browser / command:.2f} times ({browser:.1f} s against {command:.1f} s)"
     name = f"{work.title}: browser against command line"

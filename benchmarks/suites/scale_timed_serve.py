@@ -6,10 +6,9 @@ It needs a quiet machine. A new installation also makes its database.
 from collections.abc import Iterator
 from urllib.request import urlopen
 
-from tests.drills.cluster import Embedded
-
 from benchmarks.harness import Check
 from benchmarks.scale.live import installed, seconds_until
+from tests.drills.cluster import Embedded
 
 
 def first_page(cluster: Embedded) -> float:

@@ -7,7 +7,6 @@ model that was fitted on 300 others. Times are the job's own, from launch to end
 """
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -20,7 +19,7 @@ WORKERS = ("worker 1", "worker 2")
 
 
 def seconds_of(site: Site, launch: Callable[[], dict]) -> float:
-    shutil.rmtree(site.cluster.home / "vectors", ignore_errors=True)
+    site.forget_vectors()
     job = launch()["job"]["id"]
     ending = f"SELECT state, finished - created FROM jobs_job WHERE id = {job} AND finished NOTNULL"
     seconds_until(lambda: site.cluster.query(ending), every=1)

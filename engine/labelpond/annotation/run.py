@@ -27,7 +27,7 @@ from labelpond.threads import threaded_map
 PHOTOS_A_READ = 64
 PHOTOS_A_CHUNK = 256
 FEWEST_A_CHUNK = 64  # fewer are done before a process has started
-PHOTOS_A_PREDICTION = 4096
+PHOTOS_A_PREDICTION = 1024  # about a second, so that workers share the tagging and can be stopped
 
 
 @dataclass(frozen=True)
