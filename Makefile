@@ -7,7 +7,7 @@ run: install
 	@exec $(BIN)/labelpond serve $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 # Django's settings create a state folder, so the checks get a throwaway one.
 lint: export LABELPOND_HOME := $(CURDIR)/build/lint-home

@@ -79,7 +79,8 @@ class Drill:
 
     def work(self):
         for each in cycle(self.workloads):
-            assert self.one_round(each) == self.expected[each], f"{each.name} gave other results."
+            for part, found in self.one_round(each).items():
+                assert found == self.expected[each][part], f"{each.name}, {part}: {found!s:.500}"
             self.rounds += 1
             if self.over.is_set():
                 return

@@ -1,5 +1,9 @@
 from django.urls import reverse
 
+from labelpond_web.projects.access import reach
+from labelpond_web.runs.models import Run
+from labelpond_web.runs.services import launch
+
 
 def post(client, dataset, **fields):
     return client.post(reverse("launch", args=[dataset.pk]), {"seed": 0, **fields})
@@ -27,3 +31,9 @@ def test_a_value_out_of_bounds_is_explained_and_kept(signed_in, photos):
 def test_values_left_from_another_preset_are_ignored(signed_in, scans):
     post(signed_in, scans, preset="paper", **{"settings-of": "tumour", "set-bins": "32"})
     assert scans.runs.get().changes == []
+
+
+def test_a_run_never_seems_done_before_it_has_its_metrics(photos, owner, finish_jobs):
+    run = reach(owner, Run, pk=launch(photos, owner, "frequency").pk)
+    finish_jobs()
+    assert (run.job.is_done, run.metrics) == (False, {})

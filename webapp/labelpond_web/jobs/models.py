@@ -100,6 +100,8 @@ class Worker(models.Model):
 class HasJob(InProject):
     """Something that a job makes. Deleting it deletes the job, which stops the work."""
 
+    read_with = ("job",)  # or a job could seem done before its results have been read
+
     job = models.OneToOneField(Job, models.CASCADE, related_name="owning_%(class)s")
 
     class Meta:

@@ -32,7 +32,10 @@ def reach(
     user: User, things: type[Thing] | QuerySet[Thing], needs: Role = Role.VIEWER, **lookup: object
 ) -> Thing:
     """404 for an outsider, who must not learn what exists; 403 for a member without the role."""
-    thing = get_object_or_404(visible(user, things), **lookup)
+    rows = visible(user, things)
+    if related := rows.model.read_with:
+        rows = rows.select_related(*related)
+    thing = get_object_or_404(rows, **lookup)
     if thing.user_role < needs:
         raise PermissionDenied(f"This needs the {needs.label.lower()} role in the project.")
     return thing

@@ -19,6 +19,8 @@ class InProject(models.Model):
 
     # The lookup that leads from this model to its project.
     project_lookup: ClassVar[str] = "project"
+    # Relations that `reach` reads in the same query, and so as of the same moment.
+    read_with: ClassVar[tuple[str, ...]] = ()
     # The role of the user who reached this object.
     user_role: int = 0
 
