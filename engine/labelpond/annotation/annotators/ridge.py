@@ -45,7 +45,8 @@ def solve_low_rank(
     progress: Progress,
 ) -> Regression:
     """Nyström's form: two passes over the rows, in memory that does not grow with them."""
-    anchors, kept = vectors[landmarks].astype(np.float32), {}
+    anchors = vectors[landmarks].astype(np.float32)
+    kept: dict[int, np.ndarray] = {}
 
     def blocks(progress: Progress) -> Iterator[tuple[slice, np.ndarray]]:
         for start in range(0, len(vectors), ROWS_AT_ONCE):

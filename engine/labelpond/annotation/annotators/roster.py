@@ -50,7 +50,7 @@ class Roster:
         """Ascending places to tune on, which keeps the time linear in large sets."""
         shuffled = np.random.default_rng(self.training.seed).permutation(len(self.tags))
         # However rare tags are, the sample needs one to be scored against.
-        tagged = shuffled[self.tags.any(axis=1)[shuffled].argmax()]
+        tagged = shuffled[np.take(self.tags.any(axis=1), shuffled).argmax()]
         return np.union1d(shuffled[:most], [tagged])
 
     def folds(self, count: int) -> np.ndarray:
