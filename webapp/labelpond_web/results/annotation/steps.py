@@ -62,7 +62,8 @@ def fit(work: Work) -> None:
     files = _files(known.photo_ids[trains])
     vectors = pipeline.load_vectors(files, annotator.needs(), _cache(work)) if files else {}
     hashes = tuple(file.sha256 for file in files)
-    training = Training(vectors, known.labels.tags[trains], known.labels.concepts, hashes, run.seed)
+    tags, concepts = known.labels.tags[trains], known.labels.concepts
+    training = Training(vectors, tags, concepts, hashes, run.seed, vector_cache())
     pipeline.fit(annotator, training, work.progress).save(work.pass_on("model"))
     _then_tag(work, known.photo_ids[usable & ~trains], known.photo_ids[trains])
 
