@@ -19,6 +19,7 @@ from django.db.models.functions import Now
 
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue, Worker
+from labelpond_web.jobs.watchdog import Watchdog
 
 STOP_SECONDS = 5
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -75,28 +76,49 @@ def workers(slots: int | None) -> list[Service]:
     return services
 
 
+class Running:
+    """A service's current process."""
+
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self._start()
+
+    def _start(self) -> None:
+        self.process = self.service.start()
+        self.watchdog = self.service.worker and Watchdog(self.service.worker)
+
+    def keep_alive(self) -> None:
+        if (status := self.process.poll()) is not None:
+            logger.error("%s ended with status %s; restarting it.", self.service.name, status)
+            self._start()
+        elif self.watchdog:
+            _with_database(self._check_in, self.watchdog)
+
+    def _check_in(self, watchdog: Watchdog) -> None:
+        watchdog.worker.seen = Now()
+        watchdog.worker.save()
+        if watchdog.is_stalled():
+            logger.error("%s takes no work; stopping it.", self.service.name)
+            _stop([self.process])
+
+
 def supervise(services: Sequence[Service], on_start: Callable[[], None]) -> None:
-    """Run until Ctrl-C or SIGTERM, restarting whatever dies."""
+    """Run until Ctrl-C or SIGTERM, restarting whatever dies or stalls."""
     stopping = Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
-    processes = {service.name: service.start() for service in services}
+    running = [Running(service) for service in services]
     try:
         on_start()
         while not stopping.is_set():
-            for service in services:
-                if (status := processes[service.name].poll()) is not None:
-                    logger.error("%s ended with status %s; restarting it.", service.name, status)
-                    processes[service.name] = service.start()
-                elif service.worker:
-                    service.worker.seen = Now()
-                    _with_database(service.worker.save)
+            for each in running:
+                each.keep_alive()
             _with_database(lifecycle.sweep)
             stopping.wait(min(5, settings.TAKEOVER_SECONDS / 4))
     finally:
-        _stop(list(processes.values()))
-        for name in processes:
-            _with_database(_retire, name)
+        _stop([each.process for each in running])
+        for service in services:
+            _with_database(_retire, service.name)
 
 
 def _retire(name: str) -> None:
