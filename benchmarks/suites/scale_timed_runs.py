@@ -57,27 +57,35 @@ def in_browser(site: Site, work: Work, session: str) -> None:
     site.page(session, f"{path}/")
 
 
-def latencies(site: Site, work: Work) -> Iterator[Check]:
-    began = time.monotonic()
+def launched(site: Site, work: Work) -> int:
+    """The job of a new run, once it reports progress."""
     body = {"preset": work.preset}
     job = site.owner.call("POST", f"/datasets/{work.dataset}/runs", body)["job"]["id"]
     progress = f"SELECT 1 FROM jobs_task WHERE job_id = {job} AND phase > 0 AND progress > 0"
     seconds_until(lambda: site.cluster.query(progress))
-    seconds = {"launch to first progress": time.monotonic() - began}
-    seconds["cancel to stop"] = max(seconds_to_stop(site, job, after) for after in (0.2, 0.5, 0.9))
+    return job
+
+
+def latencies(site: Site, work: Work) -> Iterator[Check]:
+    starting, stopping = [], []
+    for after in (0.1, 0.3, 0.5):
+        site.forget_vectors()
+        began = time.monotonic()
+        job = launched(site, work)
+        starting.append(time.monotonic() - began)
+        time.sleep(after)
+        stopping.append(seconds_to_stop(site, job))
+    seconds = {"launch to first progress": starting[0], "cancel to stop": max(stopping)}
     for name, taken in seconds.items():
         yield Check(
             f"{work.title}: {name}", f"{taken:.1f} s", "about 2 s", taken <= ABOUT_TWO_SECONDS
         )
 
 
-def seconds_to_stop(site: Site, job: int, after: float) -> float:
+def seconds_to_stop(site: Site, job: int) -> float:
     def attempts() -> list[Path]:
         return list(site.cluster.home.glob(f"work/{job}/attempt-*"))
 
-    site.owner.call("POST", f"/jobs/{job}/retry")
-    seconds_until(attempts)
-    time.sleep(after)
     asking = wall_seconds(site.owner.call, "POST", f"/jobs/{job}/cancel")
     stopping = seconds_until(lambda: not attempts())
     assert site.owner.call("GET", f"/jobs/{job}")["state"] == "cancelled"
