@@ -19,6 +19,7 @@ def upload(page, archive, kind):
     """Ends on the new dataset's page, once it is imported."""
     page.get_by_role("navigation", name="Breadcrumb").get_by_role("link").first.click()
     page.get_by_role("link", name="Upload a dataset").click()
+    expect(page.get_by_role("heading", name="Drop files")).to_be_visible()
     page.get_by_label("Choose files").set_input_files(archive)
     expect(page.get_by_label("It holds")).to_have_value(kind)
     confirm_preview(page)
@@ -48,6 +49,7 @@ def launch(page, preset, **settings):
 
 def compare_all(page):
     open_dataset(page)
+    expect(page.get_by_role("button", name="Compare selected")).to_be_visible()
     for box in page.get_by_role("checkbox", name="Compare").all():
         box.check()
     page.get_by_role("button", name="Compare selected").click()

@@ -10,6 +10,14 @@ from tests.servers import serving, team_environment
 PATIENCE_MS = 120_000  # a first run compiles its numba code
 expect.set_options(timeout=PATIENCE_MS)
 
+# Playwright is quicker than any user, and would otherwise act before a page's scripts have run.
+HIDE_UNTIL_LOADED = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html { visibility: hidden }");
+    document.adoptedStyleSheets = [sheet];
+    addEventListener("load", () => sheet.replaceSync(""));
+}"""
+
 
 @pytest.fixture
 def browser():
@@ -45,6 +53,7 @@ def new_page(browser, server):
 
     def open_page():
         page = browser.new_page(base_url=server.url, viewport={"width": 1280, "height": 900})
+        page.add_init_script(HIDE_UNTIL_LOADED)
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error))

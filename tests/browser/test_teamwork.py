@@ -26,6 +26,7 @@ def check(page):
 
 def click(page, name, role="link"):
     page.get_by_role(role, name=name).first.click()
+    page.wait_for_load_state()
 
 
 @pytest.fixture
@@ -45,6 +46,7 @@ def team(page, new_page):
 def sweep_and_compare(page, preset, setting, values):
     click(page, "Start a sweep")
     page.locator(f"[name=preset][value={preset}]").check()
+    expect(page.locator(".htmx-request")).to_have_count(0)
     for other in page.locator(f"[name=preset]:checked:not([value={preset}])").all():
         other.uncheck()
     expect(page.locator(".htmx-request")).to_have_count(0)
