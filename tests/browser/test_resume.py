@@ -46,6 +46,7 @@ def test_an_upload_that_is_cut_off_resumes_to_the_same_checksum(
     sender.on("dialog", lambda dialog: dialog.accept())
     sender.goto(page.url)
     sender.get_by_role("link", name="Upload a dataset").click()
+    sender.wait_for_url("**/upload/")
     sender.get_by_label("Choose files").set_input_files(archive)
     expect(sender.get_by_text("The connection dropped")).to_be_visible()
     assert 0.4 * size <= line.cut_at < 0.7 * size
