@@ -136,16 +136,13 @@ class MultiPatsi(Voter):
         )
 
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
-        def ask(index: int, member: Patsi) -> Prediction:
+        poll, galleries = Poll.empty(len(vectors[self.needs()[0]]), len(fit.concepts)), []
+        for index, member in enumerate(self.panel):
             tuned = {"k": fit.arrays["ks"][index].item(), "t": fit.arrays["ts"][index].item()}
             own = Fit(fit.concepts, {**fit.arrays, **within(str(index), fit.arrays)}, tuned)
-            return member.predict(own, vectors)
-
-        poll, galleries = Poll.empty(len(vectors[self.needs()[0]]), len(fit.concepts)), []
-        with threaded_map(len(self.members)) as each:
-            for index, answer in enumerate(each(ask, range(len(self.members)), self.panel)):
-                poll.add(answer.scores, fit.arrays["ts"][index].item(), fit.arrays["trust"][index])
-                galleries.append(answer.galleries[0].first(GALLERY_SIZE))
+            answer = member.predict(own, vectors)
+            poll.add(answer.scores, tuned["t"], fit.arrays["trust"][index])
+            galleries.append(answer.galleries[0].first(GALLERY_SIZE))
         decided = poll.responses >= fit.tuned["t"]
         scores = self.reported(poll.scores, decided)
         return Prediction(fit.concepts, scores, decided, tuple(galleries))

@@ -18,11 +18,9 @@ from labelpond.annotation.distances import DISTANCES
 from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.annotation.prediction import Prediction
 from labelpond.progress import Progress
-from labelpond.threads import threaded_map
 
 PENALTIES = np.logspace(-3, 2, 11).round(6)
 ROWS_AT_ONCE = 4096
-THREADED_SCORES = 5_000_000  # each thread holds a score matrix
 
 
 class Discriminants:
@@ -124,10 +122,9 @@ class Pda(PaperAnnotator):
             return scores
 
         penalties, quality = np.array([self.penalty]) if self.penalty else PENALTIES, []
-        with threaded_map(len(penalties) if truth.size <= THREADED_SCORES else 1) as each:
-            for found in each(lambda tried: self._quality(out_of_sample(tried), truth), penalties):
-                quality.append(found)
-                progress(0.5 + 0.4 * len(quality) / len(penalties))
+        for penalty in penalties:
+            quality.append(self._quality(out_of_sample(penalty), truth))
+            progress(0.5 + 0.4 * len(quality) / len(penalties))
         curve = Curve("penalty", penalties, np.array(quality), self.objective)
         return curve, out_of_sample(curve.best)
 
