@@ -21,9 +21,8 @@ NUMBER = re.compile(r"\d+[.):]?(\s+|$)")
 def read_concepts(path: Path) -> tuple[str, ...]:
     """One name a line, numbered or not; or all on one line; or a table's column of names."""
     try:
-        names = _names(
-            read_rows(path, is_key=bool) if is_workbook(path) else _rows(read_text(path))
-        )
+        rows = list(read_rows(path, is_key=bool)) if is_workbook(path) else _rows(read_text(path))
+        names = _names(rows)
         limits().check("concepts", len(names), f"It lists {len(names):,} concepts")
     except (InputError, csv.Error) as error:
         raise InputError(f"{path.name}: {error}") from error

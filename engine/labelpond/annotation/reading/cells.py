@@ -1,22 +1,25 @@
 """A delimited text file or a worksheet as rows of cells."""
 
 import csv
-import io
-from collections.abc import Callable, Iterator
-from itertools import islice
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from labelpond.annotation.reading.workbooks import is_workbook, read_worksheets
 from labelpond.errors import InputError
 from labelpond.limits import limits
 from labelpond.spreadsheets import unescaped
 
-DELIMITERS = "\t,;| "
+DELIMITERS = "\t,;| "  # in a tie, the earlier wins
+PUNCTUATION = re.compile("[\t,;|]")
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 SAMPLE_ROWS = 200
+
+IsKey = Callable[[str], bool]  # whether a cell names a photo, or heads the column that does
 
 
 class Row(NamedTuple):
@@ -27,16 +30,19 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def read_rows(path: Path, is_key: Callable[[str], bool]) -> list[Row]:
-    """The rows that hold anything, of a text table or a workbook's first sheet."""
-    return next(iter(read_pages(path, is_key).values()), [])
+def read_rows(path: Path, is_key: IsKey) -> Iterator[Row]:
+    """The rows that hold anything, of a text table or a workbook's first sheet.
+
+    A text table is read as its rows are taken, so a large one is never held as cells.
+    """
+    return iter(next(iter(read_pages(path, is_key).values()), ()))
 
 
-def read_pages(path: Path, is_key: Callable[[str], bool]) -> dict[str, list[Row]]:
+def read_pages(path: Path, is_key: IsKey) -> dict[str, Iterable[Row]]:
     """The rows of each worksheet, by its name. A text table is one, with no name."""
     try:
         if not is_workbook(path):
-            return {"": _delimited(read_text(path), is_key)}
+            return {"": _delimited(path, is_key)}
         sheets = read_worksheets(path)
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
@@ -44,17 +50,6 @@ def read_pages(path: Path, is_key: Callable[[str], bool]) -> dict[str, list[Row]
         name: [Row(line, cells) for line, cells in enumerate(rows, start=1) if any(cells)]
         for name, rows in sheets.items()
     }
-
-
-def _delimited(text: str, is_key: Callable[[str], bool]) -> list[Row]:
-    """Cut at the delimiter that best sets key cells apart."""
-    start = "".join(islice(io.StringIO(text, newline=""), SAMPLE_ROWS))
-
-    def keyed_rows(delimiter: str) -> int:
-        rows = _rows(start, delimiter, strict=False)
-        return sum(len(row.cells) > 1 and any(map(is_key, row.cells)) for row in rows)
-
-    return list(_rows(text, max(DELIMITERS, key=keyed_rows), strict=True))
 
 
 def read_bytes(path: Path) -> bytes:
@@ -67,16 +62,39 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    return str(_decoded(path)).replace("\ufeff", "")
+
+
+def _decoded(path: Path) -> CharsetMatch:
     matches = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=10)
     # The library ranks by likeness to prose, which can put Windows-1252 above valid UTF-8.
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None or "\0" in str(match):
         raise InputError("Not a text table. Save it as CSV in UTF-8.")
-    return str(match).replace("\ufeff", "")
+    return match
 
 
-def _rows(text: str, delimiter: str, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _delimited(path: Path, is_key: IsKey) -> Iterator[Row]:
+    with path.open(encoding=_decoded(path).encoding, newline="") as file:
+        lines = (line.replace("\ufeff", "") for line in file)
+        start = list(islice(lines, SAMPLE_ROWS))
+        delimiter = max(DELIMITERS, key=lambda mark: _evidence(start, mark, is_key))
+        yield from _rows(chain(start, lines), delimiter, strict=True)
+
+
+def _evidence(lines: list[str], delimiter: str, is_key: IsKey) -> tuple[int, int, int]:
+    """The rows in which it sets a key apart, those it cuts, and those whose key has no other mark.
+
+    The last two settle small tables, where a stray mark can give as many keys as the delimiter.
+    """
+    cut = [row.cells for row in _rows(lines, delimiter, strict=False) if len(row.cells) > 1]
+    keyed = [cells for cells in cut if any(map(is_key, cells))]
+    clean = sum(any(is_key(c) and not PUNCTUATION.search(c) for c in cells) for cells in keyed)
+    return len(keyed), 0 if delimiter == " " else len(cut), clean  # spaces cut any title
+
+
+def _rows(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:

@@ -1,6 +1,6 @@
 """Labels from a delimited table: tag lists, one row a tag, or a matrix."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -45,8 +45,8 @@ def read_table(
     return read_page(path.name, read_rows(path, hints.is_key), hints)
 
 
-def read_page(name: str, rows: list[Row], hints: Hints) -> Sheet:
-    table = _with_concept_list(read_columns(rows, hints.names_photo), hints)
+def read_page(name: str, rows: Iterable[Row], hints: Hints) -> Sheet:
+    table = _with_concept_list(read_columns(list(rows), hints.names_photo), hints)
     split = next((column for column in table.columns if _is_split(column)), None)
     columns = [column for column in table.columns if column is not split]
     lists = _tag_columns(table, columns)

@@ -66,6 +66,19 @@ def test_a_comma_belongs_to_a_tag_only_where_another_separator_is_usual(read):
     assert (tags["a.jpg"], tags["b.jpg"]) == ({"sky", "sea", "sun"}, {"sky", "sun"})
 
 
+@pytest.mark.parametrize(
+    ("text", "tags"),
+    [
+        ("image,\tlabels\n1,sky\n2,sea\n", {"1": {"sky"}, "2": {"sea"}}),
+        ("image;,sky,sea\n1,1,0\n2,0,1\n", {"1": {"sky"}, "2": {"sea"}}),
+        ("sky\tsea,a.jpg\n", {"a.jpg": {"sky", "sea"}}),
+        ("sky,sea;a.jpg\nsky,sun;b.jpg\n", {"a.jpg": {"sky", "sea"}, "b.jpg": {"sky", "sun"}}),
+    ],
+)
+def test_another_mark_does_not_outvote_the_delimiter_of_a_small_table(read, text, tags):
+    assert read(text) == tags
+
+
 def test_training_concepts_settle_a_small_table(read):
     text = "image,tags\na.jpg,blue sky\n"
     assert read(text, known={"blue", "sky"}) == {"a.jpg": {"blue", "sky"}}
