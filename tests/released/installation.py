@@ -1,0 +1,121 @@
+"""What a recorded installation holds, and what its API is asked."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.test import Client
+from PIL import Image
+
+from labelpond.annotation.synthetic import write_scenes
+from labelpond.segmentation.phantoms import phantom
+from labelpond.segmentation.reading import read_volume, write_volume
+from labelpond.segmentation.volume import Volume
+from labelpond_web.comparisons.services.sweeps import start_sweep
+from labelpond_web.datasets.services import import_archive
+from labelpond_web.jobs.models import Job, Queue, State
+from labelpond_web.jobs.runner import run_next
+from labelpond_web.projects.accounts import create_token
+from labelpond_web.projects.services import create_project
+from labelpond_web.reviews import signoff
+from labelpond_web.reviews.comments import add_comment
+from labelpond_web.reviews.models import Decision, Review
+from labelpond_web.reviews.queues import corrections
+from labelpond_web.reviews.queues import services as reviews
+from labelpond_web.runs.models import Run
+from labelpond_web.runs.services import apply_model, launch
+from labelpond_web.viewer.services import save_edit
+
+PHOTO_PRESETS = ("patsi-cedd", "patsi-hsv", "pda-jpeg", "multi-patsi", "classic", "best")
+SCAN_PRESETS = {"tumour": {}, "trained": {"folds": 2, "trees": 10, "samples": 5000}}
+
+
+def finish_jobs():
+    while any(run_next(queue, "test") for queue in Queue):
+        pass
+
+
+def api_client():
+    token = create_token(User.objects.get(), "test")
+    return Client(SERVER_NAME="localhost", HTTP_AUTHORIZATION=f"Bearer {token}")
+
+
+def fill(scratch):
+    owner = User.objects.create_user("owner")
+    project = create_project(owner, "Project")
+    photos = _import(project, owner, _small_scenes(scratch / "photos"))
+    scans = _import(project, owner, _small_phantoms(scratch / "scans"))
+    tagged = [launch(photos, owner, preset) for preset in PHOTO_PRESETS]
+    segmented = [launch(scans, owner, *preset) for preset in SCAN_PRESETS.items()]
+    start_sweep(photos, owner, ["patsi-cedd"], {"k": ["1", "3"]}, name="Neighbours")
+    finish_jobs()
+    for run in Run.objects.exclude(model="").filter(trial=None):
+        apply_model(run, run.dataset, owner)
+    finish_jobs()
+    _review_photos(tagged[0], owner)
+    _review_scans(segmented[0], owner)
+    assert not Job.objects.exclude(state=State.DONE).exists()
+    launch(photos, owner, "frequency")  # left waiting
+
+
+def answers():
+    """By address."""
+    urls = [
+        f"/api/reviews/{r.pk}{part}" for r in Review.objects.all() for part in ("", "/verdicts")
+    ]
+    for dataset in {run.dataset for run in Run.objects.all()}:
+        runs = list(dataset.runs.filter(job__state=State.DONE, source=None).order_by("pk"))
+        results = "concepts" if dataset.kind == "photos" else "cases"
+        urls += [
+            f"/api/datasets/{dataset.pk}",
+            f"/api/comparison?run={runs[0].pk}&run={runs[1].pk}",
+        ]
+        urls += [f"/api/runs/{run.pk}" for run in runs]
+        urls += [f"/api/runs/{runs[0].pk}/{part}" for part in (results, "comments", "sign-offs")]
+    client = api_client()
+    return {url: client.get(url).json() for url in sorted(urls)}
+
+
+def _small_scenes(folder):
+    write_scenes(folder, count=16)
+    for path in folder.rglob("*.jpg"):
+        Image.open(path).reduce(2).save(path)
+    return folder
+
+
+def _small_phantoms(folder):
+    for number in (1, 2):
+        case = phantom(f"phantom_{number}", np.random.default_rng(number))
+        (folder / case.name).mkdir(parents=True)
+        for suffix, volume in {**case.scans, "seg": case.mask}.items():
+            coarse = Volume(volume.data[::2, ::2, ::2], volume.affine @ np.diag([2, 2, 2, 1]))
+            write_volume(coarse, folder / case.name / f"{case.name}_{suffix}.nii.gz")
+    return folder
+
+
+def _import(project, owner, folder):
+    dataset = project.datasets.create(name=folder.name, kind=folder.name, is_synthetic=True)
+    import_archive(dataset, Path(shutil.make_archive(folder, "zip", folder)), "upload.zip", owner)
+    finish_jobs()
+    return project.datasets.get(pk=dataset.pk)
+
+
+def _review_photos(run, owner):
+    run.refresh_from_db()
+    review = reviews.start_review(run, owner, [owner], "random", 3)
+    for verdict in review.verdicts.all()[:2]:
+        reviews.judge_photo(verdict, [*verdict.item.proposed, "drawing"])
+    corrections.apply_corrections(review, owner)
+    add_comment(run, owner, "Kept, with “quotes”.")
+    signoff.sign_off(run, owner, signoff.content_hash(run))
+
+
+def _review_scans(run, owner):
+    run.refresh_from_db()
+    verdict = reviews.start_review(run, owner, [owner], "random", 2).verdicts.first()
+    result = verdict.item.result
+    edit = save_edit(result.reference, result, read_volume(result.reference.files().mask), owner)
+    reviews.judge_case(verdict, Decision.values[0], edit)
+    add_comment(run, owner, "Mended here.", point_mm=(1, 2, 3), result=result)
+    signoff.sign_off(run, owner, signoff.content_hash(run))

@@ -1,0 +1,105 @@
+"""What each release stored opens, whole, with today's code. Never change a recorded folder."""
+
+import html
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from django.contrib.auth.models import User
+from django.urls import resolve
+
+from labelpond.annotation import pipeline
+from labelpond.annotation.cache import VectorCache
+from labelpond.annotation.descriptors.pretrained import Pretrained
+from labelpond.segmentation.reading import read_volume
+from labelpond_web.datasets.models import Photo
+from labelpond_web.datasets.vectors import vector_cache
+from labelpond_web.jobs.store import path_of
+from labelpond_web.operations.audit import audit
+from labelpond_web.operations.backup import restore
+from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.runs.models import Origin, Run
+from labelpond_web.runs.services import apply_model
+from tests.released.installation import api_client, finish_jobs
+
+RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/stored.tar.xz"))]
+LINK = re.compile(r'(?:href|src|hx-get)="(/(?!static/)[^"#]*)')
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request, transactional_db, settings, tmp_path):
+    settings.HOME = tmp_path
+    shutil.unpack_archive(request.param / "stored.tar.xz", tmp_path, filter="data")
+    restore(tmp_path / "backup")
+    return request.param
+
+
+def leaves(answer, path=()):
+    if not isinstance(answer, dict | list):
+        return {path: answer}
+    parts = answer.items() if isinstance(answer, dict) else enumerate(answer)
+    return {at: leaf for key, part in parts for at, leaf in leaves(part, (*path, key)).items()}
+
+
+def tolerance(descriptors):
+    """The networks round to 8 bits, which magnifies the differences between processors."""
+    return 0.03 if any(isinstance(each, Pretrained) for each in descriptors) else 1e-4
+
+
+def test_it_is_whole_and_the_api_answers_as_it_did(release):
+    assert audit().is_clean
+    recorded, client = json.loads((release / "answers.json").read_text()), api_client()
+    then, now = leaves(recorded), leaves({url: client.get(url).json() for url in recorded})
+    then = {path: leaf for path, leaf in then.items() if path[-1] != "verdict"}  # mere wording
+    assert {path: now.get(path, "gone") for path in then} == pytest.approx(then)
+
+
+def test_its_waiting_run_finishes_and_its_pages_open(release, client):
+    finish_jobs()
+    assert all(run.job.is_done for run in Run.objects.all())
+    client.force_login(User.objects.get())
+    runs = [run.get_absolute_url() for run in Run.objects.all()]
+    waiting, seen = ["/", *runs], set()
+    while waiting:
+        url = waiting.pop()
+        route = resolve(url.partition("?")[0])
+        if (kind := (route.view_name, route.kwargs.get("run_id"))) not in seen:
+            seen.add(kind)
+            response = client.get(url, follow=True)
+            assert response.status_code == 200, url
+            if not response.streaming and "html" in response["Content-Type"]:
+                waiting += map(html.unescape, LINK.findall(response.text))
+    assert {"concept", "case-result", "review", "sweep"} <= {name for name, _ in seen}
+
+
+def test_its_cached_vectors_are_those_computed_today(release, tmp_path):
+    runs = Run.objects.filter(dataset__kind="photos")
+    needs = list({descriptor for run in runs for descriptor in run.method().needs()})
+    photos, fresh = [photo.file() for photo in Photo.objects.all()], VectorCache(tmp_path / "fresh")
+    pipeline.describe(photos, needs, fresh)
+    hashes = [photo.sha256 for photo in photos]
+    then, now = vector_cache().load(needs, hashes), fresh.load(needs, hashes)
+    for descriptor in needs:
+        error = np.linalg.norm(now[descriptor] - then[descriptor])
+        assert error <= tolerance([descriptor]) * np.linalg.norm(then[descriptor]), descriptor
+
+
+def test_its_models_predict_what_they_did(release):
+    applied = list(Run.objects.filter(origin=Origin.APPLIED))
+    assert {run.dataset.kind for run in applied} == {"photos", "scans"}
+    for then in applied:
+        now = apply_model(then.source, then.dataset, None)
+        finish_jobs()
+        assert Run.objects.get(pk=now.pk).job.error == ""
+        most = tolerance(then.method().needs() if then.dataset.kind == "photos" else [])
+        np.testing.assert_allclose(output_of(now), output_of(then), atol=most, err_msg=then.name)
+
+
+def output_of(run):
+    if run.dataset.kind == "photos":
+        return Tagging(run).prediction.scores
+    files = [key for case in run.cases.all() for key in (case.mask, case.probability)]
+    return [read_volume(path_of(key)).data for key in files]
