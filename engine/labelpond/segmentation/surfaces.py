@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from labelpond.segmentation.grids import TOLERANCE_MM, bounding_box
 
@@ -48,29 +49,41 @@ def _border(mask: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return mask ^ inner if len(axes) else mask
 
 
-@njit(cache=True, nogil=True)
 def _distances(starts: np.ndarray, targets: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
     """From each start to its nearest target, exactly.
 
     Rows are solved whole. The other two axes are searched outwards, only where a start needs them
     and only until no nearer target is possible, which is soon for masks that roughly agree.
     """
-    along_rows = _squares_along_rows(targets, spacing_mm[2])
-    needed = np.empty(len(starts), np.float32)
-    distances, count = np.empty(np.count_nonzero(starts)), 0
-    for j in range(starts.shape[1]):
-        for k in range(starts.shape[2]):
-            needed[:] = -1  # the squared distance within each plane, once it is known
-            for i in range(len(starts)):
-                if starts[i, j, k]:
-                    distances[count] = _nearest(along_rows, needed, i, j, k, spacing_mm) ** 0.5
-                    count += 1
+    along_rows, distances = np.empty(targets.shape, np.float32), np.empty(np.count_nonzero(starts))
+    _square_along_rows(along_rows, targets, spacing_mm[2])
+    _search(distances, starts, along_rows, np.empty(len(starts), np.float32), spacing_mm)
     return distances
 
 
 @njit(cache=True, nogil=True)
-def _squares_along_rows(targets: np.ndarray, step_mm: float) -> np.ndarray:
-    squares, length = np.empty(targets.shape, np.float32), targets.shape[2]
+def _search(
+    distances: np.ndarray,
+    starts: np.ndarray,
+    along_rows: np.ndarray,
+    planes: np.ndarray,
+    spacing_mm: np.ndarray,
+) -> None:
+    """Fills `distances`. `planes` keeps the squared distance within each plane, once known."""
+    count = 0
+    for j in range(starts.shape[1]):
+        for k in range(starts.shape[2]):
+            for i in range(len(starts)):
+                planes[i] = -1
+            for i in range(len(starts)):
+                if starts[i, j, k]:
+                    distances[count] = _nearest(along_rows, planes, i, j, k, spacing_mm) ** 0.5
+                    count += 1
+
+
+@njit(cache=True, nogil=True)
+def _square_along_rows(squares: np.ndarray, targets: np.ndarray, step_mm: float) -> None:
+    length = targets.shape[2]
     for i in range(targets.shape[0]):
         for j in range(targets.shape[1]):
             before = after = np.inf
@@ -80,16 +93,15 @@ def _squares_along_rows(targets: np.ndarray, step_mm: float) -> np.ndarray:
             for k in range(length - 1, -1, -1):
                 after = 0 if targets[i, j, k] else after + step_mm
                 squares[i, j, k] = min(squares[i, j, k], after**2)
-    return squares
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _nearest(
     along_rows: np.ndarray, planes: np.ndarray, i: int, j: int, k: int, spacing_mm: np.ndarray
 ) -> float:
     best = np.inf
     for away in range(len(planes)):
-        gap = np.square(away * spacing_mm[0])
+        gap = (away * spacing_mm[0]) ** 2
         if gap >= best:
             break
         for plane in (i - away, i + away):
@@ -100,11 +112,11 @@ def _nearest(
     return best
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _nearest_in_plane(rows: np.ndarray, j: int, step_mm: float) -> float:
     best = np.inf
     for away in range(max(j + 1, len(rows) - j)):
-        gap = np.square(away * step_mm)
+        gap = (away * step_mm) ** 2
         if gap >= best:
             break
         # Past an end, that end is read again at a greater gap, which is harmless.

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 PRIOR, MEAN, DEVIATION, SHAPE = range(4)
 LEAST_PRIOR = 1e-6
@@ -32,34 +33,46 @@ def family_of(bins: int, model: str = "generalized") -> Family:
     return Family(np.array([(LEAST_PRIOR, 1), (0, 1), (0.5 / bins, 0.5), shapes]), model == "tied")
 
 
-@njit(cache=True, nogil=True)
+class Expectation(NamedTuple):
+    """A mixture, and what the E-step makes of a histogram with it."""
+
+    mixture: np.ndarray
+    likelihood: float  # its log, in nats a voxel
+    claims: np.ndarray  # classes by bins: the part of each bin's share that each class has
+
+
+def expect(mixture: np.ndarray, x: np.ndarray, shares: np.ndarray) -> Expectation:
+    claims = log_joint(mixture, x)
+    return Expectation(mixture, _share_out(claims, shares), claims)
+
+
+def log_joint(mixture: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """The log of prior times density, classes by positions."""
+    joint = np.empty((mixture.shape[1], len(x)))
+    _fill_log_joint(joint, mixture, x)
+    return joint
+
+
+@register_jitable
 def scale_per_deviation(shape: float) -> float:
     return math.exp((math.lgamma(1 / shape) - math.lgamma(3 / shape)) / 2)
 
 
 @njit(cache=True, nogil=True)
-def log_density(x: np.ndarray, mean: float, deviation: float, shape: float) -> np.ndarray:
-    scale = deviation * scale_per_deviation(shape)
-    peak = math.log(shape / (2 * scale)) - math.lgamma(1 / shape)
-    return peak - (np.abs(x - mean) / scale) ** shape
-
-
-@njit(cache=True, nogil=True)
-def log_joint(mixture: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """The log of prior times density, classes by positions."""
-    joint = np.empty((mixture.shape[1], len(x)))
+def _fill_log_joint(joint: np.ndarray, mixture: np.ndarray, x: np.ndarray) -> None:
     for k in range(len(joint)):
-        density = log_density(x, mixture[MEAN, k], mixture[DEVIATION, k], mixture[SHAPE, k])
+        log_prior, mean, shape = math.log(mixture[PRIOR, k]), mixture[MEAN, k], mixture[SHAPE, k]
+        scale = mixture[DEVIATION, k] * scale_per_deviation(shape)
+        peak = math.log(shape / (2 * scale)) - math.lgamma(1 / shape)
         for i in range(len(x)):
-            joint[k, i] = math.log(mixture[PRIOR, k]) + density[i]
-    return joint
+            joint[k, i] = log_prior + (peak - (abs(x[i] - mean) / scale) ** shape)
 
 
 @njit(cache=True, nogil=True)
-def expect(mixture: np.ndarray, x: np.ndarray, shares: np.ndarray) -> tuple[float, np.ndarray]:
-    """The log-likelihood in nats a voxel, and the part of each bin's share that each class has."""
-    claims, likelihood = log_joint(mixture, x), 0.0
-    for i in range(len(x)):
+def _share_out(claims: np.ndarray, shares: np.ndarray) -> float:
+    """Turns the log joint into claims, in place, and returns the log-likelihood."""
+    likelihood = 0.0
+    for i in range(len(shares)):
         top, total = -np.inf, 0.0
         for k in range(len(claims)):
             top = max(top, claims[k, i])
@@ -69,16 +82,22 @@ def expect(mixture: np.ndarray, x: np.ndarray, shares: np.ndarray) -> tuple[floa
         for k in range(len(claims)):
             claims[k, i] *= shares[i] / total
         likelihood += shares[i] * (top + math.log(total))
-    return likelihood, claims
+    return likelihood
 
 
 @njit(cache=True, nogil=True)
 def confine(mixture: np.ndarray, family: Family) -> np.ndarray:
     """Moves a mixture, in place, into the family and to priors that sum to 1."""
-    for row, k in np.ndindex(mixture.shape):
-        mixture[row, k] = min(max(mixture[row, k], family.limits[row, 0]), family.limits[row, 1])
-    priors = mixture[PRIOR]
-    priors /= priors.sum()
+    limits, classes = family.limits, mixture.shape[1]
+    total = variance = 0.0
+    for k in range(classes):
+        for row in range(len(mixture)):
+            mixture[row, k] = min(max(mixture[row, k], limits[row, 0]), limits[row, 1])
+        total += mixture[PRIOR, k]
+    for k in range(classes):
+        mixture[PRIOR, k] /= total
+        variance += mixture[PRIOR, k] * mixture[DEVIATION, k] ** 2
     if family.tied:
-        mixture[DEVIATION].fill(math.sqrt((priors * mixture[DEVIATION] ** 2).sum()))
+        for k in range(classes):
+            mixture[DEVIATION, k] = math.sqrt(variance)
     return mixture

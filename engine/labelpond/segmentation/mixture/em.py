@@ -13,16 +13,7 @@ from pydantic import Field
 
 from labelpond.parameters import Parameters
 from labelpond.progress import Progress, unreported
-from labelpond.segmentation.mixture.density import (
-    DEVIATION,
-    LEAST_PRIOR,
-    MEAN,
-    PRIOR,
-    SHAPE,
-    Family,
-    confine,
-    expect,
-)
+from labelpond.segmentation.mixture.density import SHAPE, Expectation, Family, confine, expect
 from labelpond.segmentation.mixture.histogram import Histogram
 from labelpond.segmentation.mixture.maximization import maximize
 
@@ -50,52 +41,44 @@ class Em(Parameters):
         progress: Progress = unreported,
     ) -> Ascent:
         x, shares = histogram.positions, histogram.shares
-        trace = [expect(mixture, x, shares)[0]]
+        here = expect(mixture, x, shares)
+        trace = [here.likelihood]
         for iteration in range(self.iterations):
-            mixture, likelihood = iterate(mixture, x, shares, family)
-            trace.append(likelihood)
+            here = iterate(here, x, shares, family)
+            trace.append(here.likelihood)
             if trace[-1] - trace[-2] < self.tolerance:
-                return Ascent(mixture, trace, converged=True)
+                return Ascent(here.mixture, trace, converged=True)
             progress(iteration / self.iterations)
-        return Ascent(mixture, trace, converged=False)
+        return Ascent(here.mixture, trace, converged=False)
+
+
+def iterate(start: Expectation, x: np.ndarray, shares: np.ndarray, family: Family) -> Expectation:
+    """To a mixture that is at least as likely."""
+    first = expect(maximize(start, x, family), x, shares)
+    second = maximize(first, x, family)
+    jump = confine(_jump(start.mixture, first.mixture, second), family)
+    bold = expect(maximize(expect(jump, x, shares), x, family), x, shares)
+    return bold if bold.likelihood > first.likelihood else expect(second, x, shares)
+
+
+def _jump(start: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    landing = np.empty_like(start)
+    _extrapolate(landing, start, first, second)
+    return landing
 
 
 @njit(cache=True, nogil=True)
-def iterate(
-    mixture: np.ndarray, x: np.ndarray, shares: np.ndarray, family: Family
-) -> tuple[np.ndarray, float]:
-    """A mixture at least as likely, and its log-likelihood."""
-    first = _step(mixture, x, shares, family)[0]
-    second, plain = _step(first, x, shares, family)
-    jumped = _step(_jump(mixture, first, second, family), x, shares, family)[0]
-    bold = expect(jumped, x, shares)[0]
-    return (jumped, bold) if bold > plain else (second, expect(second, x, shares)[0])
-
-
-@njit(cache=True, nogil=True)
-def _jump(start: np.ndarray, first: np.ndarray, second: np.ndarray, family: Family) -> np.ndarray:
-    speed, bend = first - start, second - 2 * first + start
-    length = math.sqrt((speed[:SHAPE] ** 2).sum() / ((bend[:SHAPE] ** 2).sum() + 1e-30))
-    length = min(max(length, 1.0), LONGEST_JUMP)
-    return confine(start + 2 * length * speed + length**2 * bend, family)
-
-
-@njit(cache=True, nogil=True)
-def _step(
-    mixture: np.ndarray, x: np.ndarray, shares: np.ndarray, family: Family
-) -> tuple[np.ndarray, float]:
-    """The mixture after one E-step and one M-step, and the log-likelihood before."""
-    likelihood, claims = expect(mixture, x, shares)
-    updated, variance = mixture.copy(), 0.0
-    for k in range(len(claims)):
-        mass = claims[k].sum()
-        updated[PRIOR, k] = max(mass, 1e-300)
-        if mass > LEAST_PRIOR:  # a class that has all but vanished stays as it is
-            updated[MEAN, k], updated[DEVIATION, k], updated[SHAPE, k] = maximize(
-                x, claims[k] / mass, mixture[MEAN, k], mixture[SHAPE, k], family.limits
-            )
-        if family.tied:
-            variance += (claims[k] * (x - updated[MEAN, k]) ** 2).sum()
-    if family.tied:
-        updated[DEVIATION].fill(max(math.sqrt(variance), family.limits[DEVIATION, 0]))
-    return updated, likelihood
+def _extrapolate(
+    landing: np.ndarray, start: np.ndarray, first: np.ndarray, second: np.ndarray
+) -> None:
+    """Along the parabola through three mixtures. The straighter their path, the further."""
+    speeds = bends = 0.0
+    for row in range(SHAPE):  # the shapes, on their larger scale, have no say in the length
+        for k in range(start.shape[1]):
+            speeds += (first[row, k] - start[row, k]) ** 2
+            bends += (second[row, k] - 2 * first[row, k] + start[row, k]) ** 2
+    length = min(max(math.sqrt(speeds / (bends + 1e-30)), 1.0), LONGEST_JUMP)
+    for row in range(len(start)):
+        for k in range(start.shape[1]):
+            a, b, c = start[row, k], first[row, k], second[row, k]
+            landing[row, k] = a + 2 * length * (b - a) + length**2 * (c - 2 * b + a)

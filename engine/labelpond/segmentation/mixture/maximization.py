@@ -1,4 +1,4 @@
-"""The M-step for one generalized Gaussian.
+"""The M-step for generalized Gaussians.
 
 The mean and the shape have no closed form, and matching moments can lower the likelihood. So they
 take a Newton-like step that is halved until it improves the class's expected log-likelihood, with
@@ -9,15 +9,61 @@ import math
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
-from labelpond.segmentation.mixture.density import DEVIATION, SHAPE, scale_per_deviation
+from labelpond.segmentation.mixture.density import (
+    DEVIATION,
+    LEAST_PRIOR,
+    MEAN,
+    PRIOR,
+    SHAPE,
+    Expectation,
+    Family,
+    scale_per_deviation,
+)
 
 HALVINGS = 6
 SHAPE_PROBE = 0.01
 
 
+def maximize(expected: Expectation, x: np.ndarray, family: Family) -> np.ndarray:
+    """A new mixture, at least as likely."""
+    mixture = expected.mixture.copy()
+    _update(mixture, expected.claims, np.empty(len(x)), x, family.limits, family.tied)
+    return mixture
+
+
 @njit(cache=True, nogil=True)
-def maximize(
+def _update(
+    mixture: np.ndarray,
+    claims: np.ndarray,
+    weights: np.ndarray,
+    x: np.ndarray,
+    limits: np.ndarray,
+    tied: bool,
+) -> None:
+    variance = 0.0
+    for k in range(len(claims)):
+        mass = squares = 0.0
+        for i in range(len(x)):
+            mass += claims[k, i]
+        mixture[PRIOR, k] = max(mass, 1e-300)
+        if mass > LEAST_PRIOR:  # a class that has all but vanished stays as it is
+            for i in range(len(x)):
+                weights[i] = claims[k, i] / mass
+            mixture[MEAN, k], mixture[DEVIATION, k], mixture[SHAPE, k] = _improved(
+                x, weights, mixture[MEAN, k], mixture[SHAPE, k], limits
+            )
+        for i in range(len(x)):
+            squares += claims[k, i] * (x[i] - mixture[MEAN, k]) ** 2
+        variance += squares
+    if tied:
+        for k in range(len(claims)):
+            mixture[DEVIATION, k] = max(math.sqrt(variance), limits[DEVIATION, 0])
+
+
+@register_jitable
+def _improved(
     x: np.ndarray, weights: np.ndarray, mean: float, shape: float, limits: np.ndarray
 ) -> tuple[float, float, float]:
     """A mean, deviation and shape that fit the weighted bins at least as well as before."""
@@ -33,7 +79,7 @@ def maximize(
     return mean, deviation, shape
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _moments(
     x: np.ndarray, weights: np.ndarray, mean: float, shape: float
 ) -> tuple[float, float, float, float]:
@@ -54,7 +100,7 @@ def _moments(
     return moment, slope, bend, pull / (stiffness * max(shape - 1, 1.0))
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _profile(moment: float, shape: float, limits: np.ndarray) -> tuple[float, float]:
     """The expected log-likelihood at the best allowed deviation, and that deviation."""
     ratio = scale_per_deviation(shape)
@@ -64,7 +110,7 @@ def _profile(moment: float, shape: float, limits: np.ndarray) -> tuple[float, fl
     return math.log(shape / (2 * scale)) - math.lgamma(1 / shape) - moment / scale**shape, deviation
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _shape_step(
     moment: float, slope: float, bend: float, shape: float, limits: np.ndarray
 ) -> float:

@@ -134,9 +134,9 @@ class _Pond:
 
     def _land(self, mixture: np.ndarray) -> Frog:
         x, shares = self.histogram.positions, self.histogram.shares
-        fitness = expect(mixture, x, shares)[0]
+        here = expect(mixture, x, shares)
         for _ in range(self.sfla.learning):
-            before, (mixture, fitness) = fitness, iterate(mixture, x, shares, self.family)
-            if fitness - before < self.sfla.tolerance:
+            before, here = here, iterate(here, x, shares, self.family)
+            if here.likelihood - before.likelihood < self.sfla.tolerance:
                 break
-        return Frog(mixture.take(mixture[MEAN].argsort(), axis=1), fitness)
+        return Frog(here.mixture.take(here.mixture[MEAN].argsort(), axis=1), here.likelihood)

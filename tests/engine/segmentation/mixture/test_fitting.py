@@ -6,7 +6,7 @@ from scipy import optimize, stats
 from sklearn.mixture import GaussianMixture
 
 from labelpond.errors import InputError
-from labelpond.segmentation.mixture.density import family_of, log_density
+from labelpond.segmentation.mixture.density import family_of, log_joint
 from labelpond.segmentation.mixture.em import Em
 from labelpond.segmentation.mixture.fitting import SflaEm
 from labelpond.segmentation.mixture.histogram import Histogram
@@ -31,9 +31,8 @@ THREE = [(0.2, 40, 8, 2.0), (0.5, 100, 12, 1.3), (0.3, 180, 15, 4.0)]
 @pytest.mark.parametrize("shape", [1, 1.5, 2, 6])
 def test_the_density_is_scipys(shape):
     x = np.linspace(0, 1, 11)
-    assert log_density(x, 0.4, 0.2, float(shape)) == pytest.approx(
-        gennorm(0.4, 0.2, shape).logpdf(x)
-    )
+    (joint,) = log_joint(np.array([[0.5], [0.4], [0.2], [shape]]), x)
+    assert joint == pytest.approx(np.log(0.5) + gennorm(0.4, 0.2, shape).logpdf(x))
 
 
 @pytest.mark.parametrize("classes", [TWO, THREE])

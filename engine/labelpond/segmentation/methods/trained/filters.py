@@ -47,15 +47,15 @@ def flooded(levels: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """For each voxel, the highest level at which a path joins it to a seed."""
     floor = levels.min()
     reached = np.pad(np.where(seeds, levels, floor), 1, constant_values=floor)
-    _sweep(reached, np.pad(levels, 1, constant_values=floor))
+    reached = np.ascontiguousarray(reached)  # so that its flat view is no copy
+    limit = np.pad(levels, 1, constant_values=floor)
+    _sweep(reached.ravel(), limit.ravel(), reached[0].size, reached.shape[2])
     return reached[1:-1, 1:-1, 1:-1]
 
 
 @njit(cache=True, nogil=True)
-def _sweep(reached: np.ndarray, levels: np.ndarray) -> None:
+def _sweep(flat: np.ndarray, limit: np.ndarray, plane: int, row: int) -> None:
     """Back and forth, a few times: enough for any path that does not wind."""
-    plane, row = levels[0].size, levels.shape[2]
-    flat, limit = reached.reshape(-1), levels.reshape(-1)
     for turn in range(6):
         way = -1 if turn % 2 else 1
         for done in range(plane, len(flat)):
