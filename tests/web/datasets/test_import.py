@@ -5,6 +5,9 @@ from django.urls import reverse
 
 from labelpond.annotation.labels import Split
 from labelpond.annotation.reading import read_collection
+from labelpond.errors import Problem
+from labelpond_web.datasets.importing.imports import report
+from labelpond_web.datasets.models import Finding
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.datasets.services import delete, import_archive
 from labelpond_web.jobs import store
@@ -85,3 +88,18 @@ def test_the_report_downloads_with_every_finding(signed_in, added, picture):
     assert rows["Skipped"]["File or case"] == "'=1+1.jpg"
     assert "lost.jpg" in str(rows["Not matched or not used"])
     assert rows["Duplicate"]["Reason"].startswith("The same file as a.jpg. The given split trains")
+
+
+def test_the_report_pages_and_filters_all_its_findings(signed_in, scans):
+    problems = [Problem(f"{number}.txt", "Unread.") for number in range(6020)]
+    report(scans.last_import, Finding.SKIPPED, problems)
+    scans.cases.update(notes=["Resampled."] * 4)
+
+    def shown(parameter, value):
+        url = reverse("import-report", args=[scans.pk], query={f"findings-{parameter}": value})
+        return [row.values["File or case"] for row in signed_in.get(url).context["table"].page]
+
+    assert shown("page", 2) == [problem.path for problem in problems[25:50]]
+    assert shown("page", 241)[19:] == ["6019.txt", *["phantom_01"] * 4, "phantom_02"]
+    assert shown("page", 242) == ["phantom_02"] * 3
+    assert shown("find", "6007") == ["6007.txt"]

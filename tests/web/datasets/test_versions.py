@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 
 import pytest
 from django.urls import reverse
@@ -6,6 +7,7 @@ from django.urls import reverse
 from labelpond.annotation.labels import Split
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.services import masks_of
+from labelpond_web.jobs import store
 from labelpond_web.projects.models import Role
 
 
@@ -107,6 +109,26 @@ def test_photos_are_filtered(signed_in, first, added, query, paths):
     added({"new.csv": table(c="boat")}, first)
     tiles = signed_in.get(reverse("browse", args=[first.pk]), query).context["tiles"]
     assert [tile.photo.path for tile in tiles] == paths
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [("ÉTÉ/", ["e\u0301te\u0301/1.jpg"]), ("1", ["e\u0301te\u0301/1.jpg", "x/11.jpg"]), ("gx", [])],
+)
+def test_a_name_is_found_in_any_letter_case_and_unicode_form(
+    signed_in, added, picture, text, paths
+):
+    names = ["e\u0301te\u0301/1.jpg", "x/11.jpg", "x/2.jpg"]
+    dataset = added({name: picture(seed) for seed, name in enumerate(names)})
+    tiles = signed_in.get(reverse("browse", args=[dataset.pk]), {"name": text}).context["tiles"]
+    assert [tile.photo.path for tile in tiles] == paths
+
+
+def test_a_version_that_stored_no_names_is_still_searched(signed_in, first):
+    nameless = replace(first.current.photo_labels, names=None)
+    first.versions.update(labels=store.put_written(nameless.save, ".safetensors"))
+    tiles = signed_in.get(reverse("browse", args=[first.pk]), {"name": "B.J"}).context["tiles"]
+    assert [tile.photo.path for tile in tiles] == ["b.jpg"]
 
 
 def test_a_reviewer_changes_nothing(client, first, member, begin):

@@ -11,13 +11,14 @@ import numpy as np
 from labelpond.annotation.labels import Labels, Split
 from labelpond.arrays import load_arrays, save_arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 had no names
 
 
 @dataclass(frozen=True)
 class PhotoLabels:
     photo_ids: np.ndarray  # int64, one for each row of the labels
     labels: Labels
+    names: np.ndarray | None = None  # the photos' paths, as `names.packed` gives them
 
     def rows_of(self, photo_ids: np.ndarray) -> np.ndarray:
         """The row of each of these photos, or -1 for one that is not here."""
@@ -44,13 +45,14 @@ class PhotoLabels:
     def save(self, path: Path) -> None:
         labels = self.labels
         arrays = {"photo_ids": self.photo_ids, "tags": labels.tags, "split": labels.split}
+        arrays |= {} if self.names is None else {"names": self.names}
         save_arrays(path, arrays, {"version": FORMAT_VERSION, "concepts": labels.concepts})
 
     @classmethod
     def load(cls, path: Path) -> "PhotoLabels":
         arrays, header = load_arrays(path)
         labels = Labels(tuple(header["concepts"]), arrays["tags"], arrays["split"])
-        return cls(arrays["photo_ids"], labels)
+        return cls(arrays["photo_ids"], labels, arrays.get("names"))
 
 
 def concept_counts(labels: Labels) -> list[tuple[str, int, int]]:

@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from labelpond.parallel import chunked
+from labelpond_web.datasets import names
 from labelpond_web.datasets.models import Photo, Version
 
 IDS_A_QUERY = 10_000
@@ -27,9 +30,16 @@ def photos_in_order(ids: Iterable[int]) -> list[Photo]:
     return [found[pk] for pk in wanted]
 
 
-def ids_by_path(version: Version | None) -> dict[str, int]:
-    if version is None:
-        return {}
-    held = set(version.photo_labels.photo_ids.tolist())
-    photos = Photo.objects.filter(dataset=version.dataset_id).values_list("path", "pk")
-    return {path: pk for path, pk in photos if pk in held}
+def paths_in_order(dataset_id: int, ids: np.ndarray) -> list[str]:
+    paths = dict(Photo.objects.filter(dataset=dataset_id).values_list("pk", "path"))
+    return [paths[pk] for pk in ids.tolist()]
+
+
+def named_like(version: Version, text: str) -> np.ndarray:
+    """For each of its photos, whether the path holds this text."""
+    stored, text = version.photo_labels, text.replace("\0", "")
+    if stored.names is not None:
+        return names.containing(stored.names, text)
+    # The first release stored no names with a version.
+    named = Photo.objects.filter(dataset=version.dataset_id, path__icontains=text)
+    return np.isin(stored.photo_ids, list(named.values_list("pk", flat=True)))

@@ -1,6 +1,7 @@
 """Changes to datasets."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -10,11 +11,13 @@ from django.db import transaction
 from django.db.models import Model
 
 from labelpond.errors import InputError
+from labelpond_web.datasets import names
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.importing.choices import Choices, NamedRegions, validated
 from labelpond_web.datasets.importing.staging import Staging
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset, Import, Kind, Reference, Version
+from labelpond_web.datasets.photos import paths_in_order
 from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase
@@ -56,7 +59,8 @@ def add_version(
 def add_photo_version(
     dataset: Dataset, note: str, user: User | None, labels: PhotoLabels
 ) -> Version:
-    key = store.put_written(labels.save, ".safetensors")
+    paths = paths_in_order(dataset.pk, labels.photo_ids)
+    key = store.put_written(replace(labels, names=names.packed(paths)).save, ".safetensors")
     return add_version(dataset, note, user, labels.counts(), key)
 
 

@@ -14,14 +14,14 @@ from labelpond_web.datasets.importing.imports import storable
 from labelpond_web.datasets.importing.staging import JsonFolder
 from labelpond_web.datasets.labels import PhotoLabels, concept_counts
 from labelpond_web.datasets.models import Import, Kind
-from labelpond_web.datasets.photos import ids_by_path
+from labelpond_web.datasets.photos import paths_in_order
 
 SAMPLES = 18
 
 
 def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> None:
     choices, files = imported.choices, imported.staging.files
-    known = ids_by_path(imported.dataset.current if imported.dataset else None)
+    known = _known_paths(imported)
     # The split waits for the import, which finds the duplicates.
     found = read_collection(files, options=choices.labels, test_share=0, known=list(known))
     sent = [path for path in found.photos if path not in known or (found.root / path).exists()]
@@ -44,6 +44,14 @@ def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> None:
             "samples": _samples(found, set(sent), plan),
         }
     plan.write("summary", summary)
+
+
+def _known_paths(imported: Import) -> set[str]:
+    """Those in the dataset that is added to."""
+    version = imported.dataset.current if imported.dataset else None
+    if version is None:
+        return set()
+    return set(paths_in_order(version.dataset_id, version.photo_labels.photo_ids))
 
 
 def _reading(found: Collection) -> dict[str, Any]:

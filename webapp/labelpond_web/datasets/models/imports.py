@@ -97,6 +97,9 @@ class ImportProblem(models.Model):
     path = models.TextField()
     reason = models.TextField()
 
+    class Meta:
+        indexes = [models.Index(fields=["-imported", "-finding", "id"], name="report_order")]
+
     def __str__(self) -> str:
         return f"{self.path}: {self.reason}"
 

@@ -12,7 +12,8 @@ from labelpond.annotation.labels import Split
 from labelpond_web.datasets import patients
 from labelpond_web.datasets.importing.choices import validated
 from labelpond_web.datasets.models import Case, Dataset, Kind, Photo, Reference, Version
-from labelpond_web.datasets.photos import Tile, photos_in_order
+from labelpond_web.datasets.photos import Tile, named_like, photos_in_order
+from labelpond_web.datasets.views.tables import LazyRows
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
@@ -67,19 +68,19 @@ def _matching_rows(request: Request, version: Version) -> np.ndarray:
         shown &= labels.tags[:, labels.concepts.index(concept)]
     if (split := request.GET.get("split")) in SPLITS:
         shown &= labels.split == SPLITS[split]
-    if name := request.GET.get("name", "").strip().replace("\0", ""):
-        named = Photo.objects.filter(dataset=version.dataset_id, path__icontains=name)
-        shown &= np.isin(version.photo_labels.photo_ids, list(named.values_list("pk", flat=True)))
+    if name := request.GET.get("name", "").strip():
+        shown &= named_like(version, name)
     return np.flatnonzero(shown)
 
 
 def _cases(request: Request, dataset: Dataset, version: Version) -> HttpResponse:
-    references = list(version.references.select_related("case").prefetch_related("case__scans"))
+    references = version.references.select_related("case").prefetch_related("case__scans")
+    rows = LazyRows(references.count(), lambda part: map(_case_row, references[part]))
     columns = [Column(title, title) for title in CASE_TITLES]
     context = {
         "dataset": dataset,
         "version": version,
-        "table": Table(request, "cases", columns, map(_case_row, references), page_size=50),
+        "table": Table(request, "cases", columns, rows, page_size=50),
         # Also those that only earlier versions hold.
         "patients": sorted(dict(dataset.cases.values_list("name", "pk")).items()),
     }

@@ -1,40 +1,47 @@
 """What each import of a dataset skipped, could not match, changed or found twice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from django.http import HttpResponse
 from django.template.response import TemplateResponse
 
-from labelpond_web.datasets.models import Dataset, Finding, ImportProblem, Stage
+from labelpond_web.datasets.models import Case, Dataset, Finding, Import, ImportProblem, Stage
+from labelpond_web.datasets.views.tables import LazyRows
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.ui.tables import Column, Row, Table
 
 TITLES = ("File or case", "Finding", "Reason", "Import")
-MOST_SHOWN = 5000
-
-
-def findings(dataset: Dataset, most: int | None = None) -> Iterator[tuple[str, str, str, str]]:
-    done = {"imported__dataset": dataset, "imported__stage": Stage.DONE}
-    titles = dict(Finding.choices)
-    problems = ImportProblem.objects.filter(**done).order_by("-imported", "-finding", "pk")
-    listed = problems.values_list("path", "finding", "reason", "imported__source")
-    for path, finding, reason, source in listed[:most].iterator():
-        yield path, titles[finding], reason, source
-    cases = dataset.cases.filter(**done).order_by("pk")
-    for name, notes, source in cases.values_list("name", "notes", "imported__source"):
-        yield from ((name, titles[Finding.CHANGED], note, source) for note in notes)
+FINDINGS = dict(Finding.choices)
 
 
 def page(request: Request, dataset_id: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk=dataset_id)
-    most = None if "export" in request.GET else MOST_SHOWN
-    shown = list(findings(dataset, most))[:most]
-    rows = [Row(dict(zip(TITLES, found, strict=True))) for found in shown]
-    imports = dataset.imports.filter(stage=Stage.DONE).select_related("job", "created_by")
-    context = {
-        "dataset": dataset,
-        "imports": imports.reverse(),
-        "table": Table(request, "findings", [Column(title, title) for title in TITLES], rows),
-        "cut_at": len(rows) == MOST_SHOWN and MOST_SHOWN,
-    }
+    imports = dataset.imports.filter(stage=Stage.DONE).select_related("job", "created_by").reverse()
+    columns = [Column(title, title) for title in TITLES]
+    table = Table(request, "findings", columns, _findings(imports))
+    context = {"dataset": dataset, "imports": imports, "table": table}
     return TemplateResponse(request, "datasets/report.html", context)
+
+
+def _findings(imports: Iterable[Import]) -> LazyRows:
+    """The imports' problems, the latest import's first, and then their cases' notes."""
+    sources = {imported.pk: imported.source for imported in imports}
+    problems = ImportProblem.objects.filter(imported__in=sources)
+    ordered = problems.order_by("-imported_id", "-finding", "pk")
+    listed = ordered.values_list("path", "finding", "reason", "imported")
+    cases = Case.objects.filter(imported__in=sources).order_by("pk")
+    notes = [
+        (name, Finding.CHANGED, note, import_id)
+        for name, own, import_id in cases.values_list("name", "notes", "imported")
+        for note in own
+    ]
+    count = problems.count()
+
+    def fetch(part: slice) -> Iterator[Row]:
+        stored = listed[part.start : part.stop or 1]  # the same queries for an empty report
+        noted = notes[max(0, part.start - count) : max(0, part.stop - count)]
+        for path, finding, reason, import_id in (*stored, *noted):
+            values = (path, FINDINGS[finding], reason, sources[import_id])
+            yield Row(dict(zip(TITLES, values, strict=True)))
+
+    return LazyRows(count + len(notes), fetch)
