@@ -83,8 +83,10 @@ def test_its_cached_vectors_are_those_computed_today(release, tmp_path):
     hashes = [photo.sha256 for photo in photos]
     then, now = vector_cache().load(needs, hashes), fresh.load(needs, hashes)
     for descriptor in needs:
-        error = np.linalg.norm(now[descriptor] - then[descriptor])
-        assert error <= tolerance([descriptor]) * np.linalg.norm(then[descriptor]), descriptor
+        old, new = then[descriptor].astype(float), now[descriptor].astype(float)
+        assert np.linalg.norm(new - old) <= tolerance([descriptor]) * np.linalg.norm(old), (
+            descriptor
+        )
 
 
 def test_its_models_predict_what_they_did(release):
