@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labelpond_web.datasets.models import Dataset, Import, Upload
-from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job
+from labelpond_web.jobs.sweep import sweep
 from labelpond_web.projects.models import Role
 
 
@@ -96,13 +96,13 @@ def test_abandoned_uploads_and_previews_expire(signed_in, begin, sent, picture, 
     sent({"a.jpg": picture(0)})
     long_ago = timezone.now() - timedelta(days=4)
     Upload.objects.update(created=long_ago)
-    lifecycle.sweep()
+    sweep()
     unfinished = Upload.objects.get(imported=None)  # begun long ago, but still moving
     assert Import.objects.exists()
 
     os.utime(unfinished.staging.stream, (0, long_ago.timestamp()))
     Job.objects.update(finished=long_ago)
-    lifecycle.sweep()
+    sweep()
     assert not any(model.objects.exists() for model in (Upload, Import, Dataset))
     assert not stored_files()
 

@@ -13,8 +13,8 @@ from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.pretrained import embed_texts
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.explore.models import DroppedPhoto
-from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job
+from labelpond_web.jobs.sweep import sweep
 from labelpond_web.projects.models import Role
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.services import launch
@@ -97,10 +97,10 @@ def test_a_dropped_photo_is_tagged_as_in_the_run_and_then_forgotten(
     [(_, in_run)] = signed_in.get(tagging.photo_url(0)).context["galleries"]
     assert [tile.photo for tile in dropped] == [tile.photo for tile in in_run]
     assert "Not a readable photo" in drop(b"text").text
-    lifecycle.sweep()
+    sweep()
     assert DroppedPhoto.objects.count() == 2
     Job.objects.update(created=F("created") - timedelta(days=2))
-    lifecycle.sweep()
+    sweep()
     assert not DroppedPhoto.objects.exists()
 
 

@@ -12,6 +12,7 @@ from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Job, Queue, State, Task
 from labelpond_web.jobs.runner import run_next
 from labelpond_web.jobs.status import status_of
+from labelpond_web.jobs.sweep import sweep
 from labelpond_web.jobs.work import STEPS, Phase, Step, Work, job_folder
 
 
@@ -83,7 +84,7 @@ def test_an_attempt_that_was_taken_over_publishes_nothing(start):
     start(lambda work, number: lambda: published.append("second"))
     first = Work(lifecycle.claim(Queue.RUNS, "paused"))
     go_silent()
-    lifecycle.sweep()
+    sweep()
     second = lifecycle.claim(Queue.RUNS, "successor")
 
     first.scratch.mkdir(parents=True)
@@ -100,7 +101,7 @@ def test_a_task_that_always_kills_its_worker_fails_the_job(start):
     for _ in range(lifecycle.MAX_LOSSES):
         assert lifecycle.claim(Queue.RUNS, "doomed")
         go_silent()
-        lifecycle.sweep()
+        sweep()
     assert fresh(job).state == State.FAILED
     assert "too little memory" in fresh(job).error
 

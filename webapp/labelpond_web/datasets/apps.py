@@ -8,7 +8,7 @@ class DatasetsConfig(AppConfig):
     def ready(self) -> None:
         from labelpond_web.datasets.importing import expiry
         from labelpond_web.datasets.models import Import, Upload
-        from labelpond_web.jobs.lifecycle import swept
+        from labelpond_web.jobs.sweep import swept
 
         post_delete.connect(expiry.on_import_deleted, sender=Import)
         post_delete.connect(expiry.on_upload_deleted, sender=Upload)

@@ -20,6 +20,7 @@ from labelpond_web.datasets.models import Dataset
 from labelpond_web.explore.models import DroppedPhoto, TextQuery
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
+from labelpond_web.jobs.sweep import swept
 from labelpond_web.jobs.work import Phase, Publish, Work, job_folder, step
 from labelpond_web.results.annotation.frame import can_tag_any_photo
 from labelpond_web.results.annotation.tagging import Tagging
@@ -79,7 +80,7 @@ def prediction_of(dropped: DroppedPhoto, concepts: tuple[str, ...]) -> Predictio
     return Prediction(concepts, np.array(saved["scores"]), np.array(saved["decided"]), galleries)
 
 
-@receiver(lifecycle.swept)
+@receiver(swept)
 def forget_old_queries(**_: object) -> None:
     for model in (TextQuery, DroppedPhoto):
         if (old := model.objects.filter(job__created__lt=timezone.now() - KEPT_FOR)).exists():

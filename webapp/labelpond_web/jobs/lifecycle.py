@@ -11,18 +11,9 @@ from functools import partial
 from django.db import transaction
 from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Coalesce, Now
-from django.dispatch import Signal
 
 from labelpond_web.jobs.broker import wake
-from labelpond_web.jobs.models import (
-    ACTIVE,
-    SILENCE_BEFORE_TAKEOVER,
-    HasJob,
-    Job,
-    Queue,
-    State,
-    Task,
-)
+from labelpond_web.jobs.models import ACTIVE, HasJob, Job, Queue, State, Task
 from labelpond_web.jobs.work import STEPS, Phase, Publish, Work, job_folder
 from labelpond_web.projects.models import Project
 
@@ -31,9 +22,6 @@ LOST_TOO_OFTEN = (
     f"The worker stopped {MAX_LOSSES} times on the same piece of work. "
     "The usual cause is too little memory."
 )
-
-# Sent every few seconds by each supervisor, for other apps' housekeeping.
-swept = Signal()
 
 
 @transaction.atomic
@@ -44,15 +32,9 @@ def start(project: Project | None, queue: Queue, *phases: Phase) -> Job:
     return job
 
 
-def runnable(queue: str) -> QuerySet[Task]:
-    return Task.objects.filter(
-        state=State.QUEUED, job__state__in=ACTIVE, job__queue=queue, phase=F("job__phase")
-    )
-
-
 def claim(queue: str, worker: str) -> Task | None:
     """Take a task of the job that has waited longest."""
-    in_turn = runnable(queue).order_by(F("job__served").asc(nulls_first=True), "pk")
+    in_turn = Task.runnable(queue).order_by(F("job__served").asc(nulls_first=True), "pk")
     while task := in_turn.first():
         with transaction.atomic():
             jobs = Job.objects.filter(pk=task.job_id, state__in=ACTIVE, phase=task.phase)
@@ -138,16 +120,6 @@ def start_over(job_id: int) -> None:
         job.tasks.filter(phase__gt=0).delete()
         _requeue(job.tasks.all(), losses=0, error="", share=1 / max(job.tasks.count(), 1))
         _update(job, phase=0)
-
-
-def sweep() -> None:
-    """Take tasks back from silent workers, and make up for lost messages."""
-    silent = Task.objects.filter(state=State.RUNNING, heartbeat__lt=Now() - SILENCE_BEFORE_TAKEOVER)
-    for task in silent:
-        lose(task)
-    for queue in Queue:
-        wake(queue, runnable(queue).count())
-    swept.send_robust(sender=None)
 
 
 def on_owner_deleted(instance: HasJob, **_: object) -> None:

@@ -79,6 +79,11 @@ class Task(models.Model):
     def __str__(self) -> str:
         return f"{self.step} of job {self.job_id}"
 
+    @classmethod
+    def runnable(cls, queue: str) -> models.QuerySet["Task"]:
+        waiting = cls.objects.filter(state=State.QUEUED, phase=models.F("job__phase"))
+        return waiting.filter(job__state__in=ACTIVE, job__queue=queue)
+
 
 class Worker(models.Model):
     """A running worker, as its supervisor last reported it."""

@@ -19,6 +19,7 @@ from django.db.models.functions import Now
 
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue, Worker
+from labelpond_web.jobs.sweep import sweep
 from labelpond_web.jobs.watchdog import Watchdog
 
 STOP_SECONDS = 5
@@ -113,7 +114,7 @@ def supervise(services: Sequence[Service], on_start: Callable[[], None]) -> None
         while not stopping.is_set():
             for each in running:
                 each.keep_alive()
-            _with_database(lifecycle.sweep)
+            _with_database(sweep)
             stopping.wait(min(5, settings.TAKEOVER_SECONDS / 4))
     finally:
         _stop([each.process for each in running])

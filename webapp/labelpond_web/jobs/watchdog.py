@@ -9,7 +9,6 @@ from datetime import timedelta
 
 from django.db.models.functions import Now
 
-from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Task, Worker
 
 PATIENCE_SECONDS = 60  # longer than a worker takes to start
@@ -24,6 +23,6 @@ class Watchdog:
         """Whether work has waited throughout the last minute, and this worker has touched none."""
         recently = Now() - timedelta(seconds=PATIENCE_SECONDS)
         touched = Task.objects.filter(worker=self.worker.name, heartbeat__gt=recently)
-        if not lifecycle.runnable(self.worker.queue).exists():
+        if not Task.runnable(self.worker.queue).exists():
             self.last_excused = time.monotonic()
         return time.monotonic() - self.last_excused > PATIENCE_SECONDS and not touched.exists()

@@ -6,7 +6,6 @@ from django.db.models import Count
 from django.http import HttpResponse
 from django.template.response import TemplateResponse
 
-from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import ACTIVE, Job, Queue, State, Task, Worker
 from labelpond_web.projects.access import Request
 
@@ -22,7 +21,7 @@ def status(request: Request) -> HttpResponse:
             {
                 "name": queue.label,
                 "jobs": Job.objects.filter(queue=queue, state__in=ACTIVE).count(),
-                "waiting": lifecycle.runnable(queue).count(),
+                "waiting": Task.runnable(queue).count(),
                 "slots": sum(worker.slots for worker in workers if worker.queue == queue),
             }
             for queue in Queue
