@@ -69,7 +69,7 @@ class Table:
         self.request, self.name, self.columns = request, name, columns
         self.sort = request.GET.get(f"{name}-sort", sort)
         self.find = request.GET.get(f"{name}-find", "").strip()
-        everything = list(rows)
+        everything = rows if isinstance(rows, Sequence) else list(rows)  # a sequence may be lazy
         self.is_searchable = len(everything) > 10 or bool(self.find)
         self.rows = self._sorted(
             list(filter(self._matches, everything)) if self.find else everything
@@ -81,7 +81,7 @@ class Table:
         texts = (row.values.get(column.key) for column in self.columns if not column.metric)
         return self.find.casefold() in " ".join(str(text or "") for text in texts).casefold()
 
-    def _sorted(self, rows: list[Row]) -> list[Row]:
+    def _sorted(self, rows: Sequence[Row]) -> Sequence[Row]:
         key = self.sort.removeprefix("-")
         column = next((column for column in self.columns if column.key == key), None)
         if column is None:
