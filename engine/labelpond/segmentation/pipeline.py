@@ -1,6 +1,6 @@
 """One case from files to mask and metrics: what the command line and the worker both run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,22 +12,9 @@ from labelpond.progress import Progress, between, unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.outcome import CaseOutcome, Scores
-from labelpond.segmentation.reading import (
-    CaseFiles,
-    Source,
-    load_case,
-    mask_values,
-    read_volume,
-    write_volume,
-)
-from labelpond.segmentation.reading.values import as_labels
-from labelpond.segmentation.regions import (
-    WHOLE_TUMOUR,
-    Region,
-    Regions,
-    built_in_regions,
-    regions_to_score,
-)
+from labelpond.segmentation.reading import CaseFiles, Source, load_case, write_volume
+from labelpond.segmentation.reading.cases import read_labels
+from labelpond.segmentation.regions import WHOLE_TUMOUR, Region, Regions, regions_to_score
 from labelpond.segmentation.scoring import score, score_miss
 from labelpond.segmentation.volume import Volume
 
@@ -87,16 +74,11 @@ def failed_case(
 
 
 def score_mask(
-    files: CaseFiles,
-    mask_path: Path | None,
-    regions: Regions = WHOLE_TUMOUR,
-    contrast: str = "",
-    save_as: Path | None = None,
+    files: CaseFiles, mask_path: Path | None, regions: Regions = WHOLE_TUMOUR, contrast: str = ""
 ) -> CaseOutcome:
     """Scores a mask from anywhere against `files.mask`, on the grid of the scan `contrast`.
 
     By default that is the main scan. A mask that is absent or unusable counts as a miss.
-    `save_as` receives the mask as it was scored, on that grid.
     """
     contrast = contrast or next(iter(files.sources))
     if mask_path is None:
@@ -110,26 +92,15 @@ def score_mask(
         metrics = score(labels, scan, reference, regions)
     except InputError as error:
         return _missed(files, contrast, regions, str(error))
-    if save_as:
-        write_volume(replace(scan, data=labels), save_as)
     notes = found.notes + [IN_PIXELS] * bool(reference and not scan.has_spacing)
     return CaseOutcome(case=files.name, main_contrast=contrast, metrics=metrics, notes=notes)
-
-
-def regions_of_masks(paths: Iterable[Source | Path], named: Sequence[Region] = ()) -> Regions:
-    """What a whole set of masks can be scored on. Unreadable ones are passed over."""
-    labels: set[int] = set()
-    for path in paths:
-        with suppress(InputError):
-            labels.update(mask_values(path))
-    return regions_to_score(built_in_regions(labels), named)
 
 
 def _missed(files: CaseFiles, contrast: str, regions: Regions, reason: str) -> CaseOutcome:
     metrics: Scores = {}
     if files.mask:
         with suppress(InputError):
-            metrics = score_miss(_read_mask(files.mask), regions)
+            metrics = score_miss(read_labels(Source.of(files.mask))[0], regions)
     error = reason or "Segmentation failed."
     return CaseOutcome(case=files.name, error=error, main_contrast=contrast, metrics=metrics)
 
@@ -137,11 +108,6 @@ def _missed(files: CaseFiles, contrast: str, regions: Regions, reason: str) -> C
 def _uncertainty(probability: np.ndarray) -> float:
     possible = np.count_nonzero(probability > 0.1)
     return float(1 - np.count_nonzero(probability >= 0.9) / possible) if possible else 0.0
-
-
-def _read_mask(path: Source | Path) -> Volume:
-    stored = read_volume(path)
-    return replace(stored, data=as_labels(stored.data)[0])
 
 
 def _write_probability(volume: Volume, path: Path) -> None:

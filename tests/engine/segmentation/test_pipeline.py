@@ -7,15 +7,10 @@ import pytest
 from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.phantoms import write_phantoms
-from labelpond.segmentation.pipeline import (
-    NOT_CONVERGED,
-    failed_case,
-    regions_of_masks,
-    run_case,
-    score_mask,
-)
+from labelpond.segmentation.pipeline import NOT_CONVERGED, failed_case, run_case, score_mask
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import find_cases
+from labelpond.segmentation.regions import BRATS
 from labelpond.settings import list_settings, override
 
 TUMOUR = PRESETS["tumour"]
@@ -77,7 +72,7 @@ def test_failing_on_a_healthy_brain_earns_nothing(files, tmp_path):
 def test_an_outside_mask_is_scored_on_any_grid(files, tmp_path):
     flipped = nibabel.load(files.mask.path).slicer[::-1]
     flipped.to_filename(path := tmp_path / "theirs.nii.gz")
-    outcome = score_mask(files, path, regions_of_masks([path]))
+    outcome = score_mask(files, path, BRATS)
     assert [(each["dice"], each["hd95"]) for each in outcome.metrics.values()] == [(1, 0)] * 3
 
 

@@ -5,15 +5,15 @@ from labelpond.segmentation.reading.cases import (
     Extent,
     StoredCase,
     load_case,
-    mask_values,
     measure_case,
     store_case,
 )
 from labelpond.segmentation.reading.formats import read_volume
 from labelpond.segmentation.reading.formats.nifti import write_volume
+from labelpond.segmentation.reading.matching import match_masks
 from labelpond.segmentation.reading.names import ROLES
 from labelpond.segmentation.reading.source import Source
-from labelpond.segmentation.reading.survey import Survey, find_cases, match_masks, survey_scans
+from labelpond.segmentation.reading.survey import Survey, find_cases, survey_scans
 
 __all__ = [
     "ROLES",
@@ -26,7 +26,6 @@ __all__ = [
     "coded_names",
     "find_cases",
     "load_case",
-    "mask_values",
     "match_masks",
     "measure_case",
     "read_volume",

@@ -71,9 +71,12 @@ def extent_of(scan: Volume) -> Extent:
     return Extent(scan.data.shape, _spacing(scan))
 
 
-def mask_values(mask: Source | Path) -> list[int]:
-    """The labels that it holds once rounded, without 0."""
-    return _values_in(_read_mask(Source.of(mask))[0])
+def read_labels(source: Source) -> tuple[Volume, list[str]]:
+    """A mask of whole numbers on its own grid, and notes of what that changed."""
+    mask = read_volume(source)
+    with named_errors(source):
+        labels, notes = as_labels(mask.data)
+    return replace(mask, data=labels), notes
 
 
 def _read_case(files: CaseFiles) -> Case:
@@ -113,15 +116,8 @@ def _read_scans(sources: dict[str, Source]) -> dict[str, tuple[Source, Volume]]:
     return scans
 
 
-def _read_mask(source: Source) -> tuple[Volume, list[str]]:
-    mask = read_volume(source)
-    with named_errors(source):
-        labels, notes = as_labels(mask.data)
-    return replace(mask, data=labels), notes
-
-
 def _fitted_mask(source: Source, scan: Volume) -> tuple[Volume, list[str]]:
-    mask, notes = _read_mask(source)
+    mask, notes = read_labels(source)
     if not on_scans_grid(mask, scan) or mask.has_spacing != scan.has_spacing:
         with named_errors(source):
             notes += check_mask_overlap(mask, scan)

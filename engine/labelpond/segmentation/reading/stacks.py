@@ -34,7 +34,8 @@ def stack_pictures(files: Sequence[NamedFile], wanted: bool | None) -> Iterator[
     with_stacks = {folder for (folder, _), is_stack in decided.items() if is_stack}
     for (folder, stem, _), run in runs.items():
         numbers_differ = len(dict(run)) == len(run)
-        if numbers_differ and decided.get((folder, stem), folder in with_stacks):
+        without_scan = folder in with_stacks or (wanted and len(run) > 1)
+        if numbers_differ and decided.get((folder, stem), without_scan):
             yield _stack(stem, dict(run))
         else:
             yield from (file for _, file in run)

@@ -1,7 +1,6 @@
 """Finding the cases in a folder, from names and headers."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,14 +10,7 @@ from labelpond.segmentation.reading import channels
 from labelpond.segmentation.reading.case_files import CaseFiles
 from labelpond.segmentation.reading.gathering import gather
 from labelpond.segmentation.reading.layout import group_files, name_cases
-from labelpond.segmentation.reading.names import (
-    MASK,
-    split_role,
-)
-from labelpond.segmentation.reading.source import (
-    Source,
-    folder_of,
-)
+from labelpond.segmentation.reading.source import Source, folder_of
 
 
 @dataclass(frozen=True)
@@ -59,29 +51,3 @@ def survey_scans(
     unused = [file.source for file in files if (file.source.path, file.source.channel) not in used]
     label_names = found.description.label_names
     return Survey(cases, unused, found.problems, label_names, found.identities.redact)
-
-
-def match_masks(
-    root: Path, names: Sequence[str], confined: bool = False
-) -> tuple[dict[str, Source], list[Problem]]:
-    """Masks that come without their scans, by the case that each one's name or folder gives."""
-    found = gather(root, confined, None, unreported)
-    cases = {name.casefold(): name for name in names}
-    files = [file for file in found.files if file.role == MASK] or found.files
-    masks: dict[str, list[Source]] = defaultdict(list)
-    for file in files:
-        spellings = (
-            file.stem,
-            split_role(file.stem)[0],
-            "_".join(file.folder.parts),
-            file.folder.name,
-        )
-        if name := next(filter(None, (cases.get(each.casefold()) for each in spellings)), None):
-            masks[name].append(file.source)
-        else:
-            found.problems.append(Problem(file.source.label, "No case goes with this mask."))
-    for name, (first, *others) in masks.items():
-        if others:
-            reason = f"{others[0].label} is also a mask of {name}, so neither is used."
-            found.problems.append(Problem(first.label, reason))
-    return {name: own[0] for name, own in masks.items() if len(own) == 1}, found.problems

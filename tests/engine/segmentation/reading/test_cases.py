@@ -13,7 +13,6 @@ from labelpond.segmentation.reading import (
     check_names,
     find_cases,
     load_case,
-    mask_values,
     measure_case,
     store_case,
 )
@@ -147,7 +146,7 @@ def test_no_header_text_is_stored(tmp_path):
     stored = store_case(CaseFiles("a", {"flair": source}, source), tmp_path / "kept")
     for path in (stored.files.scans["flair"], stored.files.mask):
         assert b"Secret" not in path.read_bytes() + gzip.decompress(path.read_bytes())
-    assert stored.mask_values == mask_values(source) == [5, 105, 205]
+    assert stored.mask_values == [5, 105, 205]
 
 
 def test_real_cases_agree_with_nibabel(real_data):

@@ -1,7 +1,7 @@
 import pytest
 
 from labelpond.errors import InputError
-from labelpond.segmentation.reading import find_cases, match_masks, survey_scans
+from labelpond.segmentation.reading import find_cases, survey_scans
 
 
 @pytest.fixture
@@ -68,16 +68,6 @@ def test_nnunet_channels_take_their_names_from_its_description(find, tmp_path):
     survey = survey_scans(tmp_path)
     assert survey.cases[0].scans["flair"].label == "imagesTr/b_001_0001.nii.gz"
     assert survey.label_names == {1: "edema"}
-
-
-def test_masks_alone_are_matched_to_known_cases(find, tmp_path):
-    find("x_flair a_seg b/mask c_seg")
-    masks, problems = match_masks(tmp_path, ["A", "b"])
-    assert {name: mask.label for name, mask in masks.items()} == {
-        "A": "a_seg.nii.gz",
-        "b": "b/mask.nii.gz",
-    }
-    assert [problem.path for problem in problems] == ["c_seg.nii.gz"]
 
 
 def test_one_folder_or_one_file(find):
