@@ -65,9 +65,16 @@ def rough_brain(scan: Volume) -> np.ndarray:
 
 def fill_holes(mask: np.ndarray) -> np.ndarray:
     """With all that it encloses. A single slice encloses in its plane."""
-    outside, _ = ndimage.label(~np.pad(mask, [(int(size > 2),) * 2 for size in mask.shape]))
+    unmasked, inner = framed(~mask)
+    parts, _ = ndimage.label(unmasked)
+    return (parts != parts[0, 0, 0])[inner]
+
+
+def framed(mask: np.ndarray) -> tuple[np.ndarray, tuple[slice, ...]]:
+    """In a frame of true voxels, but for an axis of one or two slices, and its place in that."""
+    frame = [(int(size > 2),) * 2 for size in mask.shape]
     inner = tuple(slice(1, -1) if size > 2 else slice(None) for size in mask.shape)
-    return (outside != outside[0, 0, 0])[inner]
+    return np.pad(mask, frame, constant_values=True), inner
 
 
 def _brain_brightness(data: np.ndarray, spacing_mm: np.ndarray) -> float:

@@ -90,10 +90,6 @@ def missed() -> dict[str, float | None]:
     return {**zeros, **fractions, "volume_error": 100.0}
 
 
-def volume_ml(mask: np.ndarray, voxel_ml: float | None) -> float | None:
-    return None if voxel_ml is None else _count(mask) * voxel_ml
-
-
 def _touched(mask: np.ndarray, by: np.ndarray, least_voxels: float) -> tuple[int, int]:
     """How many of the mask's parts are touched, and how many are not."""
     if not mask.any():

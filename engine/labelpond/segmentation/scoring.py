@@ -7,7 +7,7 @@ import numpy as np
 from labelpond.errors import InputError
 from labelpond.segmentation.brain import find_brain
 from labelpond.segmentation.grids import resample, with_spacing
-from labelpond.segmentation.metrics import lesion_counts, missed, overlap, volume_ml
+from labelpond.segmentation.metrics import lesion_counts, missed, overlap
 from labelpond.segmentation.outcome import Scores
 from labelpond.segmentation.regions import Region
 from labelpond.segmentation.surfaces import SURFACE_TOLERANCE_MM, no_agreement, surface_agreement
@@ -61,4 +61,4 @@ def _brain(scan: Volume) -> np.ndarray:
 
 def _ml(mask: np.ndarray, grid: Volume) -> float | None:
     voxel_ml = abs(float(np.linalg.det(grid.affine[:3, :3]))) / 1000
-    return volume_ml(mask, voxel_ml if grid.has_spacing else None)
+    return int(np.count_nonzero(mask)) * voxel_ml if grid.has_spacing else None

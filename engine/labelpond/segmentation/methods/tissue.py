@@ -11,7 +11,7 @@ from labelpond.segmentation.bias import bias_field
 from labelpond.segmentation.grids import smooth_within
 from labelpond.segmentation.methods.base import Segmentation
 from labelpond.segmentation.methods.in_brain import BrainMethod
-from labelpond.segmentation.mixture.fitting import Model, SflaEm
+from labelpond.segmentation.mixture.fitting import ClassModel, SflaEm
 from labelpond.segmentation.mrf import smooth_posteriors
 from labelpond.segmentation.regions import TISSUE, Regions
 from labelpond.segmentation.volume import Volume
@@ -30,7 +30,7 @@ class Tissue(BrainMethod):
 
     # Pure tissues differ from their means by the same noise. Left free, the fluid's class widens
     # to take in darker grey matter, since that is the more likely fit.
-    model: Model = Field("tied", description=SflaEm.model_fields["model"].description)
+    model: ClassModel = Field("tied", description=SflaEm.model_fields["model"].description)
 
     def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
         contrast = self.main_contrast(scans)

@@ -17,7 +17,7 @@ from labelpond.segmentation.mixture.sfla import Sfla
 from labelpond.segmentation.mixture.threshold import minimum_error_thresholds
 from labelpond.segmentation.outcome import ClassReport, FitReport
 
-Model = Literal["generalized", "gaussian", "tied", "otsu"]
+ClassModel = Literal["generalized", "gaussian", "tied", "otsu"]
 RULED_OUT = -50  # a log-probability
 TABLE_STEPS = 1024  # posteriors are looked up, which is far faster than computing them a voxel
 
@@ -93,7 +93,7 @@ class MixtureFit:
 class SflaEm(Parameters):
     """The settings of a fit. Methods inherit them, so that all name them alike."""
 
-    model: Model = Field(
+    model: ClassModel = Field(
         "generalized",
         description="The classes: generalized Gaussians, plain ones, plain ones of equal width, "
         "or Otsu's thresholds without a fit.",

@@ -14,6 +14,7 @@ from labelpond.segmentation.reading import channels
 from labelpond.segmentation.reading.formats import read_volume
 from labelpond.segmentation.reading.identities import Identities
 from labelpond.segmentation.reading.names import BRAIN_MASK, MASK, NamedFile, parse_name, place_of
+from labelpond.segmentation.reading.series import find_series
 from labelpond.segmentation.reading.source import (
     ANALYZE,
     DICOM,
@@ -42,7 +43,8 @@ def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Prog
     folder, identities = folder_of(root), Identities()
     paths, skipped = listing(root, confined) if folder == root else ([root.name], [])
     formats = {path: scan_format(folder, path) for path in paths}
-    files, problems = _series(folder, formats, identities, progress)
+    dicom_paths = [path for path, format in formats.items() if format == DICOM]
+    files, problems = find_series(folder, dicom_paths, identities, progress)
     description = _description(folder, paths, skipped)
     readable = _readable(folder, formats, skipped, {problem.path for problem in skipped})
     named = list(_named(folder, {path: formats[path] or "" for path in readable}, identities))
@@ -64,17 +66,6 @@ def scan_format(folder: Path, path: str) -> str | None:
             return DICOM if file.read(132)[128:] == b"DICM" else None
     except OSError:
         return None
-
-
-def _series(
-    folder: Path, formats: dict[str, str | None], identities: Identities, progress: Progress
-) -> tuple[list[NamedFile], list[Problem]]:
-    paths = [path for path, format in formats.items() if format == DICOM]
-    if not paths:
-        return [], []
-    from labelpond.segmentation.reading.series import find_series  # pydicom is slow to load
-
-    return find_series(folder, paths, identities, progress)
 
 
 def _description(folder: Path, paths: list[str], skipped: list[Problem]) -> channels.Description:

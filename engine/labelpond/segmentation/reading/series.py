@@ -148,9 +148,8 @@ def _common_folder(study: list[Series]) -> PurePosixPath:
 
 
 def _source(series: Series, identities: Identities, problems: list[Problem]) -> Source | None:
-    label = f"{identities.redact(series.folder)} (series {series.number})".replace(
-        " )", ")"
-    ).strip()
+    name = f"series {series.number}" if series.number else "series"
+    label = f"{identities.redact(series.folder)} ({name})".strip()
     try:
         if series.is_scout:
             raise InputError("A localiser is not a structural scan.")

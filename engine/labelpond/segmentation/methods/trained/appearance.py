@@ -1,6 +1,6 @@
 """What a voxel and its surroundings look like, before anything has been located."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from labelpond.segmentation.methods.trained.filters import LocalMean, highest_near, lowest_near
 from labelpond.segmentation.methods.trained.untrained import untrained_maps
 from labelpond.segmentation.methods.trained.view import View
+from labelpond.segmentation.mirror import Mirror
 from labelpond.segmentation.mixture.fitting import MixtureFit, SflaEm
 
 SCALES_MM = (2, 4, 8)
@@ -24,7 +25,7 @@ def appearance_maps(view: View, seed: int) -> list[Map]:
     """One map on the working grid a feature."""
     spacing_mm, cover = view.grid.spacing_mm, view.cover
     means = [LocalMean(cover, sigma_mm, spacing_mm) for sigma_mm in SCALES_MM]
-    mirror = _mirror(view)
+    mirror = Mirror.of(view.depth > 0, view.grid)
     right, front, top = _coordinates(view)
     maps = [view.depth, np.abs(right)]
     for score in view.scores:
@@ -56,7 +57,7 @@ def posteriors(fit: MixtureFit, score: Map) -> np.ndarray:
 
 
 def _surroundings(
-    score: Map, means: list[LocalMean], mirror: Callable[[Map], Map], spacing_mm: np.ndarray
+    score: Map, means: list[LocalMean], mirror: Mirror, spacing_mm: np.ndarray
 ) -> Iterator[Map]:
     near, middle, far = (mean.of(score) for mean in means)
     yield from (near, middle, far)
@@ -81,11 +82,3 @@ def _coordinates(view: View) -> Iterator[Map]:
         along = sum(map(np.multiply, direction, voxels), np.zeros(1)).astype(np.float32)
         inside = along[view.depth > 0]
         yield (along - inside.mean()) / max(inside.std(), 1)
-
-
-def _mirror(view: View) -> Callable[[Map], Map]:
-    """Swaps left and right about the brain's middle."""
-    axis = int(np.abs(view.grid.affine[0, :3] / view.grid.spacing_mm).argmax())
-    steps = np.arange(view.depth.shape[axis])
-    middle = np.average(steps, weights=(view.depth > 0).sum(axis=tuple({0, 1, 2} - {axis})))
-    return lambda data: data.take(round(2 * middle) - steps, axis, mode="clip")

@@ -21,6 +21,7 @@ from labelpond.segmentation.methods.trained.method import ADJUSTABLE, Trained
 from labelpond.segmentation.methods.trained.outline import classes_within, outline
 from labelpond.segmentation.methods.trained.trees import Trees
 from labelpond.segmentation.methods.trained.view import View, view_of
+from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND
 from labelpond.segmentation.regions import Regions, built_in_regions
 from labelpond.segmentation.volume import Volume
 from labelpond.settings import changed_settings
@@ -29,7 +30,6 @@ FORMAT = "segmentation model"
 VERSION = 1  # also of the features, which the trees know by their order alone
 POINTS_AT_ONCE = 50_000
 
-NOTHING_FOUND = "No lesion was found."
 TAKEN_FOR = "“{}” is taken for the model's “{}”."
 SEEN = "The model was trained on this scan, so its scores here are too good."
 

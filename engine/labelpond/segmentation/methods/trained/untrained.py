@@ -39,9 +39,7 @@ def _distance_mm(lesion: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
 
 def _evidence(view: View, distance_mm: np.ndarray) -> list[np.ndarray]:
     space, lesion = _workspace(view), distance_mm < 0
-    healthy = space.brain & (distance_mm > TUMOUR.band_mm)
-    if 4 * healthy.sum() < space.brain.sum():  # a cropped region, with too little to go by
-        healthy = space.brain
+    healthy = space.healthy(distance_mm <= TUMOUR.band_mm)
     score = space.score(healthy, TUMOUR.bias_degree, TUMOUR.t2_weight)
     detail = space.detail(score, TUMOUR.symmetry)
     level = max(np.median(detail[lesion]), LEAST_LEVEL) if lesion.any() else USUAL_LEVEL

@@ -17,11 +17,11 @@ from labelpond.segmentation.grids import (
     crop,
     with_spacing,
 )
+from labelpond.segmentation.methods.tumour.evidence import DEVIATIONS_PER_MAD
 from labelpond.segmentation.volume import Volume
 
 WORKING_MM = 2.0
 MARGIN_MM = 8.0  # beside a skull the brain's outline is rough, so look this far beyond it
-DEVIATIONS_PER_MAD = 1.4826
 EXTREME = 12.0  # deviations
 
 

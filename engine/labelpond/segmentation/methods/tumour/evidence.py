@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from labelpond.errors import InputError
 from labelpond.segmentation.bias import bias_field
-from labelpond.segmentation.brain import fill_holes, foreground
+from labelpond.segmentation.brain import fill_holes, foreground, framed
 from labelpond.segmentation.grids import (
     average_onto,
     bounding_box,
@@ -17,6 +17,7 @@ from labelpond.segmentation.grids import (
     smooth_within,
     within,
 )
+from labelpond.segmentation.mirror import Mirror
 from labelpond.segmentation.volume import Volume
 
 WORKING_MM = 2.0
@@ -44,22 +45,21 @@ class Workspace:
         grid = coarser_grid(scan, WORKING_MM)
         data = _averaged(scan, inside, grid)
         brain = ~np.isnan(data)
-        margins = [(int(size > 2),) * 2 for size in brain.shape]
-        rim = within(
-            np.pad(~fill_holes(brain), margins, constant_values=True), RIM_MM, grid.spacing_mm
-        )
-        rim = rim[
-            tuple(slice(m, size + m) for size, (m, _) in zip(brain.shape, margins, strict=True))
-        ]
         moved = {name: _averaged(one, foreground(one.data), grid) for name, one in others.items()}
         for name, values in moved.items():
             if np.isnan(values[brain]).all():
                 raise InputError(f"The {name} scan is blank, or does not overlap the FLAIR scan.")
-        return cls(replace(grid, data=np.nan_to_num(data)), brain, brain & ~rim, moved)
+        deep = brain & ~_rim(brain, grid.spacing_mm)
+        return cls(replace(grid, data=np.nan_to_num(data)), brain, deep, moved)
 
     @property
     def spacing_mm(self) -> np.ndarray:
         return self.grid.spacing_mm
+
+    def healthy(self, suspect: np.ndarray) -> np.ndarray:
+        """The rest of the brain, or all of it in a cropped region with too little left to go by."""
+        rest = self.brain & ~suspect
+        return self.brain if 4 * rest.sum() < self.brain.sum() else rest
 
     def score(self, healthy: np.ndarray, bias_degree: int, t2_weight: float) -> np.ndarray:
         """FLAIR's, and T2's as far as FLAIR agrees: what is bright on T2 alone is fluid."""
@@ -95,14 +95,15 @@ class Workspace:
         return smooth_within(excess, self.brain, NOISE_MM / self.spacing_mm)
 
     def _mirrored(self, data: np.ndarray) -> np.ndarray:
-        """Left and right swapped about the brain's middle; zeros for a single sagittal slice."""
-        axis = int(np.abs(self.grid.affine[0, :3] / self.spacing_mm).argmax())
-        size = data.shape[axis]
-        if size == 1:
-            return np.zeros_like(data)
-        areas = self.brain.sum(axis=tuple({0, 1, 2} - {axis}))
-        middle = np.average(np.arange(size), weights=areas)
-        return data.take(round(2 * middle) - np.arange(size), axis, mode="clip")
+        """Zeros for a single sagittal slice, which has no opposite side."""
+        mirror = Mirror.of(self.brain, self.grid)
+        return mirror(data) if len(mirror.opposite) > 1 else np.zeros_like(data)
+
+
+def _rim(brain: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
+    """All that is near the brain's outer surface, which includes where the grid cuts it off."""
+    outside, inner = framed(~fill_holes(brain))
+    return within(outside, RIM_MM, spacing_mm)[inner]
 
 
 def _averaged(scan: Volume, inside: np.ndarray, grid: Volume) -> np.ndarray:

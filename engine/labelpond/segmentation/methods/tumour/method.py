@@ -103,9 +103,7 @@ class Tumour(BrainMethod):
         first = locating.find_candidates(space.suspicion(score, self.symmetry), *rules)
         if not (hint or first.any()):
             return _Located(first, space.brain, score, space.brain)
-        healthy = space.brain & ~within(first, self.band_mm, space.spacing_mm)
-        if 4 * healthy.sum() < space.brain.sum():  # a cropped region, with too little to go by
-            healthy = space.brain
+        healthy = space.healthy(within(first, self.band_mm, space.spacing_mm))
         score = space.score(healthy, self.bias_degree, self.t2_weight)
         # Now that there is a tumour, it may cross the midline and face itself.
         suspicion = space.suspicion(score, self.symmetry, HEALTHY_BELOW)

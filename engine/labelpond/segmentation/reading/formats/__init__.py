@@ -47,7 +47,7 @@ def named_errors(source: Source) -> Iterator[None]:
 
 @contextmanager
 def _reader(source: Source) -> Iterator[ModuleType]:
-    """Imported on demand, since ITK and pydicom take longer to load than a scan."""
+    """Imported on demand, since ITK takes longer to load than a scan."""
     reader = importlib.import_module(f"{__name__}.{source.format}")
     with named_errors(source):
         try:
