@@ -62,7 +62,7 @@ def test_utf8_names_that_are_not_declared(zipped, out):
     "name", ["../x.jpg", "a/../../x.jpg", "..\\x.jpg", "C:\\x.jpg", "{}/x.jpg"]
 )
 def test_a_path_that_leads_outside_is_refused_before_any_write(zipped, out, tmp_path, name):
-    with pytest.raises(InputError, match=r"outside it: .*x\.jpg"):
+    with pytest.raises(InputError, match=r"outside it\. .*x\.jpg"):
         unpack(zipped({"fine.jpg": "1", name.format(tmp_path): "2"}), out)
     assert list_files(tmp_path) == ["upload"]
 
@@ -70,7 +70,7 @@ def test_a_path_that_leads_outside_is_refused_before_any_write(zipped, out, tmp_
 def test_a_link_is_refused(zipped, out):
     link = ZipInfo("link.jpg")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
-    with pytest.raises(InputError, match=r"link, 'link\.jpg'"):
+    with pytest.raises(InputError, match=r"link\. .*'link\.jpg'"):
         unpack(zipped({link: "other.jpg"}), out)
 
 

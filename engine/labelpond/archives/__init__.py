@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from labelpond.archives import tars, zips
-from labelpond.archives.members import safe_name
+from labelpond.archives.members import RefusedMember, safe_name
 from labelpond.errors import InputError, Problem
 from labelpond.limits import limits
 from labelpond.progress import Progress, unreported
 
-__all__ = ["is_archive", "safe_name", "unpack"]
+__all__ = ["RefusedMember", "is_archive", "safe_name", "unpack"]
 
 DOCUMENTS = (".xlsx", ".xlsm", ".ods", ".docx", ".pptx", ".npz")  # which are zips inside
 

@@ -15,25 +15,37 @@ ALWAYS_UNPACKED_BYTES = 1 << 30
 DEEPEST_FOLDER = 64
 
 
+class RefusedMember(InputError):
+    """`cause` leaves out the member's name, which may be a patient's."""
+
+    def __init__(self, cause: str, name: str) -> None:
+        super().__init__(f"{cause} At fault: {name[:200]!r}.")
+        self.cause = cause
+
+
 def safe_name(path: str) -> str:
     """A relative POSIX path that stays inside whatever folder it is joined to."""
     name = path.replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if ".." in parts or re.match(r"/|[A-Za-z]:/", name) or "\0" in name:
-        raise InputError(f"The upload holds a path that leads outside it: {name!r}.")
+        raise RefusedMember("The upload holds a path that leads outside it.", name)
     if len(parts) > DEEPEST_FOLDER:
-        raise InputError(f"The upload nests more than {DEEPEST_FOLDER} folders: {name[:80]!r}.")
+        raise RefusedMember(f"The upload nests more than {DEEPEST_FOLDER} folders.", name)
     return "/".join(parts)
 
 
 def link_refused(name: str) -> InputError:
-    return InputError(f"The archive holds a link, {name!r}. Pack the file itself instead.")
+    return RefusedMember("The archive holds a link. Pack the file itself instead.", name)
 
 
 def check_expansion(unpacked: int, packed: int, largest: str) -> None:
-    if unpacked > ALWAYS_UNPACKED_BYTES:
-        found = f"The archive expands {unpacked / packed:,.0f} times, with {largest!r}"
-        limits().check("expansion", unpacked / packed, found)
+    if unpacked <= ALWAYS_UNPACKED_BYTES:
+        return
+    ratio = unpacked / packed
+    try:
+        limits().check("expansion", ratio, f"The archive expands {ratio:,.0f} times")
+    except InputError as error:
+        raise RefusedMember(str(error), largest) from None
 
 
 def check_disk(needed: int, folder: Path) -> None:

@@ -87,7 +87,7 @@ def _accepted_members(zipped: ZipFile) -> list[tuple[str, ZipInfo]]:
         if stat.S_ISLNK(member.external_attr >> 16):
             raise members.link_refused(name)
         if member.flag_bits & ENCRYPTED:
-            raise InputError(f"{name!r} is protected by a password. Zip it again without one.")
+            raise InputError("The zip is protected by a password. Zip it again without one.")
     return accepted
 
 

@@ -60,7 +60,7 @@ def added(sent):
 
     def send(files, dataset=None, **choices):
         imported = sent(files, dataset, preview=False, **choices)
-        assert imported.job.is_done, imported.failure
+        assert imported.job.is_done, imported.failure_for(imported.created_by)
         return Dataset.objects.get(pk=imported.dataset_id)
 
     return send

@@ -48,7 +48,7 @@ def test_a_file_that_is_no_archive_fails_with_the_reason(project, owner, finish_
     import_archive(dataset, tmp_path / "notes", "notes.zip", owner)
     finish_jobs()
     assert dataset.imports.get().job.state == State.FAILED
-    assert "zip" in dataset.imports.get().failure
+    assert "zip" in dataset.imports.get().failure_for(owner)
     assert dataset.current is None
 
 

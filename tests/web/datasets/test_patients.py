@@ -12,6 +12,8 @@ from django.urls import reverse
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.steps import scans as scan_steps
+from labelpond_web.projects.accounts import create_token
+from labelpond_web.projects.models import Role
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model
 
@@ -70,12 +72,35 @@ def test_dicom_identifiers_reach_no_table_page_log_or_file(
     assert not re.findall("surname|id90210|1970-?01-?31", str(seen), re.IGNORECASE)
 
 
+@pytest.fixture
+def refused():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("/export/Othername/1.dcm", dicom_slice(0))
+    return {"more.zip": content.getvalue()}
+
+
+def test_only_its_sender_is_told_which_member_got_an_archive_refused(client, sent, refused, member):
+    imported = sent(refused)
+    assert "Othername" in client.get(imported.get_absolute_url()).text
+    client.force_login(editor := member(Role.EDITOR))
+    bearer = {"Authorization": f"Bearer {create_token(editor, 'script')}"}
+    for url in (imported.get_absolute_url(), reverse("api:get_import", args=[imported.pk])):
+        text = client.get(url, headers=bearer).text
+        assert "could not be unpacked" in text
+        assert "Othername" not in text + database()
+
+
+def test_the_report_names_no_member_of_a_refused_archive(added, dicom, refused):
+    assert added(dicom | refused).last_import.problems.filter(reason__contains="outside").exists()
+    assert "Othername" not in database()
+
+
 def test_an_unforeseen_error_quotes_no_name(sent, dicom, monkeypatch, caplog):
     def fail(files, folder):
         raise ValueError(files.sources["flair"].path)
 
     monkeypatch.setattr(scan_steps, "store_case", fail)
-    assert "ValueError" in sent(dicom, preview=False).failure
+    assert "ValueError" in sent(dicom, preview=False).job.error
     assert "Traceback" in caplog.text
     assert "surname" not in (caplog.text + database()).casefold()
 

@@ -115,7 +115,8 @@ def test_an_unfinished_upload_can_be_discarded(signed_in, begin, project, stored
     assert not stored_files()
 
 
-def test_a_damaged_archive_among_other_files_is_named(added, sent, picture):
+def test_a_damaged_archive_among_other_files_is_named(owner, added, sent, picture):
     dataset = added({"a.jpg": picture(0), "old.zip": b"PK cut short"})
     assert dataset.last_import.problems.get().path == "old.zip"
-    assert "images.zip was skipped" in sent({"images.zip": b"PK", "labels.csv": b"a,b"}).failure
+    refused = sent({"images.zip": b"PK", "labels.csv": b"a,b"})
+    assert "images.zip was skipped" in refused.failure_for(owner)

@@ -54,7 +54,7 @@ def test_a_different_photo_of_the_same_name_replaces_only_on_request(
 
 def test_a_failed_addition_leaves_the_dataset_as_it_was(signed_in, first, sent):
     imported = sent({"junk.jpg": b"broken"}, first, preview=False)
-    assert imported.failure == "None of the photos could be read."
+    assert imported.job.error == "None of the photos could be read."
     signed_in.post(reverse("discard-import", args=[imported.pk]))
     assert (first.versions.count(), first.imports.count()) == (1, 1)
 

@@ -52,6 +52,10 @@ class ImportOut(Schema):
     summary: dict[str, Any] = Field(description="How the files were read, during the preview.")
     dataset_id: int | None
 
+    @staticmethod
+    def resolve_failure(imported: Import, context: dict[str, Any]) -> str:
+        return imported.failure_for(context["request"].user)
+
 
 def _destination(request: Request, pk: int, body: Destination) -> tuple[Project, Dataset | None]:
     project = reach(request.user, Project, Role.EDITOR, pk=pk)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from labelpond.archives import unpack
+from labelpond.archives import RefusedMember, unpack
 from labelpond.errors import InputError, Problem
 from labelpond.files import is_junk
 from labelpond.progress import Progress, between
@@ -60,5 +60,6 @@ def _unpack_beside(folder: Path, name: str, stem: str, progress: Progress) -> li
         problems = unpack(folder / name, folder / stem, progress)
     except InputError as error:
         shutil.rmtree(folder / stem, ignore_errors=True)
-        return [Problem(name, str(error))]
+        # This goes into the report, and no header has been read to say which names to hide.
+        return [Problem(name, error.cause if isinstance(error, RefusedMember) else str(error))]
     return [Problem(f"{stem}/{problem.path}", problem.reason) for problem in problems]

@@ -77,11 +77,12 @@ class Import(HasJob):
     def is_in_preview(self) -> bool:
         return self.stage == Stage.READING and self.job.is_done and bool(self.summary)
 
-    @property
-    def failure(self) -> str:
-        """The job's error, in full where the database may only hold a summary."""
+    def failure_for(self, user: User) -> str:
+        """The job's error. Only the sender gets a refusal's reason, which may quote a name."""
         summary, reason = self.staging.read("refusal", (None, None))
-        return reason if summary == self.job.error else self.job.error
+        if summary != self.job.error:
+            return self.job.error
+        return reason if user == self.created_by else f"{summary} Only their sender is shown why."
 
 
 class Finding(models.TextChoices):

@@ -32,7 +32,7 @@ def unpack_upload(work: Work) -> Publish:
         else:
             problems = unpack(staging.stream, files, work.progress)
     except InputError as error:
-        raise _refusal(staging, str(error), "The upload could not be unpacked.") from None
+        raise _refusal(staging, str(error), "The files could not be unpacked.") from None
     checksum = sha256_of(staging.stream) if len(entries) < 2 else ""
     work.then(imports.READ)
 

@@ -37,6 +37,7 @@ def page(request: Request, import_id: int) -> HttpResponse:
             else:
                 return redirect(request.get_full_path())
     if not imported.is_in_preview:
+        context["failure"] = imported.failure_for(request.user)
         return TemplateResponse(request, "datasets/preview/progress.html", context)
     kind = imported.summary["kind"]
     context |= (_photos if kind == Kind.PHOTOS else _scans)(request, imported)
