@@ -29,6 +29,12 @@ def test_an_expired_invitation_does_not_work(client, project, owner):
     assert sign_up(client, secret, "late") == 404
 
 
+def test_a_disabled_owners_links_stop_working(client, project, owner):
+    secret = invite(project, owner, Role.OWNER)
+    User.objects.update(is_active=False)
+    assert sign_up(client, secret, "returning") == 404
+
+
 def test_a_removed_owners_links_stop_working(client, project, owner, member):
     successor = member(Role.EDITOR)
     secret = invite(project, owner, Role.OWNER)

@@ -62,7 +62,9 @@ def revoke_invitation(request: Request, invitation_id: int) -> HttpResponse:
 
 @login_not_required
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    invitation = get_object_or_404(Invitation, digest=digest_of(secret), expires__gt=Now())
+    # A disabled account must not come back as a new one, through a link of its own.
+    valid = Invitation.objects.filter(expires__gt=Now(), created_by__is_active=True)
+    invitation = get_object_or_404(valid, digest=digest_of(secret))
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if request.method == "POST" and request.user.is_authenticated:
         services.join(invitation, request.user)
