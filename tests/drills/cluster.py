@@ -17,9 +17,8 @@ import psycopg
 LABELPOND = Path(sys.executable).with_name("labelpond")
 TAKEOVER_SECONDS = 6
 MAKE_OWNER = """
-import django
-from labelpond_web.startup import use_settings
-use_settings(); django.setup()
+from labelpond_web.startup import load_site
+load_site()
 from django.contrib.auth.models import User
 from labelpond_web.projects.accounts import create_token
 print(create_token(User.objects.create_user("owner"), "drill"))

@@ -1,12 +1,14 @@
 """Django's settings. What differs between installations comes from the environment."""
 
 import os
+import re
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 
+from labelpond.errors import InputError
 from labelpond.home import home_folder
 from labelpond_web.startup import secret_key
 
@@ -17,8 +19,10 @@ DEBUG = os.environ.get("LABELPOND_DEBUG") == "1"
 # The address that users type, where that is not the one the server listens on.
 PUBLIC_URL = os.environ.get("LABELPOND_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += filter(None, os.environ.get("LABELPOND_ALLOWED_HOSTS", "").split(","))
+ALLOWED_HOSTS += os.environ.get("LABELPOND_ALLOWED_HOSTS", "").replace(",", " ").split()
 if PUBLIC_URL:
+    if not re.fullmatch("https?://[^/]+", PUBLIC_URL):
+        raise InputError("LABELPOND_URL must be like https://labelpond.example.org, with no path.")
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 BEHIND_PROXY = PUBLIC_URL.startswith("https:")

@@ -3,8 +3,8 @@
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
-from labelpond_web.startup import use_settings
+from labelpond_web.startup import load_site
 
-use_settings()
+load_site()
 application = get_wsgi_application()
 reverse("home")  # imports every view once, before the server forks

@@ -2,13 +2,12 @@
 
 import warnings
 
-import django
 from celery import Task
 from celery.exceptions import SecurityWarning
 from celery.signals import worker_process_init
 from django.db import close_old_connections
 
-from labelpond_web.startup import use_settings
+from labelpond_web.startup import load_site, use_settings
 
 # It recommends a Celery option that `labelpond` lacks, and buries the owner's link.
 warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
@@ -19,9 +18,9 @@ from labelpond_web.jobs.broker import WORK_TASK, app  # noqa: E402
 
 
 @worker_process_init.connect
-def load_site(**_: object) -> None:
+def prepare_slot(**_: object) -> None:
     """In the slots only: their parent just passes messages on, and needs no engine."""
-    django.setup()
+    load_site()
 
 
 @app.task(name=WORK_TASK, bind=True)

@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.core.management import call_command
 
 from labelpond.errors import InputError
 from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import store
+from labelpond_web.operations.audit import audit
 from labelpond_web.operations.backup import back_up, restore
 from labelpond_web.reviews.comments import add_comment
 from labelpond_web.reviews.signoff import content_hash
@@ -16,9 +18,9 @@ from labelpond_web.runs.services import launch
 from tests.servers import team_environment
 
 SHOW_PAGES = """
-import json, sys, django
-from labelpond_web.startup import use_settings
-use_settings(); django.setup()
+import json, sys
+from labelpond_web.startup import load_site
+load_site()
 from django.contrib.auth.models import User
 from django.test import Client
 from labelpond_web.jobs.runner import run_next
@@ -71,6 +73,27 @@ def test_a_deletion_during_a_backup_leaves_it_consistent(photos, finish_jobs, tm
     assert back_up(tmp_path / "backup", delete_once) == []
     assert not list((tmp_path / "backup" / "content").iterdir())
     assert len((tmp_path / "backup/tables/datasets.photo.jsonl").read_text().splitlines()) == 1
+
+
+def test_a_damaged_file_does_not_cost_the_rest_of_a_backup(photos, settings, tmp_path):
+    thumbnail = photos.photos.first().thumbnail
+    store.path_of(thumbnail).write_bytes(b"rot")
+    back_up(tmp_path / "backup")
+    (tmp_path / "backup" / "content" / ".DS_Store").touch()
+    call_command("flush", interactive=False)
+    settings.HOME = tmp_path / "restored"
+    with pytest.raises(InputError, match="0 are missing and 1 damaged"):
+        restore(tmp_path / "backup")
+    assert photos.photos.count() == 60
+    assert audit().damaged == [store.path_of(thumbnail)]
+
+
+def test_a_restore_spares_files_that_are_newer_than_the_backup(imported, scenes, tmp_path):
+    back_up(tmp_path / "backup")
+    imported(scenes, "photos")
+    call_command("flush", interactive=False)
+    with pytest.raises(InputError, match="is in use"):
+        restore(tmp_path / "backup")
 
 
 def test_nothing_is_overwritten(project, tmp_path):

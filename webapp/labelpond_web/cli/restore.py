@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from labelpond_web.cli.site import open_site
+from labelpond_web.cli.site import connect
 from labelpond_web.cli.terminal import stage_bars
 
 
@@ -12,7 +12,7 @@ from labelpond_web.cli.terminal import stage_bars
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
     """Load the backup in FOLDER into a new installation, on either database."""
-    open_site()
+    connect()
     from labelpond_web.operations.backup import restore
 
     with stage_bars() as start:

@@ -5,9 +5,12 @@ import socket
 
 import click
 from django.conf import settings
+from django.core.management import call_command
 
 from labelpond.errors import InputError
-from labelpond_web.cli.site import open_site, slots_option
+from labelpond_web.cli.site import address_file, open_site, slots_option
+
+EVERYWHERE = ("0.0.0.0", "::")
 
 
 @click.command("serve")
@@ -18,22 +21,32 @@ from labelpond_web.cli.site import open_site, slots_option
 def command(host: str, port: int, worker: bool, slots: int | None) -> None:
     """Migrate the database, then run the web server and its workers until Ctrl-C."""
     listener = _listen(host, port)
-    everywhere = host in ("0.0.0.0", "::")
-    name = "localhost" if everywhere else f"[{host}]" if ":" in host else host
-    answers_to = "*" if everywhere and not os.environ.get("LABELPOND_URL") else name
-    os.environ.setdefault("LABELPOND_ALLOWED_HOSTS", answers_to)
-    open_site(migrate=True)
+    name = "localhost" if host in EVERYWHERE else f"[{host}]" if ":" in host else host
+    _answer_to(name, everywhere=host in EVERYWHERE)
+    open_site(migrated=False)
     from labelpond_web.jobs import supervisor
+    from labelpond_web.operations.database import claim_store
     from labelpond_web.projects.setup import setup_path
 
+    call_command("migrate", verbosity=0, skip_checks=True)
+    claim_store()
+    address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
+    address_file().write_text(address)
+
     def announce() -> None:
-        address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
         click.echo(f"Labelpond is at {address}/ (Ctrl-C stops it). Its data is in {settings.HOME}")
         if path := setup_path():
             click.echo(f"Create the owner's account with this one-time link:\n{address}{path}")
 
     services = [supervisor.web_server(listener), *(supervisor.workers(slots) if worker else [])]
     supervisor.supervise(services, announce)
+
+
+def _answer_to(name: str, *, everywhere: bool) -> None:
+    """Through the environment, which the web server inherits."""
+    further = os.environ.get("LABELPOND_ALLOWED_HOSTS", "")
+    any_name = everywhere and not (further or os.environ.get("LABELPOND_URL"))
+    os.environ["LABELPOND_ALLOWED_HOSTS"] = "*" if any_name else f"{name},{further}"
 
 
 def _listen(host: str, port: int) -> socket.socket:

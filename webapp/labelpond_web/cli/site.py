@@ -1,12 +1,13 @@
 """For the commands that need the database."""
 
+from pathlib import Path
+
 import click
-import django
-from django.core.management import call_command
 from django.db import OperationalError, connection
 
 from labelpond.errors import InputError
-from labelpond_web.startup import use_settings
+from labelpond.home import home_folder
+from labelpond_web.startup import load_site
 
 slots_option = click.option(
     "--slots",
@@ -16,13 +17,25 @@ slots_option = click.option(
 )
 
 
-def open_site(*, migrate: bool = False) -> None:
+def connect() -> None:
     """Models can be imported only after this, so commands import their services late."""
-    use_settings()
-    django.setup()
+    load_site()
     try:
         connection.ensure_connection()
     except OperationalError as error:
         raise InputError(f"Cannot open the database: {str(error).splitlines()[0]}") from error
-    if migrate:
-        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def open_site(*, migrated: bool = True) -> None:
+    """Connect to the database of LABELPOND_HOME's files. If `migrated`, it must be up to date."""
+    connect()
+    from labelpond_web.operations import database
+
+    database.check_owns_store()
+    if migrated:
+        database.check_migrated()
+
+
+def address_file() -> Path:
+    """Holds where `labelpond serve` last listened."""
+    return home_folder() / "address"

@@ -12,7 +12,7 @@ from labelpond_web.cli.site import open_site, slots_option
 @click.option("--check", is_flag=True, help="Only fail if this machine has no live worker.")
 def command(slots: int | None, check: bool) -> None:
     """Work for a server that has the same DATABASE_URL, REDIS_URL and LABELPOND_HOME."""
-    open_site()
+    open_site(migrated=check)  # a worker may start before its server
     from labelpond_web.jobs import supervisor
     from labelpond_web.jobs.models import Worker
 

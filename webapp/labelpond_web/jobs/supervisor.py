@@ -8,7 +8,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from http.client import HTTPConnection
 from threading import Event
 
 import joblib
@@ -23,6 +25,7 @@ from labelpond_web.jobs.sweep import sweep
 from labelpond_web.jobs.watchdog import Watchdog
 
 STOP_SECONDS = 5
+HEAD_START_SECONDS = 10
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 logger = logging.getLogger(__name__)
@@ -33,7 +36,7 @@ class Service:
     name: str
     arguments: Sequence[str]  # after `python -m`
     environment: dict[str, str] = field(default_factory=dict)
-    sockets: Sequence[int] = ()
+    listener: socket.socket | None = None
     worker: Worker | None = None
 
     def start(self) -> subprocess.Popen[bytes]:
@@ -42,7 +45,7 @@ class Service:
         return subprocess.Popen(
             command,
             env=os.environ | self.environment,
-            pass_fds=self.sockets,
+            pass_fds=[self.listener.fileno()] if self.listener else [],
             stdout=subprocess.DEVNULL,  # only banners: logs go to stderr
             # Ctrl-C reaches children too, and one that is still starting would print a traceback.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
@@ -55,7 +58,7 @@ def web_server(listener: socket.socket) -> Service:
         "--preload --graceful-timeout 2 --no-control-socket --log-level warning"
     )
     threads = dict.fromkeys(THREAD_LIMITS, "1")
-    return Service("web server", command.split(), threads, [listener.fileno()])
+    return Service("web server", command.split(), threads, listener)
 
 
 def workers(slots: int | None) -> list[Service]:
@@ -108,8 +111,12 @@ def supervise(services: Sequence[Service], on_start: Callable[[], None]) -> None
     stopping = Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
-    running = [Running(service) for service in services]
+    running = []
     try:
+        for service in services:
+            running.append(Running(service))
+            if service.listener:  # or the workers' start would slow the first page down
+                _await_answer(service.listener)
         on_start()
         while not stopping.is_set():
             for each in running:
@@ -120,6 +127,13 @@ def supervise(services: Sequence[Service], on_start: Callable[[], None]) -> None
         _stop([each.process for each in running])
         for service in services:
             _with_database(_retire, service.name)
+
+
+def _await_answer(listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    with suppress(OSError), closing(HTTPConnection(host, port, HEAD_START_SECONDS)) as server:
+        server.request("GET", "/healthz", headers={"Host": "localhost"})
+        server.getresponse()
 
 
 def _retire(name: str) -> None:

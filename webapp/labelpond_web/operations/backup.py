@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -19,6 +18,7 @@ from labelpond_web.datasets.models import Import, Stage, Upload
 from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Job, State
 from labelpond_web.operations.audit import is_intact
+from labelpond_web.operations.database import claim_store, has_accounts
 from labelpond_web.operations.dump import read_tables, snapshot, write_tables
 
 FORMAT_VERSION = 1
@@ -28,10 +28,7 @@ def back_up(folder: Path, progress: Progress = unreported) -> list[str]:
     """Safe while the site is in use. Returns the keys of files that the store had already lost."""
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty. Name a new folder.")
-    executor = MigrationExecutor(connection)
-    migrations = executor.loader.graph.leaf_nodes()
-    if executor.migration_plan(migrations):
-        raise InputError("The database is new or out of date. Start `labelpond serve` once first.")
+    migrations = MigrationExecutor(connection).loader.graph.leaf_nodes()
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f"{folder.name}.partial-", dir=folder.parent) as name:
         draft = Path(name) / "backup"
@@ -72,9 +69,10 @@ def restore(folder: Path, progress: Progress = unreported) -> None:
     then = [(app, name) for app, name in manifest["migrations"]]
     if not set(then) <= executor.loader.graph.nodes.keys():
         raise InputError("This backup is from a newer Labelpond. Upgrade to restore it.")
-    if User._meta.db_table in connection.introspection.table_names() and User.objects.exists():
+    files = sorted((folder / "content").glob("[0-9a-f]*"))  # not a file manager's own
+    if has_accounts() or set(store.stored_keys()) - {file.name for file in files}:
         raise InputError("This installation is in use. Restore into a new folder and database.")
-    _restore_files(sorted((folder / "content").iterdir()), progress)
+    damaged = _restore_files(files, progress)
     # A server that was started once has made its tables, perhaps in a later shape.
     executor.migrate([(app, None) for app in executor.loader.migrated_apps])
     MigrationExecutor(connection).migrate(then)
@@ -82,9 +80,12 @@ def restore(folder: Path, progress: Progress = unreported) -> None:
         read_tables(executor.loader.project_state(then).apps, folder / "tables")
     call_command("migrate", verbosity=0, skip_checks=True)
     _settle_unfinished_work()
-    if absent := store.referenced_keys() - set(store.stored_keys()) - set(manifest["lost"]):
+    claim_store()
+    absent = store.referenced_keys() - set(store.stored_keys()) - set(manifest["lost"])
+    if absent or damaged:
         raise InputError(
-            f"Restored, but the backup lacks {len(absent)} files. See `labelpond audit`."
+            f"Restored, but of the backup's files {len(absent)} are missing and {damaged} damaged. "
+            "See `labelpond audit`."
         )
 
 
@@ -106,10 +107,11 @@ def _manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def _restore_files(files: list[Path], progress: Progress) -> None:
+def _restore_files(files: list[Path], progress: Progress) -> int:
+    """Returns how many are damaged. One such file must not cost all the rest."""
+    damaged = 0
     for done, file in enumerate(files, start=1):
-        if not is_intact(file):
-            raise InputError(f"The backup is damaged: {file} does not match its hash.")
         store.path_of(file.name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, store.path_of(file.name))
+        damaged += not is_intact(shutil.copyfile(file, store.path_of(file.name)))
         progress(done / len(files))
+    return damaged
