@@ -5,11 +5,10 @@ import numpy as np
 from labelpond.annotation.prediction import Gallery, Prediction
 
 
-def ranked_last(scores: np.ndarray) -> np.ndarray:
-    """Each NaN becomes a score below all the others."""
-    missing = np.isnan(scores)
-    lowest = np.min(scores, where=~missing, initial=np.inf)
-    return np.where(missing, 0 if lowest > 0 else 2 * lowest - 1, scores).astype(scores.dtype)
+def rank_last(scores: np.ndarray) -> None:
+    """Replaces each NaN by a score below all the others."""
+    lowest = np.fmin.reduce(scores, axis=None, initial=np.inf)
+    scores[np.isnan(scores)] = 0 if lowest > 0 else 2 * lowest - 1
 
 
 def take_rows(prediction: Prediction, rows: np.ndarray) -> Prediction:
@@ -17,7 +16,8 @@ def take_rows(prediction: Prediction, rows: np.ndarray) -> Prediction:
     scores, decided = prediction.scores[rows], prediction.decided[rows]
     if (failed := rows < 0).any():
         scores[failed], decided[failed] = np.nan, False
-        return Prediction(prediction.concepts, ranked_last(scores), decided)
+        rank_last(scores)
+        return Prediction(prediction.concepts, scores, decided)
     galleries = tuple(
         Gallery(each.title, each.rows[rows], each.distances[rows], each.weights[rows])
         for each in prediction.galleries

@@ -69,6 +69,22 @@ def test_scores_that_single_precision_would_tie_keep_their_order(read):
     assert average_precision_score([1, 0, 0], found.prediction.scores[:, 0]) == 1
 
 
+@pytest.mark.parametrize("layout", ["wide", "long"])
+def test_a_table_of_many_batches_is_read_whole(tmp_path, layout):
+    scores = np.random.default_rng(0).random((401, 31), np.float32)
+    photos, concepts = [f"{n}.jpg" for n in range(401)], tuple(f"word {n}" for n in range(31))
+    write_scores(path := tmp_path / "file", photos, Prediction(concepts, scores, scores > 0.5))
+    if layout == "long":
+        lines = (f"{photos[p]},{concepts[c]},{x}" for (c, p), x in np.ndenumerate(scores.T))
+        path.write_text("\n".join(["image,concept,score", *lines]))
+    found = read_scores(path, photos, concepts).prediction.scores
+    assert found.dtype == np.float32
+    assert np.array_equal(found, scores)
+    path.write_text(path.read_text() + "\n0.jpg," + ("2" if layout == "wide" else "word 0,2"))
+    with pytest.raises(InputError, match=r"scores '0\.jpg' again"):
+        read_scores(path, photos, concepts)
+
+
 def test_our_own_export_reads_back_exactly(tmp_path):
     scores = np.random.default_rng(0).random((3, 2), np.float32)
     ours = Prediction(("=1+1", "NA"), scores, scores >= 0.5)
