@@ -143,10 +143,12 @@ def test_multi_patsi_shows_each_members_trust_and_neighbours(signed_in, photos, 
 
 def test_suspected_labels_agree_with_the_labels_and_their_evidence(signed_in, photos, finished):
     run = finished(photos, "patsi-cedd")
-    suspects = suspected_labels(run)
+    suspects = suspected_labels(Tagging(run))
     shown = signed_in.get(f"/runs/{run.pk}/suspects/").context["shown"]
     assert shown
     assert [suspect for suspect, _ in shown] == suspects[: len(shown)]
-    for suspect, tiles in shown:
+    for (suspect, tiles), tagged in zip(
+        shown, Tagging(run).model.fit.suspects.tagged, strict=False
+    ):
         labelled = [suspect.concept in dict(tile.badges) for tile in tiles]
-        assert labelled == [suspect.given, *suspect.neighbours_tagged][: len(tiles)]
+        assert labelled == [suspect.given, *tagged][: len(tiles)]

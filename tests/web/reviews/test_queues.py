@@ -6,10 +6,14 @@ from django.urls import reverse
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading import read_volume
-from labelpond_web.jobs.store import path_of
+from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.services import add_version
+from labelpond_web.jobs.store import path_of, put_written
 from labelpond_web.reviews.queues.corrections import apply_corrections
 from labelpond_web.reviews.queues.findings import Findings
 from labelpond_web.reviews.queues.services import judge_case, judge_photo, reassign, start_review
+from labelpond_web.runs.models import Run
+from labelpond_web.runs.services import apply_model
 from labelpond_web.viewer.services import save_edit
 
 
@@ -118,3 +122,39 @@ def test_an_accepted_edit_replaces_the_reference_and_keeps_its_labels(scans, fin
     np.testing.assert_array_equal(new > 0, mask.data > 0)
     assert set(np.unique(new)) == set(np.unique(read_volume(result.reference.files().mask).data))
     assert masks[accepted.item.result.reference.case_id] == accepted.item.result.reference.mask
+
+
+@pytest.mark.parametrize(("action", "outcome"), [("accept", "proposed"), ("reject", "labelled")])
+def test_in_bulk_a_suspicion_is_accepted_or_rejected_whole(signed_in, run, owner, action, outcome):
+    review = start_review(run, owner, [owner], "suspect", 48)
+    assert any(set(item.labelled) - set(item.proposed) for item in review.items.all())
+    chosen = {"verdict": [verdict.pk for verdict in review.verdicts], "action": action}
+    signed_in.post(reverse("bulk-review", args=[review.pk]), chosen)
+    assert all(set(each.tags) == set(getattr(each.item, outcome)) for each in review.verdicts)
+
+
+def test_a_model_that_spells_concepts_otherwise_is_reviewed_in_the_datasets_spelling(
+    run, owner, photos, finish_jobs
+):
+    known = photos.current.photo_labels
+    shouted = replace(known.labels, concepts=tuple(map(str.upper, known.labels.concepts)))
+    key = put_written(replace(known, labels=shouted).save, ".safetensors")
+    add_version(photos, "Upper case", owner, known.counts(), key)
+    applied = apply_model(run, Dataset.objects.get(pk=photos.pk), owner)
+    finish_jobs()
+    review = start_review(Run.objects.get(pk=applied.pk), owner, [owner], "random", 1)
+    verdict = review.verdicts.get()
+    judge_photo(verdict, verdict.item.proposed)
+    assert set(review.verdicts.get().tags) == set(verdict.item.proposed) != set()
+
+    judge_photo(verdict, [])
+    assert tags_in(apply_corrections(review, owner), verdict.item.photo_id) == set()
+
+
+def test_a_new_tag_is_one_concept_however_reviewers_type_it(run, owner, pair):
+    review = start_review(run, owner, pair, "random", 2)
+    for verdict, tag in zip(review.verdicts, ["Kite", "kite", "KITE", "kite."], strict=True):
+        judge_photo(verdict, [*verdict.item.labelled, tag])
+    labels = apply_corrections(review, owner).photo_labels.labels
+    assert labels.concepts[:-1] == run.version.photo_labels.labels.concepts
+    assert labels.tags[:, -1].sum() == 2

@@ -25,17 +25,11 @@ class SuspectedLabel:
     doubt: float  # the chance that it is an error
     probability: float  # of the concept, judged from the other photos
     neighbour_ids: list[int]  # nearest first
-    neighbours_tagged: list[bool]  # whether each has the concept
-
-
-def suspected_labels(run: Run) -> list[SuspectedLabel]:
-    """The likeliest error first. Only a run that fitted a model on labels has any."""
-    return _suspects_of(Tagging(run))
 
 
 def suspects(request: Request, run_id: int) -> HttpResponse:
     tagging = Tagging(reach(request.user, Run, pk=run_id))
-    found = _suspects_of(tagging)
+    found = suspected_labels(tagging)
     concepts = sorted({suspect.concept for suspect in found}, key=str.casefold)
     if concept := request.GET.get("concept"):
         found = [suspect for suspect in found if suspect.concept == concept]
@@ -53,7 +47,8 @@ def suspects(request: Request, run_id: int) -> HttpResponse:
     )
 
 
-def _suspects_of(tagging: Tagging) -> list[SuspectedLabel]:
+def suspected_labels(tagging: Tagging) -> list[SuspectedLabel]:
+    """The likeliest error first. Only a run that fitted a model on labels has any."""
     if not tagging.run.model or not tagging.model or not (found := tagging.model.fit.suspects):
         return []
     ids, concepts = tagging.training_ids, tagging.model.concepts
@@ -66,7 +61,6 @@ def _suspects_of(tagging: Tagging) -> list[SuspectedLabel]:
             found.doubt.tolist(),
             found.probability.tolist(),
             ids[found.neighbours].tolist(),
-            found.tagged.tolist(),
         )
     )
 

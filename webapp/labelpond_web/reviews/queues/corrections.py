@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from labelpond.annotation.labels import Labels, Split
+from labelpond.annotation.reading.sheet import folded
 from labelpond.errors import InputError
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset, Kind, Version
@@ -40,17 +41,19 @@ def tag_changes(findings: Findings) -> list[TagChange]:
 
 def mask_changes(findings: Findings) -> dict[int, str]:
     """By case: the one edit that was accepted, or an accepted mask for a case that had none."""
-    masks = {}
+    masks, results = {}, findings.review.run.cases.select_related("reference")
+    by_id = results.defer("outcome_json").in_bulk()
     for item, verdicts in findings.settled().items():
-        if not item.result or any(verdict.decision == Decision.REJECT for verdict in verdicts):
+        if not item.result_id or any(verdict.decision == Decision.REJECT for verdict in verdicts):
             continue
         accepting = [verdict for verdict in verdicts if verdict.decision == Decision.ACCEPT]
         edits = {verdict.edit.as_reference for verdict in accepting if verdict.edit}
-        reference = item.result.reference
+        result = by_id[item.result_id]
+        reference = result.reference
         if len(edits) == 1:
             masks[reference.case_id] = edits.pop()
-        elif not edits and accepting == verdicts and item.result.mask and not reference.mask:
-            masks[reference.case_id] = item.result.mask
+        elif not edits and accepting == verdicts and result.mask and not reference.mask:
+            masks[reference.case_id] = result.mask
     return masks
 
 
@@ -71,15 +74,17 @@ def apply_corrections(review: Review, user: User) -> Version:
 def _corrected(known: PhotoLabels, changes: Sequence[TagChange]) -> PhotoLabels:
     """Photos that had no labels join the training set, so the test set stays the same photos."""
     labels = known.labels
-    new = sorted(set[str]().union(*(change.added for change in changes)) - set(labels.concepts))
-    concepts = (*labels.concepts, *new)
-    columns = {name: column for column, name in enumerate(concepts)}
+    columns = {folded(name): column for column, name in enumerate(labels.concepts)}
+    added = sorted(set[str]().union(*(change.added for change in changes)))
+    new = {folded(name): name for name in added if folded(name) not in columns}
+    concepts = (*labels.concepts, *new.values())
+    columns |= {key: column for column, key in enumerate(new, len(labels.concepts))}
     tags, split = np.pad(labels.tags, ((0, 0), (0, len(new)))), labels.split.copy()
     rows = known.rows_of(np.array([change.photo_id for change in changes], np.int64))
     for row, change in zip(rows, changes, strict=True):
         if row >= 0:
-            tags[row, [columns[tag] for tag in change.added]] = True
-            tags[row, [columns[tag] for tag in change.removed if tag in columns]] = False
+            tags[row, [columns[k] for k in map(folded, change.removed) if k in columns]] = False
+            tags[row, [columns[k] for k in map(folded, change.added)]] = True
             split[row] = split[row] or Split.TRAIN
     return PhotoLabels(known.photo_ids, Labels(concepts, tags, split))
 

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable
 from statistics import fmean
 
-from django.contrib.auth.models import User
-
 from labelpond.agreement import Agreement, Estimate, agreement, estimate_share
 from labelpond_web.reviews.models import Decision, Item, Order, Review, Verdict
 
@@ -15,12 +13,9 @@ class Findings:
         self.review = review
         self.assigned: dict[Item, list[Verdict]] = defaultdict(list)
         # Fetched apart, since a join would build each item once for every reviewer.
-        verdicts = list(review.verdicts.select_related("edit"))
-        items = review.items.select_related("photo", "result__reference__case").in_bulk()
-        reviewers = User.objects.in_bulk({verdict.reviewer_id for verdict in verdicts})
+        verdicts, items = list(review.verdicts.select_related("edit")), review.items.in_bulk()
         for verdict in verdicts:
-            verdict.item, verdict.reviewer = items[verdict.item_id], reviewers[verdict.reviewer_id]
-            self.assigned[verdict.item].append(verdict)
+            self.assigned[items[verdict.item_id]].append(verdict)
         self.decided = {
             item: decided
             for item, verdicts in self.assigned.items()
@@ -45,7 +40,10 @@ class Findings:
         """The share of the run's tags, or masks, that are right. Only a random sample can say."""
         if self.review.order != Order.RANDOM:
             return None
-        right = [fmean(map(_count_right, verdicts)) for verdicts in self.decided.values()]
+        right = [
+            fmean(_count_right(item, verdict) for verdict in verdicts)
+            for item, verdicts in self.decided.items()
+        ]
         judged = [1 if item.result_id else len(item.proposed) for item in self.decided]
         return estimate_share(right, judged)
 
@@ -60,7 +58,7 @@ def _of_the_runs_mask(verdict: Verdict) -> str:
     return Decision.NEEDS_EDIT.value if is_mended else verdict.decision
 
 
-def _count_right(verdict: Verdict) -> int:
-    if verdict.item.result_id:
+def _count_right(item: Item, verdict: Verdict) -> int:
+    if item.result_id:
         return _of_the_runs_mask(verdict) == Decision.ACCEPT
-    return len(set(verdict.item.proposed) & set(verdict.tags))
+    return len(set(item.proposed) & set(verdict.tags))

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from labelpond.annotation.model import Model
+from labelpond.annotation.reading.sheet import folded
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Kind
-from labelpond_web.jobs.store import path_of
+from labelpond_web.results.annotation.suspects import suspected_labels
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.models import Item, Order
 from labelpond_web.runs.models import Run
@@ -18,13 +18,25 @@ def select(run: Run, order: str, size: int, seed: int) -> list[Item]:
     tagging = Tagging(run)
     if order == Order.SUSPECT:
         return _suspects(tagging)[:size]
+    return _photos(tagging, _photo_rows(tagging, order, rng)[:size])
+
+
+def _photos(tagging: Tagging, rows: np.ndarray) -> list[Item]:
+    """Tags are spelled as the dataset spells them, which a model from elsewhere may not."""
+    if not len(rows):
+        raise InputError("This run tagged no photo.")
+    spelling = {folded(name): name for name in tagging.known.labels.concepts}
+
+    def spelled(tags: list[str]) -> list[str]:
+        return [spelling.get(folded(tag), tag) for tag in tags]
+
     return [
         Item(
             photo_id=int(tagging.photo_ids[row]),
-            proposed=tagging.given_tags(row),
-            labelled=tagging.true_tags(row),
+            proposed=spelled(tagging.given_tags(row)),
+            labelled=(truth := tagging.true_tags(row)) and spelled(truth),
         )
-        for row in _photo_rows(tagging, order, rng)[:size]
+        for row in rows
     ]
 
 
@@ -45,29 +57,28 @@ def _photo_rows(tagging: Tagging, order: str, rng: np.random.Generator) -> np.nd
 
 def _suspects(tagging: Tagging) -> list[Item]:
     """Each photo is proposed with its suspected labels put right."""
-    fit = Model.load(path_of(tagging.run.model)).fit if tagging.run.model else None
-    if not (fit and fit.suspects):
+    if not (suspects := suspected_labels(tagging)):
         raise InputError("This run suspects no training label.")
-    ids = tagging.training_ids[fit.suspects.rows]
+    rows = tagging.known.rows_of(np.array([suspect.photo_id for suspect in suspects]))
     items: dict[int, Item] = {}
-    for pk, row, column in zip(ids, tagging.known.rows_of(ids), fit.suspects.columns, strict=True):
-        labelled = tagging.known.labels.tags_of(row)
-        item = items.setdefault(pk, Item(photo_id=int(pk), proposed=labelled, labelled=labelled))
-        item.proposed = sorted(set(item.proposed) ^ {fit.concepts[column]})
+    for suspect, row in zip(suspects, rows, strict=True):
+        pk, labelled = suspect.photo_id, tagging.known.labels.tags_of(row)
+        item = items.setdefault(pk, Item(photo_id=pk, proposed=labelled, labelled=labelled))
+        item.proposed = sorted(set(item.proposed) ^ {suspect.concept})
     return list(items.values())
 
 
 def _cases(run: Run, order: str, rng: np.random.Generator) -> list[Item]:
-    results = list(run.cases.all())
     if order == Order.SUSPECT:
         raise InputError("For scans, choose the worst first: doubtful references are among them.")
-    keys = {
-        Order.RANDOM: rng.random(len(results)).tolist(),
-        Order.WORST: [result.headline.get("dice") for result in results],
-        Order.UNCERTAIN: [(u := result.outcome.uncertainty) and -u for result in results],
-    }[Order(order)]
-    ranked = sorted((key, index) for index, key in enumerate(keys) if key is not None)
+    results = list(run.cases.all())
+    if order == Order.RANDOM:
+        return [Item(result=results[index]) for index in np.argsort(rng.random(len(results)))]
+    is_worst = order == Order.WORST
+    keys = {r: r.headline.get("dice") if is_worst else r.outcome.uncertainty for r in results}
+    known = {result: key for result, key in keys.items() if key is not None}
+    ranked = sorted(known, key=known.__getitem__, reverse=not is_worst)
     if not ranked:
-        lacking = "reference masks" if order == Order.WORST else "probabilities"
+        lacking = "reference masks" if is_worst else "probabilities"
         raise InputError(f"This run has no {lacking} to order its cases by.")
-    return [Item(result=results[index]) for _, index in ranked]
+    return [Item(result=result) for result in ranked]

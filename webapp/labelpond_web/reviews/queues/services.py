@@ -1,12 +1,14 @@
 """Starting a review, and giving verdicts."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from labelpond.annotation.reading.sheet import folded, tidied
 from labelpond.errors import InputError
 from labelpond_web.projects.access import visible
 from labelpond_web.projects.activity import log
@@ -74,11 +76,15 @@ def reassign(review: Review, giver: User, taker: User, user: User) -> None:
 
 
 def judge_photo(verdict: Verdict, tags: Iterable[str]) -> None:
-    """`tags` is all that the photo should have. A known concept keeps the dataset's spelling."""
-    known = verdict.item.review.run.version.photo_labels.labels.concepts
-    spelling = {name.casefold(): name for name in (*verdict.item.proposed, *known)}
-    tidy = (" ".join(tag.replace("\0", "").split()) for tag in tags)
-    chosen = {spelling.setdefault(tag.casefold(), tag) for tag in tidy if tag}
+    """`tags` is all that the photo should have.
+
+    A tag is spelled as the dataset, the run or another reviewer of the photo already spells it.
+    """
+    item = verdict.item
+    others = item.verdicts.exclude(pk=verdict.pk).values_list("tags", flat=True)
+    known = item.review.run.version.photo_labels.labels.concepts
+    spelling = {folded(name): name for name in chain(*others, item.proposed, known)}
+    chosen = {spelling.setdefault(folded(tag), tag) for tag in map(tidied, tags) if tag}
     if any(len(tag) > LONGEST_TAG for tag in chosen):
         raise InputError(f"A tag may have at most {LONGEST_TAG} characters.")
     _decide(verdict, tags=sorted(chosen))

@@ -2,7 +2,8 @@
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, TextField
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -19,6 +20,8 @@ from labelpond_web.reviews.queues import corrections, services
 from labelpond_web.reviews.queues.findings import Findings
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, Row, Table
+
+ITEM_NAME = Coalesce("photo__path", "result__reference__case__name", output_field=TextField())
 
 
 def with_progress(reviews: QuerySet[Review], user: User) -> QuerySet[Review]:
@@ -90,16 +93,21 @@ def review(request: Request, review_id: int) -> HttpResponse:
 
 
 def _items_table(request: Request, findings: Findings) -> Table:
-    rows = []
+    review, rows = findings.review, []
+    names = dict(review.items.values_list("pk", ITEM_NAME))
+    reviewers = dict(
+        review.verdicts.values_list("reviewer", "reviewer__username").order_by().distinct()
+    )
+    you = request.user.pk
     for item, verdicts in findings.assigned.items():
-        own = next((each for each in verdicts if each.reviewer == request.user), None)
+        own = next((each for each in verdicts if each.reviewer_id == you), None)
         # Others' verdicts would sway someone who has yet to decide.
         seen = [] if own and not own.decided else findings.decided.get(item, [])
         state = "Decided" if seen == verdicts else "Waiting"
         state = "Disputed" if seen and findings.is_disputed(item) else state
-        said = "; ".join(f"{each.reviewer}: {_in_words(each)}" for each in seen)
+        said = "; ".join(f"{reviewers[each.reviewer_id]}: {_in_words(each)}" for each in seen)
         style = {"Disputed": "warning", "Decided": "good"}.get(state, "queued")
-        values = {"item": str(item), "state": state, "verdicts": said}
+        values = {"item": names[item.pk], "state": state, "verdicts": said}
         rows.append(Row(values, own.get_absolute_url() if own else "", styles={"state": style}))
     columns = [Column("item", "Item"), Column("state", "State"), Column("verdicts", "Verdicts")]
     return Table(request, "items", columns, rows)

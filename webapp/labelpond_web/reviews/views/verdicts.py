@@ -8,10 +8,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from labelpond.annotation.reading.sheet import folded
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.results.models import CaseResult
-from labelpond_web.reviews.models import Item, Review, Verdict
+from labelpond_web.reviews.models import Item, Order, Review, Verdict
 from labelpond_web.reviews.queues.services import judge_case, judge_photo
 from labelpond_web.viewer.scene import first_layers, scene_of
 from labelpond_web.viewer.views import chosen
@@ -87,14 +88,21 @@ def bulk(request: Request, review_id: int) -> HttpResponse:
 
 @transaction.atomic
 def _judge_selected(request: Request, pending: QuerySet[Verdict]) -> None:
-    ids = [pk for pk in request.POST.getlist("verdict") if pk.isdecimal()]
-    unwanted = {tag.casefold() for tag in _typed(request, "removed")}
+    ids = [pk for pk in request.POST.getlist("verdict") if pk.isdecimal() and len(pk) < 18]
+    unwanted, accepts = (
+        set(map(folded, _typed(request, "removed"))),
+        request.POST.get("action") == "accept",
+    )
     for verdict in pending.filter(pk__in=ids):
-        proposed, labelled = set(verdict.item.proposed), set(verdict.item.labelled or ())
-        accepts = request.POST.get("action") == "accept"
-        tags = labelled | proposed if accepts else labelled - proposed
-        kept = [tag for tag in tags if tag.casefold() not in unwanted]
+        kept = [tag for tag in _tags_if(verdict.item, accepts) if folded(tag) not in unwanted]
         judge_photo(verdict, [*kept, *_typed(request, "added")])
+
+
+def _tags_if(item: Item, accepted: bool) -> set[str]:
+    proposed, labelled = set(item.proposed), set(item.labelled or ())
+    if item.review.order == Order.SUSPECT:  # the proposal is the labels, put right
+        return proposed if accepted else labelled
+    return labelled | proposed if accepted else labelled - proposed
 
 
 def _typed(request: Request, name: str) -> list[str]:
