@@ -139,13 +139,12 @@ def test_a_photo_that_a_run_failed_on_stays_in_as_a_miss(
 def test_reports_refer_to_nothing_outside_themselves(photos, scored, compared, signed_in):
     runs = scored(photos, guessed, "</script>"), scored(photos, perfect)
     reports = [
-        compared(*runs, route="comparison-report"),
+        compared(*runs, route="comparison-report", **{"concepts-find": "a filter on the page"}),
         signed_in.get(reverse("run-report", args=[runs[0].pk])),
     ]
     for report in reports:
         assert report["Content-Disposition"].startswith("attachment")
         markup = re.sub(r"<script.*?</script>", "", report.text, flags=re.DOTALL)
         assert not re.search(r"\b(href|src|action)=|</script>", markup)
-        assert all(
-            name in markup for name, each in runs[0].annotation.concepts.items() if each["ap"]
-        )
+        tested = [name for name, each in runs[0].annotation.concepts.items() if each["ap"]]
+        assert all(f"<td>{name}</td>" in markup for name in tested)

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond_web.comparisons.models import MaskImport
+from labelpond_web.datasets.patients import delete_patient
 from labelpond_web.datasets.services import add_scan_version
 from labelpond_web.jobs.store import path_of
 
@@ -93,3 +94,10 @@ def test_rescoring_on_new_masks_keeps_failed_cases_as_misses(
 def test_an_archive_with_no_mask_of_any_case_is_refused(scans, scenes, zip_of, uploaded):
     uploaded(scans, zip_of(scenes).read_bytes())
     assert "No mask is named after a case" in MaskImport.objects.get().job.error
+
+
+def test_a_deleted_patient_leaves_a_comparison_that_was_open(scans, owner, finished, compared):
+    runs, case = (finished(scans, "paper"), finished(scans, "tumour")), scans.cases.first()
+    assert case.name in compared(*runs).text
+    delete_patient(case, owner)
+    assert case.name not in compared(*runs).text

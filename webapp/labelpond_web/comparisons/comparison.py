@@ -89,7 +89,7 @@ def check_comparable(runs: Sequence[Run]) -> None:
 
 
 def _chosen(lineup: Lineup, key: str) -> Measure:
-    measures = lineup.measures()
+    measures = lineup.measures
     if not measures:
         shared = "concept of the test photos" if lineup.item == "concept" else "region"
         raise InputError(f"There is no {shared} that all of these runs predict.")

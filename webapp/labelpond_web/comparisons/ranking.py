@@ -53,8 +53,10 @@ def rank(dataset: Dataset, runs: Sequence[Run]) -> Ranking:
         validation = {run: _mean(each[0::2], key) for run, each in cases.items()}
         test = {run: _mean(each[1::2], key) for run, each in cases.items()}
         explanation = BY_HALVES
-    metrics = (replace(metric, title=f"{part} {metric.title}") for part in ("Validation", "Test"))
-    return Ranking(next(metrics), next(metrics), validation, test, explanation.format(metric.title))
+    titled = (replace(metric, title=f"{part} {metric.title}") for part in ("Validation", "Test"))
+    validation_metric, test_metric = titled
+    explanation = explanation.format(metric.title)
+    return Ranking(validation_metric, test_metric, validation, test, explanation)
 
 
 def _mean(cases: Sequence[ScoredCase], key: str) -> float | None:

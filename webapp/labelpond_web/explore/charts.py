@@ -4,7 +4,7 @@ import numpy as np
 
 from labelpond.annotation.insights import Insights
 from labelpond.annotation.labels import Split
-from labelpond_web.results.annotation.charts import heat_map
+from labelpond_web.results.charts import heat_map
 from labelpond_web.ui.charts import Figure, axis, figure, plain, series_colour
 
 

@@ -37,9 +37,10 @@ def photo(request: Request, photo_id: int) -> HttpResponse:
         "split": Split(known.labels.split[row]).name.capitalize() if row >= 0 else "None",
     }
     if (index := context["index"]) and index.content:
-        indexed = Indexed.of(index)
+        indexed = Indexed.load(index.content)
         if len(own := np.flatnonzero(indexed.photo_ids == photo.pk)):
-            ids, cosines = indexed.nearest(indexed.vectors[own[0]], MOST_FOUND + 1)
+            vector = indexed.vectors[own[0]].tobytes()
+            ids, cosines = indexes.nearest(index.content, vector, MOST_FOUND + 1)
             others = np.flatnonzero(ids != photo.pk)[:MOST_FOUND]
             context |= _found(request, known, ids[others], cosines[others], labels)
     return TemplateResponse(request, "explore/photo.html", context)
@@ -52,8 +53,7 @@ def search(request: Request, dataset_id: int) -> HttpResponse:
     if index and index.content and text:
         context["query"] = query = queries.ask_text(dataset, text)
         if query.vector:
-            vector = np.frombuffer(query.vector, np.float32)
-            ids, cosines = Indexed.of(index).nearest(vector, MOST_FOUND)
+            ids, cosines = indexes.nearest(index.content, bytes(query.vector), MOST_FOUND)
             context |= _found(request, version.photo_labels, ids, cosines, text.lower().split())
     return TemplateResponse(request, "explore/search.html", context)
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from django.db import transaction
@@ -21,6 +22,7 @@ from labelpond_web.jobs.models import Queue, State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.results.annotation.describing import describing_phases, left_out, present_files
+from labelpond_web.results.annotation.ordering import highest
 from labelpond_web.runs.models import Origin
 
 FORMAT_VERSION = 1
@@ -44,15 +46,17 @@ class Indexed:
     vectors: np.ndarray  # float32, of unit length
 
     @classmethod
-    def of(cls, index: SearchIndex) -> "Indexed":
-        return cls(**load_arrays(path_of(index.content))[0])
+    def load(cls, key: str) -> "Indexed":
+        return cls(**load_arrays(path_of(key))[0])
 
-    def nearest(self, vector: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Photo ids and their cosines, the nearest first."""
-        cosines = self.vectors @ vector
-        rows = np.argpartition(-cosines, min(count, len(cosines)) - 1)[:count]
-        rows = rows[np.lexsort((rows, -cosines[rows]))]
-        return self.photo_ids[rows], cosines[rows]
+
+@lru_cache(maxsize=256)
+def nearest(key: str, vector: bytes, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Photo ids and their cosines, the nearest first. Turning the page does not scan again."""
+    indexed = Indexed.load(key)
+    cosines = indexed.vectors @ np.frombuffer(vector, np.float32)
+    rows = highest(cosines, count)
+    return indexed.photo_ids[rows], cosines[rows]
 
 
 def offers(descriptors: Sequence[str]) -> list[Offer]:

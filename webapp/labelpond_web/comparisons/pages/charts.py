@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from labelpond_web.comparisons.comparison import Comparison
+from labelpond_web.results.charts import ranked_bars
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.charts import Figure, axis, figure, line, plain, points, series_colour
 
@@ -47,26 +48,6 @@ def gaps(comparison: Comparison, run: Run, urls: Mapping[str, str]) -> Figure:
     colours = {name: _colour(comparison, gap) for name, gap in found.items()}
     title = f"Difference in {comparison.measure.item.title}"
     return ranked_bars(found, comparison.lineup.item, title, urls, colours)
-
-
-def ranked_bars(
-    values: Mapping[str, float],
-    item: str,
-    title: str,
-    urls: Mapping[str, str],
-    colours: Mapping[str, str],
-) -> Figure:
-    names = sorted(values, key=values.__getitem__)
-    bars = {
-        "type": "bar",
-        "y": [values[name] for name in names],
-        "hovertext": [plain(name) for name in names],
-        "customdata": [urls.get(name, "") for name in names],
-        "hovertemplate": "<b>%{hovertext}</b><br>%{y:.3~f}<extra></extra>",
-        "marker": {"color": [colours.get(name, BETTER) for name in names], "line": {"width": 0}},
-    }
-    order = axis(f"{item.title()}s, from lowest to highest", showticklabels=False)
-    return figure([bars], order, axis(title), hovermode="x", bargap=0.1)
 
 
 def _colour(comparison: Comparison, gap: float | None) -> str:

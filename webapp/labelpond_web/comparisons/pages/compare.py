@@ -11,6 +11,7 @@ from django.urls import reverse
 from labelpond.errors import InputError
 from labelpond_web.comparisons.comparison import MOST_RUNS, Comparison, Mismatch, compare
 from labelpond_web.comparisons.pages import charts, tables
+from labelpond_web.comparisons.pages.report_table import ReportTable
 from labelpond_web.comparisons.scoring.photos import disagreements_url
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.projects.access import Request, reach
@@ -61,11 +62,11 @@ def findings(request: Request, comparison: Comparison, *, is_report: bool) -> di
     focus = _named(request, "focus", others) or leader
     item_urls = {} if is_report else lineup.disagreement_urls(focus, baseline)
     run_urls = {} if is_report else {run: _details_url(request, run, baseline) for run in others}
-
     order = "-n" if lineup.sample == "photos" else tables.gap_key(focus)
 
-    def table(name: str, content: tables.Content, sort: str = "", size: int = 20) -> Table:
-        size = len(content[1]) + 1 if is_report else size
+    def table(name: str, content: tables.Content, sort: str = "", size: int = 20) -> object:
+        if is_report:
+            return ReportTable(*content, sort)
         return Table(request, name, *content, sort=sort, page_size=size)
 
     return {
@@ -74,7 +75,6 @@ def findings(request: Request, comparison: Comparison, *, is_report: bool) -> di
         "focus_url": run_urls.get(focus) if lineup.sample == "photos" else "",
         "size": lineup.sizes()[baseline],
         "baseline_mean": comparison.mean(baseline),
-        "measures": lineup.measures().items(),
         "table_template": "comparisons/report_table.html" if is_report else "ui/table.html",
         "tests": table("differences", tables.tests(comparison), size=MOST_RUNS),
         "items": table(f"{lineup.item}s", tables.items(comparison), order),

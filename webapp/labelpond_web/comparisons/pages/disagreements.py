@@ -17,6 +17,7 @@ from labelpond_web.comparisons.scoring.tested import Tested
 from labelpond_web.datasets.models import Photo
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.projects.access import Request, reach
+from labelpond_web.results.annotation.ordering import highest
 from labelpond_web.runs.models import Run
 
 PHOTOS_A_PAGE = 8
@@ -67,7 +68,7 @@ def _on_concept(lineup: PhotoLineup, concept: str) -> Evidence:
     if (key := folded(concept)) not in lineup.shared:
         raise Http404
     both, truth = lineup.tested.values(), lineup.first.tags((concept,))[:, 0]
-    places = {each: ranks(each.prediction.scores[each.rows, each.columns[key]]) for each in both}
+    places = {each: ranks(each.scores(key)) for each in both}
 
     def said(tested: Tested, photo: int) -> Badges:
         given = tested.prediction.decided[tested.rows[photo], tested.columns[key]]
@@ -99,8 +100,10 @@ def _page(request: Request, lineup: PhotoLineup, evidence: Evidence, run: Run) -
     """Of the photos on which this run does better, the widest gaps first."""
     advantage = evidence.advantage if run == lineup.runs[0] else -evidence.advantage
     better = np.flatnonzero(advantage > 0)
-    order = better[np.argsort(-advantage[better], kind="stable")]
-    return Paginator(order, PHOTOS_A_PAGE).get_page(request.GET.get(f"page-{run.pk}"))
+    page = Paginator(better, PHOTOS_A_PAGE).get_page(request.GET.get(f"page-{run.pk}"))
+    leading = better[highest(advantage[better], page.end_index())]
+    page.object_list = leading[(page.number - 1) * PHOTOS_A_PAGE :].tolist()
+    return page
 
 
 def _side(

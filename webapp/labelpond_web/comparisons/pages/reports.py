@@ -15,13 +15,14 @@ from labelpond.annotation.metrics import CONCEPT_METRICS
 from labelpond.errors import InputError
 from labelpond.measures import Metric
 from labelpond.segmentation.metrics import METRICS as CASE_METRICS
-from labelpond_web.comparisons.pages import charts
 from labelpond_web.comparisons.pages.compare import chosen_runs, findings, requested_comparison
+from labelpond_web.comparisons.pages.report_table import ReportTable
 from labelpond_web.comparisons.pages.tables import settings_of
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.projects.access import Request, reach
+from labelpond_web.results.charts import ranked_bars
 from labelpond_web.runs.models import Run
-from labelpond_web.ui.tables import Column, Row, Table, metric_columns
+from labelpond_web.ui.tables import Column, Row, metric_columns
 
 ASSETS = {
     "style": "labelpond/site.css",
@@ -55,18 +56,18 @@ def run_report(request: Request, run_id: int) -> HttpResponse:
             (metrics[key], run.validation[key]) for key in metrics if key in run.validation
         ],
         "settings": settings_of(run).items(),
-        **(_photos(request, run) if run.dataset.kind == Kind.PHOTOS else _scans(request, run)),
+        **(_photos(run) if run.dataset.kind == Kind.PHOTOS else _scans(run)),
     }
     return _download(request, "run_report", run.dataset, run.name, context)
 
 
-def _photos(request: Request, run: Run) -> dict[str, Any]:
+def _photos(run: Run) -> dict[str, Any]:
     result = run.annotation
-    section = _section(request, "Concepts", "concept", CONCEPT_METRICS, result.concepts)
+    section = _section("Concepts", "concept", CONCEPT_METRICS, result.concepts)
     return {"sections": [section] if result.concepts else [], "problems": result.problems}
 
 
-def _scans(request: Request, run: Run) -> dict[str, Any]:
+def _scans(run: Run) -> dict[str, Any]:
     regions: dict[str, Items] = {}
     results = list(run.cases.select_related("reference__case"))
     for result in results:
@@ -74,7 +75,7 @@ def _scans(request: Request, run: Run) -> dict[str, Any]:
             regions.setdefault(region, {})[str(result)] = scores
     return {
         "sections": [
-            _section(request, f"Cases: {region}", "case", CASE_METRICS, cases)
+            _section(f"Cases: {region}", "case", CASE_METRICS, cases)
             for region, cases in regions.items()
         ],
         "problems": [(str(each), each.outcome.error) for each in results if each.outcome.error],
@@ -82,7 +83,7 @@ def _scans(request: Request, run: Run) -> dict[str, Any]:
 
 
 def _section(
-    request: Request, title: str, item: str, catalogue: Mapping[str, Metric], items: Items
+    title: str, item: str, catalogue: Mapping[str, Metric], items: Items
 ) -> dict[str, Any]:
     defined = {key for each in items.values() for key, value in each.items() if value is not None}
     metrics = {key: metric for key, metric in catalogue.items() if key in defined}
@@ -92,8 +93,8 @@ def _section(
     rows = [Row({**each, "name": name}) for name, each in items.items()]
     return {
         "title": title,
-        "chart": charts.ranked_bars(values, item, catalogue[main].title, {}, {}),
-        "table": Table(request, item, columns, rows, sort="name", page_size=len(rows) + 1),
+        "chart": ranked_bars(values, item, catalogue[main].title, {}),
+        "table": ReportTable(columns, rows, "name"),
     }
 
 

@@ -96,9 +96,8 @@ def sweep(request: Request, sweep_id: int) -> HttpResponse:
 def _axes(request: Request, sweep: Sweep) -> list[str]:
     """The heat map's columns, then its rows."""
     asked = [request.GET.get("columns", ""), request.GET.get("rows", "")]
-    return list(dict.fromkeys(key for key in (*asked, *reversed(sweep.axes)) if key in sweep.axes))[
-        :2
-    ]
+    keys = dict.fromkeys(key for key in (*asked, *reversed(sweep.axes)) if key in sweep.axes)
+    return list(keys)[:2]
 
 
 def _table(

@@ -46,6 +46,7 @@ class Lineup(ABC):
     def mismatch(self) -> str:
         """Why the scores cannot be compared, if they cannot."""
 
+    @property
     @abstractmethod
     def measures(self) -> dict[str, Measure]:
         """Those that every run has, the headline first."""

@@ -52,6 +52,7 @@ class PhotoLineup(Lineup):
             return "These runs were scored against different labels."
         return ""
 
+    @property
     def measures(self) -> dict[str, Measure]:
         means = MEANS if self.support else {}
         return {mean: Measure(k, METRICS[mean], CONCEPT_METRICS[k]) for mean, k in means.items()}

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import lru_cache
-
-from django.urls import reverse
+from functools import cached_property, lru_cache
 
 from labelpond.comparison import Difference, compare_cases
 from labelpond.segmentation.metrics import METRICS
@@ -18,6 +16,7 @@ from labelpond_web.runs.models import Run
 class ScoredCase:
     name: str
     result_id: int
+    url: str
     reference: str  # the key of the mask that it was scored against
     scores: Scores
     failed: bool
@@ -28,16 +27,21 @@ class ScoredCase:
 
 def scored_cases(run: Run) -> dict[int, ScoredCase]:
     """A finished run's cases that have a reference, by their ids and in that order."""
-    return _scored_cases(run, run.job.finished)
+    return _scored_cases(run, run.job.finished, run.cases.count())
 
 
 @lru_cache(maxsize=64)
-def _scored_cases(run: Run, finished: datetime) -> dict[int, ScoredCase]:
-    """A retry changes a run's results, and with them when it finished."""
+def _scored_cases(run: Run, finished: datetime, count: int) -> dict[int, ScoredCase]:
+    """A retry changes when a run finished, and deleting a patient how many results it has."""
     results = run.cases.exclude(reference__mask="").select_related("reference__case")
     return {
         each.reference.case_id: ScoredCase(
-            str(each), each.pk, each.reference.mask, each.outcome.metrics, bool(each.outcome.error)
+            str(each),
+            each.pk,
+            each.get_absolute_url(),
+            each.reference.mask,
+            each.outcome.metrics,
+            bool(each.outcome.error),
         )
         for each in results.order_by("reference__case_id")
     }
@@ -60,6 +64,7 @@ class ScanLineup(Lineup):
             return "These runs were scored against different reference masks."
         return ""
 
+    @cached_property
     def measures(self) -> dict[str, Measure]:
         first, *others = (_defined(cases) for cases in self.cases.values())
         shared = [pair for pair in first if all(pair in each for each in others)]
@@ -97,8 +102,7 @@ class ScanLineup(Lineup):
     def disagreement_urls(self, run: Run, baseline: Run) -> dict[str, str]:
         against = self.cases[baseline]
         return {
-            case.name: f"{reverse('case-result', args=[case.result_id])}"
-            f"?against={against[case_id].result_id}"
+            case.name: f"{case.url}?against={against[case_id].result_id}"
             for case_id, case in self.cases[run].items()
         }
 

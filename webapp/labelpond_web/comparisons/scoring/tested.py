@@ -40,6 +40,9 @@ class Tested:
     def tags(self, concepts: tuple[str, ...]) -> np.ndarray:
         return tags_for(concepts, self.tagging.known.labels)[self.tagging.label_rows[self.rows]]
 
+    def scores(self, key: str) -> np.ndarray:
+        return self.prediction.scores[:, self.columns[key]][self.rows]
+
     def predicted(self) -> Prediction:
         whole = self.prediction
         return Prediction(whole.concepts, whole.scores[self.rows], whole.decided[self.rows])

@@ -42,10 +42,8 @@ def _queue(source: Run, user: User | None, suffix: str, together: list[int]) -> 
     phase = Phase(f"rescore.{dataset.kind}", [{"together": together}])
     earlier = source.derived.filter(version=version, job__state__in=[*ACTIVE, State.DONE])
     for run in earlier.filter(origin=Origin.RESCORED):
-        if (
-            list(run.job.tasks.filter(phase=0).values_list("arguments", flat=True))
-            == phase.arguments
-        ):
+        asked = run.job.tasks.filter(phase=0).values_list("arguments", flat=True)
+        if list(asked) == phase.arguments:
             return run
     log(dataset.project_id, user, f"rescored the run “{source}” of “{dataset}” {suffix}")
     return dataset.runs.create(

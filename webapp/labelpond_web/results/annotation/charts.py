@@ -4,11 +4,11 @@ from typing import Any
 import numpy as np
 
 from labelpond.annotation.metrics import METRICS, precision_recall_curve
+from labelpond_web.results.charts import heat_map
 from labelpond_web.ui.charts import Figure, Trace, axis, figure, line, plain, points, series_colour
 from labelpond_web.ui.tables import Row
 
-CURVE_POINTS = 1000
-SHADES = [[0, "var(--sunken)"], [0.6, "var(--series-1)"], [1, "var(--text)"]]
+CURVE_POINTS = 500
 
 
 def ap_by_prevalence(rows: Sequence[Row]) -> Figure:
@@ -27,9 +27,10 @@ def ap_by_prevalence(rows: Sequence[Row]) -> Figure:
 
 def precision_recall(scores: np.ndarray, truth: np.ndarray) -> Figure:
     precision, recall = precision_recall_curve(scores, truth)
-    order = np.argsort(recall, kind="stable")
-    shown = order[np.unique(np.linspace(0, len(order) - 1, CURVE_POINTS).astype(int))]
-    x, y = [0, *recall[shown].tolist()], [float(precision[shown[0]]), *precision[shown].tolist()]
+    # Only a photo with the concept makes a step, and a rare one's steps must not be thinned away.
+    steps = np.flatnonzero(np.diff(recall, prepend=0))
+    shown = steps[np.unique(np.linspace(0, len(steps) - 1, CURVE_POINTS).astype(int))]
+    x, y = [0, *recall[shown].round(4).tolist()], precision[[shown[0], *shown]].round(4).tolist()
     chance = [float(truth.mean())] * 2
     return figure(
         [
@@ -39,21 +40,6 @@ def precision_recall(scores: np.ndarray, truth: np.ndarray) -> Figure:
         axis("Recall", range=[0, 1.01]),
         axis("Precision", range=[0, 1.04]),
     )
-
-
-def heat_map(x: Sequence[Any], y: Sequence[Any], z: Any, title: str, **options: Any) -> Trace:
-    """`z` has a row for each of `y`."""
-    return {
-        "type": "heatmap",
-        "x": x,
-        "y": y,
-        "z": z,
-        "colorscale": SHADES,
-        "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0},
-        "hovertemplate": f"%{{y}}<br>%{{x}}<br>{title} %{{z:.3~f}}<extra></extra>",
-        "hoverongaps": False,
-        **options,
-    }
 
 
 def tuning_surface(surface: Mapping[str, Any], tuned: Mapping[str, float]) -> Figure:

@@ -10,6 +10,7 @@ from labelpond.annotation.metrics import CONCEPT_METRICS
 from labelpond_web.datasets.photos import Tile, photos_in_order
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.annotation.charts import precision_recall
+from labelpond_web.results.annotation.ordering import highest
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
 
@@ -30,24 +31,26 @@ def concept(request: Request, run_id: int, column: int) -> HttpResponse:
         raise Http404
     name = tagging.prediction.concepts[column]
     metrics = tagging.result.concepts.get(name, {})
-    truth, scores = tagging.truth(column), tagging.prediction.scores[tagging.test_rows, column]
+    # A column is spread over its whole file, so each is gathered once.
+    scores = tagging.prediction.scores[:, column].copy()
+    given, truth = tagging.prediction.decided[:, column].copy(), tagging.truth(column)
     context = {
         "run": tagging.run,
         "concept": name,
         "column": column,
-        "given": tagging.given_counts[column],
+        "given": np.count_nonzero(given),
         "figures": [(CONCEPT_METRICS[k], metrics[k]) for k in CONCEPT_METRICS if k in metrics],
-        "curve": precision_recall(scores, truth) if truth.any() else None,
-        "groups": _groups(tagging, column, truth),
+        "curve": precision_recall(scores[tagging.test_rows], truth) if truth.any() else None,
+        "groups": _groups(tagging, scores, given, truth),
     }
     return TemplateResponse(request, "results/annotation/concept.html", context)
 
 
-def _groups(tagging: Tagging, column: int, truth: np.ndarray) -> list[Group]:
-    scores, given = tagging.prediction.scores[:, column], tagging.prediction.decided[:, column]
-
-    def group(title: str, explanation: str, rows: np.ndarray, sign: int = -1) -> Group:
-        shown = rows[np.argsort(sign * scores[rows], kind="stable")[:PHOTOS_SHOWN]]
+def _groups(
+    tagging: Tagging, scores: np.ndarray, given: np.ndarray, truth: np.ndarray
+) -> list[Group]:
+    def group(title: str, explanation: str, rows: np.ndarray, sign: int = 1) -> Group:
+        shown = rows[highest(sign * scores[rows], PHOTOS_SHOWN)]
         photos = photos_in_order(tagging.photo_ids[shown])
         tiles = [
             Tile(photo, tagging.photo_url(row), f"Score {scores[row]:.3f}")
@@ -57,12 +60,13 @@ def _groups(tagging: Tagging, column: int, truth: np.ndarray) -> list[Group]:
 
     tested, groups = tagging.test_rows, []
     if len(tested):
-        right, wrong = tested[given[tested] & truth], tested[given[tested] & ~truth]
-        missed = tested[~given[tested] & truth]
+        tagged = given[tested]
+        right, wrong = tested[tagged & truth], tested[tagged & ~truth]
+        missed = tested[~tagged & truth]
         groups += [
             group("Best hits", "Tagged rightly, the surest first.", right),
             group("False alarms", "Tagged wrongly, the surest first.", wrong),
-            group("Misses", "Not tagged, the lowest score first.", missed, sign=1),
+            group("Misses", "Not tagged, the lowest score first.", missed, sign=-1),
         ]
     if len(tested) < len(scores):
         others = np.setdiff1d(np.flatnonzero(given), tested, assume_unique=True)

@@ -19,9 +19,8 @@ from labelpond_web.results.models import AnnotationResult
 from labelpond_web.runs.models import Run
 
 
-def fitter_of(run: Run) -> Run | None:
-    """The run whose model made this one's predictions. Imported ones have none."""
-    return run if run.model else run.source and fitter_of(run.source)
+def _fitter_of(run: Run) -> Run | None:
+    return run if run.model else run.source and _fitter_of(run.source)
 
 
 class Tagging:
@@ -36,10 +35,12 @@ class Tagging:
         ids, _ = load_arrays(path_of(result.photos))
         self.photo_ids, self.training_ids = ids["tagged"], ids["training"]
         self.known = run.version.photo_labels
+        self.label_rows, self.test_rows = _lined_up(result.photos, run.version.labels)
 
     @cached_property
     def fitter(self) -> Run | None:
-        return fitter_of(self.run)
+        """The run whose model made the predictions. Imported ones have none."""
+        return _fitter_of(self.run)
 
     @cached_property
     def model(self) -> Model | None:
@@ -53,14 +54,6 @@ class Tagging:
     def training_labels(self) -> PhotoLabels:
         """Those of the `training_ids`, which an applied model brings from another dataset."""
         return (self.fitter or self.run).version.photo_labels
-
-    @cached_property
-    def label_rows(self) -> np.ndarray:
-        return self.known.rows_of(self.photo_ids)
-
-    @cached_property
-    def test_rows(self) -> np.ndarray:
-        return np.flatnonzero(self.known.labels.split[self.label_rows] == Split.TEST)
 
     @property
     def given_counts(self) -> list[int]:
@@ -113,7 +106,15 @@ class Tagging:
         return [spellings.get(folded(each), each) for each in self.known.labels.concepts]
 
 
-# These two read whole matrices, so they are remembered by key: a stored file never changes.
+# These go over every photo, so they are remembered by key: a stored file never changes.
+@lru_cache(maxsize=64)
+def _lined_up(photos: str, labels: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's place in the labels, and the rows that are test photos."""
+    known = PhotoLabels.load(path_of(labels))
+    label_rows = known.rows_of(load_arrays(path_of(photos))[0]["tagged"])
+    return label_rows, np.flatnonzero(known.labels.split[label_rows] == Split.TEST)
+
+
 @lru_cache(maxsize=64)
 def _given_counts(prediction: str) -> list[int]:
     decided = Prediction.load(path_of(prediction)).decided
@@ -123,6 +124,6 @@ def _given_counts(prediction: str) -> list[int]:
 @lru_cache(maxsize=16)
 def _mistakes(prediction: str, photos: str, labels: str, concepts: tuple[str, ...]) -> np.ndarray:
     predicted, known = Prediction.load(path_of(prediction)), PhotoLabels.load(path_of(labels))
-    truth = known.labels.take(known.rows_of(load_arrays(path_of(photos))[0]["tagged"]))
+    truth = known.labels.take(_lined_up(photos, labels)[0])
     given = Labels(predicted.concepts, predicted.decided, truth.split)
     return np.count_nonzero(tags_for(concepts, given) != tags_for(concepts, truth), axis=1)

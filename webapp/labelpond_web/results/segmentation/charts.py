@@ -1,23 +1,15 @@
 from collections.abc import Sequence
 
 from labelpond.segmentation.outcome import FitReport
-from labelpond_web.ui.charts import Figure, axis, figure, line, plain, points, series_colour
+from labelpond_web.results.charts import ranked_bars
+from labelpond_web.ui.charts import Figure, axis, figure, line, points, series_colour
 from labelpond_web.ui.tables import Row
 
 
 def ranked_cases(rows: Sequence[Row], key: str, title: str) -> Figure:
-    ranked = sorted(
-        (row for row in rows if row.values.get(key) is not None), key=lambda row: row.values[key]
-    )
-    bars = {
-        "type": "bar",
-        "y": [row.values[key] for row in ranked],
-        "hovertext": [plain(row.values["case"]) for row in ranked],
-        "customdata": [row.url for row in ranked],
-        "hovertemplate": "<b>%{hovertext}</b><br>%{y:.3~f}<extra></extra>",
-        "marker": {"color": series_colour(0)},
-    }
-    return figure([bars], axis("Cases, from lowest to highest", showticklabels=False), axis(title))
+    known = {row.values["case"]: row for row in rows if row.values.get(key) is not None}
+    values = {name: row.values[key] for name, row in known.items()}
+    return ranked_bars(values, "case", title, {name: row.url for name, row in known.items()})
 
 
 def volumes(rows: Sequence[Row]) -> Figure | None:
