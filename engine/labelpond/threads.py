@@ -1,5 +1,6 @@
 """Threads for work that releases the GIL, within this process's share of the cores."""
 
+import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,10 +9,19 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+FEWEST_ROWS_A_THREAD = 64
+
 
 def thread_count() -> int:
     """As many as BLAS has, so that OMP_NUM_THREADS caps them too."""
     return min((library["num_threads"] for library in _blas().info()), default=1)
+
+
+def even_slices(rows: int, most: int) -> list[slice]:
+    """Equal ones of at most `most` rows, and as many for each thread."""
+    threads = max(1, min(thread_count(), rows // FEWEST_ROWS_A_THREAD))
+    count = threads * math.ceil(rows / (threads * most))
+    return [slice(rows * index // count, rows * (index + 1) // count) for index in range(count)]
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Exact nearest neighbours, found tile by tile so that no full distance matrix is ever held."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,12 +8,12 @@ from numba import njit
 
 from labelpond.annotation.distances.base import Distance, Screen
 from labelpond.progress import Progress, unreported
-from labelpond.threads import thread_count, threaded_map
+from labelpond.threads import even_slices, threaded_map
 
-TILE_QUERIES = 1024
 TILE_REFERENCES = 8192
-PREPARED_VALUES = 2**24  # long vectors make tiles narrower
-FEWEST_ROWS_A_THREAD = 64
+# Short vectors do best with tiles that stay in the processor's cache, and long ones with big tiles.
+FEWEST_QUERIES, MOST_QUERIES = 256, 1024
+PREPARED_VALUES = 2**24  # very long vectors leave room for fewer references
 GROUPS_A_NEIGHBOUR, FEWEST_GROUPS = 8, 256
 LARGEST = np.finfo(np.float32).max
 # A key is a distance's bits above a reference's row, so sorting keys also settles ties.
@@ -46,82 +45,78 @@ def nearest(
     if excluded is None:
         excluded = np.zeros((len(queries), 2), np.int64)
     keys = np.full((len(queries), count), NOBODY)
-    width = min(TILE_REFERENCES, max(TILE_QUERIES, PREPARED_VALUES // references.shape[1]))
-    bands = _bands(len(queries))
+    length = references.shape[1]
+    height = min(TILE_REFERENCES, max(MOST_QUERIES, PREPARED_VALUES // length))
+    bands = even_slices(len(queries), min(MOST_QUERIES, max(FEWEST_QUERIES, 3 * length // 2)))
 
-    def search(block: np.ndarray, left: int, band: slice) -> int:
-        screen = distance.screen(distance.prepare(queries[band]), block)
-        _hide(screen.estimates, excluded[band] - left)
-        keys[band] = _merged(keys[band], screen, left)
+    def search(block: np.ndarray, top: int, band: slice) -> int:
+        screen = distance.screen(block, distance.prepare(queries[band]))
+        _hide(screen.estimates, excluded[band] - top)
+        keys[band] = _merged(keys[band], screen, top)
         return screen.estimates.size
 
     done = 0
     with threaded_map(len(bands)) as each:
-        for left in range(0, len(references), width):
-            rows = references[left : left + width]
-            parts = each(distance.prepare, [rows[band] for band in _bands(len(rows))])
-            for pairs in each(partial(search, np.concatenate(list(parts)), left), bands):
+        for top in range(0, len(references), height):
+            rows = references[top : top + height]
+            pieces = [rows[piece] for piece in even_slices(len(rows), MOST_QUERIES)]
+            block = np.concatenate(list(each(distance.prepare, pieces)))
+            for pairs in each(partial(search, block, top), bands):
                 done += pairs
                 progress(done / (len(queries) * len(references)))
     return Neighbours(keys.astype(np.int32), (keys >> 32).astype(np.int32).view(np.float32))
 
 
-def _bands(rows: int) -> list[slice]:
-    """Equal ones, and as many for each thread."""
-    threads = max(1, min(thread_count(), rows // FEWEST_ROWS_A_THREAD))
-    count = threads * math.ceil(rows / (threads * TILE_QUERIES))
-    return [slice(rows * index // count, rows * (index + 1) // count) for index in range(count)]
-
-
-def _merged(keys: np.ndarray, screen: Screen, left: int) -> np.ndarray:
-    """The nearest among those kept so far and a tile's."""
+def _merged(keys: np.ndarray, screen: Screen, top: int) -> np.ndarray:
+    """The nearest among those kept so far and a tile's, whose first reference is row `top`."""
     count = keys.shape[1]
     # The least estimates of `count` groups belong to that many references, so the count-th
     # nearest is no farther. That spares a look at nearly every other group.
     minima = _group_minima(screen.estimates, max(FEWEST_GROUPS, GROUPS_A_NEIGHBOUR * count))
-    bounds = np.partition(minima, count - 1, axis=1)[:, count - 1] + screen.slack
-    rows, columns, places = _shortlist(screen.estimates, minima, bounds)
+    bounds = np.partition(minima, count - 1, axis=0)[count - 1] + screen.slack
+    references, queries, places = _shortlist(screen.estimates, minima, bounds.clip(max=LARGEST))
     candidates = np.full((len(keys), count + places.max(initial=0) + 1), NOBODY)
     candidates[:, :count] = keys
-    bits = screen.measure(rows, columns).view(np.int32).astype(np.int64)
-    candidates[rows, count + places] = bits << 32 | left + columns
+    bits = screen.measure(references, queries).view(np.int32).astype(np.int64)
+    candidates[queries, count + places] = bits << 32 | top + references
     candidates.sort()
     return candidates[:, :count]
 
 
 def _hide(tile: np.ndarray, ranges: np.ndarray) -> None:
-    ranges = ranges.clip(0, tile.shape[1])
-    for row in np.flatnonzero(ranges[:, 0] < ranges[:, 1]):
-        tile[row, ranges[row, 0] : ranges[row, 1]] = np.inf
+    ranges = ranges.clip(0, len(tile))
+    for query in np.flatnonzero(ranges[:, 0] < ranges[:, 1]):
+        tile[ranges[query, 0] : ranges[query, 1], query] = np.inf
 
 
 def _group_minima(tile: np.ndarray, groups: int) -> np.ndarray:
-    """Column c is in group c % groups."""
-    whole = tile.shape[1] // groups
-    folded, rest = np.split(tile, [whole * groups], axis=1)
-    minima = folded.reshape(len(tile), whole, groups).min(axis=1, initial=np.inf)
-    np.minimum(minima[:, : rest.shape[1]], rest, out=minima[:, : rest.shape[1]])
+    """Groups by queries. Reference r is in group r % groups."""
+    minima = np.full((groups, tile.shape[1]), np.inf, np.float32)
+    for rows in np.split(tile, range(groups, len(tile), groups)):
+        np.minimum(minima[: len(rows)], rows, out=minima[: len(rows)])
     return minima
 
 
 @njit(cache=True, nogil=True)
 def _shortlist(tile: np.ndarray, minima: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """The finite estimates within their row's bound: rows, columns, and places in each row."""
+    """The pairs within their query's bound: references, queries, and a count within each query.
+
+    Each reference's pairs come together, so that measuring them fetches it from memory once.
+    """
     found, total = np.empty((3, tile.size + 1), np.int32), 0  # only the part in use takes memory
-    groups = np.empty(minima.shape[1], np.int32)
-    for row in range(len(tile)):
-        bound, first = min(bounds[row], LARGEST), total
+    hopeful = np.empty(len(bounds), np.uint32)
+    for group in range(len(minima)):
         # Writing first and counting after avoids branches that no processor can predict.
         passed = 0
-        for group in range(len(groups)):
-            groups[passed] = group
-            passed += minima[row, group] <= bound
-        for start in range(0, tile.shape[1], len(groups)):
+        for query in range(len(bounds)):
+            hopeful[passed] = query
+            passed += minima[group, query] <= bounds[query]
+        for reference in range(group, len(tile), len(minima)):
             for index in range(passed):
-                column = start + groups[index]
-                if column < tile.shape[1]:
-                    found[1, total] = column
-                    total += tile[row, column] <= bound
-        for pair in range(first, total):
-            found[0, pair], found[2, pair] = row, pair - first
+                found[0, total], found[1, total] = reference, hopeful[index]
+                total += tile[reference, hopeful[index]] <= bounds[hopeful[index]]
+    counts = np.zeros(len(bounds), np.int32)
+    for pair in range(total):
+        found[2, pair] = counts[found[1, pair]]
+        counts[found[1, pair]] += 1
     return found[:, :total]

@@ -25,6 +25,7 @@ from labelpond.progress import Progress, Stages, unreported, unwatched
 from labelpond.threads import threaded_map
 
 PHOTOS_A_READ = 64
+LARGE_FILE_BYTES = 100_000  # smaller ones are hashed sooner than threads can trade the GIL
 PHOTOS_A_CHUNK = 256
 FEWEST_A_CHUNK = 64  # fewer are done before a process has started
 PHOTOS_A_PREDICTION = 1024  # about a second, so that workers share the tagging and can be stopped
@@ -116,8 +117,10 @@ def _identify(
         return {row: _hashed(collection.root, collection.photos[row]) for row in chunk}
 
     chunks = chunked(rows.tolist(), PHOTOS_A_READ)
+    first = (collection.root / collection.photos[row] for row in rows[:PHOTOS_A_READ])
+    large = any(path.is_file() and path.stat().st_size > LARGE_FILE_BYTES for path in first)
     found: dict[int, PhotoFile | Problem] = {}
-    with threaded_map(len(chunks)) as each:
+    with threaded_map(len(chunks) if large else 1) as each:
         for part in each(read, chunks):
             found |= part
             progress(len(found) / len(rows))

@@ -11,7 +11,7 @@ from labelpond.annotation.neighbours import nearest
 
 @pytest.fixture(autouse=True)
 def small_tiles(monkeypatch):
-    monkeypatch.setattr(neighbours, "TILE_QUERIES", 16)
+    monkeypatch.setattr(neighbours, "MOST_QUERIES", 16)
     monkeypatch.setattr(neighbours, "TILE_REFERENCES", 600)
 
 

@@ -1,6 +1,5 @@
 """Multi-PATSI: many PATSI annotators, each trusted for the concepts that it is good at."""
 
-import itertools
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,11 +18,11 @@ from labelpond.annotation.distances import DISTANCES
 from labelpond.annotation.metrics.decisions import Tally
 from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.annotation.prediction import Prediction
-from labelpond.progress import Progress, between, unreported
+from labelpond.progress import Progress
 from labelpond.threads import threaded_map
 
 FOLDS = 4
-QUICK_PHOTOS = 6000
+SMALL_SET = 6000  # with more training photos, threads do better within each member's search
 GALLERY_SIZE = 5
 THRESHOLDS_TRIED = 200
 # In the ranking, a member that never found a concept still counts a little.
@@ -148,18 +147,22 @@ class MultiPatsi(Voter):
         return Prediction(fit.concepts, scores, decided, tuple(galleries))
 
     def _tune_members(self, roster: Roster, places: np.ndarray, progress: Progress) -> list[Tuning]:
-        def tune(member: Patsi, report: Progress = unreported) -> Tuning:
+        lengths = {each: roster.training.vectors[each.descriptor].shape[1] for each in self.panel}
+        done = dict.fromkeys(lengths, 0.0)
+
+        def tune(member: Patsi) -> Tuning:
+            def report(share: float) -> None:
+                done[member] = share
+                progress(sum(done.values()) / len(done))
+
             return member.tune(roster, places, report)
 
-        share, tunings = 1 / len(self.members), []
-        if len(roster.order) > QUICK_PHOTOS:  # each search is threaded, and long enough to report
-            parts = (between(progress, i * share, (i + 1) * share) for i in itertools.count())
-            return list(map(tune, self.panel, parts))
-        with threaded_map(len(self.members)) as each:
-            for tuning in each(tune, self.panel):
-                tunings.append(tuning)
-                progress(len(tunings) * share)
-        return tunings
+        # The slowest go first, so that no thread is left alone with one at the end.
+        queue = sorted(lengths, key=lengths.__getitem__, reverse=True)
+        side_by_side = len(queue) if len(roster.order) <= SMALL_SET else 1
+        with threaded_map(side_by_side) as each:
+            tunings = dict(zip(queue, each(tune, queue), strict=True))
+        return [tunings[member] for member in self.panel]
 
     def _threshold_curve(self, responses: np.ndarray, truth: np.ndarray) -> Curve:
         reach = np.abs(responses[np.isfinite(responses)]).max(initial=0.01)

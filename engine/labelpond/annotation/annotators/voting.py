@@ -1,5 +1,6 @@
 """Neighbours pass their tags on, each with a weight; a concept's score is the sum."""
 
+from functools import reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from numba import njit
 
 from labelpond.annotation.metrics.decisions import f_measure
 from labelpond.annotation.metrics.ranking import mean_average_precision
+from labelpond.threads import even_slices, threaded_map
 
 Transfer = Literal["rank", "uniform", "distance"]
 
@@ -56,7 +58,14 @@ class Votes(NamedTuple):
 
     def mean_f(self, truth: np.ndarray, ks: np.ndarray, ts: np.ndarray) -> np.ndarray:
         """F averaged over the concepts in `truth`, for each of the ascending `ks` by `ts`."""
-        passed = _count_passes(self, truth, ks, ts.astype(np.float32))
+
+        def count(photos: slice) -> np.ndarray:
+            part = Votes(self.rows[photos], self.weights[photos], self.tags)
+            return _count_passes(part, truth[photos], ks, ts.astype(np.float32))
+
+        shares = even_slices(len(truth), most=len(truth))
+        with threaded_map(len(shares)) as each:
+            passed = reduce(np.add, each(count, shares))
         # A score that reaches a threshold reaches all lower ones.
         false_alarms, hits = np.flip(np.flip(passed, -1).cumsum(-1), -1)[..., 1:]
         support = truth.sum(axis=0)

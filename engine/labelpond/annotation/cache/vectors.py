@@ -1,6 +1,7 @@
 """The cache itself: a folder of packs for each descriptor."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from labelpond.annotation.cache.index import ABSENT, index_of
 from labelpond.annotation.cache.packs import Pack, pack_names, read_pack, remove_abandoned_drafts
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.digests import to_digests, to_hashes
+from labelpond.threads import threaded_map
 
 # A pack can be replaced between being found and being read.
 READ_ATTEMPTS = 5
@@ -39,8 +41,9 @@ class VectorCache:
 
     def load(self, descriptors: Iterable[Descriptor], hashes: Sequence[str]) -> Vectors:
         """One row for each hash, in order. Raises MissingVectors."""
-        digests = to_digests(hashes)
-        return {descriptor: self._load(descriptor, digests) for descriptor in descriptors}
+        wanted, load = list(descriptors), partial(self._load, to_digests(hashes))
+        with threaded_map(len(wanted)) as each:
+            return dict(zip(wanted, each(load, wanted), strict=True))
 
     def keep_only(self, hashes: set[str]) -> None:
         """Drops every other photo's vectors from the disk."""
@@ -52,7 +55,7 @@ class VectorCache:
     def _shelf(self, descriptor: Descriptor) -> Path:
         return self.folder / descriptor.cache_key
 
-    def _load(self, descriptor: Descriptor, digests: np.ndarray) -> np.ndarray:
+    def _load(self, digests: np.ndarray, descriptor: Descriptor) -> np.ndarray:
         for _ in range(READ_ATTEMPTS):
             if (vectors := _gather(self._shelf(descriptor), digests)) is not None:
                 return vectors

@@ -25,8 +25,8 @@ class Cosine(Distance):
     def compare(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
         return squares_between(queries, references) / 2
 
-    def screen(self, queries: np.ndarray, references: np.ndarray) -> Screen:
-        return screen_points(queries, references, lambda squares: squares / 2)
+    def screen(self, references: np.ndarray, queries: np.ndarray) -> Screen:
+        return screen_points(references, queries, lambda squares: squares / 2)
 
 
 class Correlation(Cosine):

@@ -14,11 +14,11 @@ from labelpond.parameters import Component
 class Screen:
     """A quick look at a tile of pairs, enough to tell which are worth measuring."""
 
-    # float32, queries by references. Within a row they rise with the distance, but for rounding.
+    # float32, references by queries. In a column they rise with the distance, but for rounding.
     estimates: np.ndarray
     # For each query, the most by which rounding can put two of its estimates out of order.
     slack: np.ndarray
-    # The distances of some pairs, given their rows and columns.
+    # The distances of some pairs, given their references and queries.
     measure: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -42,9 +42,9 @@ class Distance(Component):
 
     @abstractmethod
     def compare(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-        """`between`, for prepared rows."""
+        """`between`, for prepared rows. It must be symmetric."""
 
-    def screen(self, queries: np.ndarray, references: np.ndarray) -> Screen:
+    def screen(self, references: np.ndarray, queries: np.ndarray) -> Screen:
         """For prepared rows. Override it where an estimate is quicker than the distance."""
-        tile = self.compare(queries, references)
-        return Screen(tile, np.zeros(len(tile), np.float32), lambda *pairs: tile[pairs])
+        tile = self.compare(references, queries)
+        return Screen(tile, np.zeros(len(queries), np.float32), lambda *pairs: tile[pairs])

@@ -22,48 +22,42 @@ def points(vectors: np.ndarray) -> np.ndarray:
     return rows
 
 
-def squares_between(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
+def squares_between(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """For all pairs of `points`, through a float64 product."""
-    queries, references = queries.astype(np.float64), references.astype(np.float64)
-    for rows in (queries, references):
-        rows[:, -1] = np.vecdot(rows[:, :-1], rows[:, :-1])
-    squares = _estimates(queries, references)
-    squares += queries[:, -1:]
+    rows, columns = rows.astype(np.float64), columns.astype(np.float64)
+    for side in (rows, columns):
+        side[:, -1] = np.vecdot(side[:, :-1], side[:, :-1])
+    squares = _estimates(rows, columns)
+    squares += columns[:, -1]
     return np.abs(squares, out=squares).astype(np.float32)
 
 
-def screen_points(queries: np.ndarray, references: np.ndarray, finish: Finish) -> Screen:
+def screen_points(references: np.ndarray, queries: np.ndarray, finish: Finish) -> Screen:
     # A sum of n products errs by at most n half-epsilons of the sum of their sizes. That goes
     # for both estimates of a pair that might be swapped, and for both of their measurements.
     rounding = 2 * (queries.shape[1] + 4) * np.finfo(np.float32).eps
     reach = (np.sqrt(queries[:, -1]) + np.sqrt(references[:, -1].max())) ** 2
 
     def measure(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        # Taken reference by reference, far less is fetched from memory. 16 bits sort fastest.
-        order = columns.astype(np.uint16).argsort(kind="stable")
-        return finish(_measure(queries, references, rows, columns, order))
+        return finish(_measure(references, queries, rows, columns))
 
-    return Screen(_estimates(queries, references), rounding * reach, measure)
+    return Screen(_estimates(references, queries), rounding * reach, measure)
 
 
-def _estimates(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-    """|r|² - 2 q·r: the squared distance, less the query's squared length."""
+def _estimates(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    """|r|² - 2 r·q: the squared distance, less the query's squared length."""
     factors = -2 * queries
     factors[:, -1] = 1
-    return factors @ references.T
+    return references @ factors.T
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 def _measure(
-    queries: np.ndarray,
-    references: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
-    order: np.ndarray,
+    references: np.ndarray, queries: np.ndarray, rows: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
     squares = np.empty(len(rows), np.float32)
-    for pair in order:
-        query, reference, total = queries[rows[pair]], references[columns[pair]], np.float32(0)
+    for pair in range(len(rows)):
+        reference, query, total = references[rows[pair]], queries[columns[pair]], np.float32(0)
         for index in range(len(query) - 1):
             gap = query[index] - reference[index]
             total += gap * gap

@@ -4,7 +4,8 @@ import numpy as np
 from numba import njit
 
 LANES = 16
-CACHED_VALUES = 2**16  # this many of the references' stay in the processor's cache
+# This many of the columns' values stay in a core's own cache, and of the rows' in the shared one.
+INNER_CACHE_VALUES, OUTER_CACHE_VALUES = 2**16, 2**20
 
 
 def padded(vectors: np.ndarray) -> np.ndarray:
@@ -14,26 +15,31 @@ def padded(vectors: np.ndarray) -> np.ndarray:
     return rows
 
 
-def manhattan(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-    """For all pairs of `padded` rows."""
-    return np.ascontiguousarray(_block_sums(queries, references)[: len(queries), : len(references)])
+def manhattan(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """For all pairs of `padded` vectors."""
+    distances = np.empty((len(rows), len(columns)), np.float32)
+    step = 4 * max(1, OUTER_CACHE_VALUES // (4 * rows.shape[1]))
+    for top in range(0, len(rows), step):
+        part = rows[top : top + step]
+        distances[top : top + step] = _block_sums(part, columns)[: len(part), : len(columns)]
+    return distances
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc"})
-def _block_sums(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-    """Takes four queries by two references at once, so that they share their loads.
+def _block_sums(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Takes four rows by two columns at once, so that they share their loads.
 
-    The last rows repeat to fill a block, so that every pair is summed by the same instructions.
+    The last ones repeat to fill a block, so that every pair is summed by the same instructions.
     """
-    height, width = len(queries), len(references)
+    height, width = len(rows), len(columns)
     sums = np.empty((height + -height % 4, width + width % 2), np.float32)
-    batch = 2 * max(1, CACHED_VALUES // (2 * references.shape[1]))
+    batch = 2 * max(1, INNER_CACHE_VALUES // (2 * columns.shape[1]))
     for start in range(0, width, batch):
         for row in range(0, height, 4):
-            a, b = queries[row], queries[min(row + 1, height - 1)]
-            c, d = queries[min(row + 2, height - 1)], queries[min(row + 3, height - 1)]
+            a, b = rows[row], rows[min(row + 1, height - 1)]
+            c, d = rows[min(row + 2, height - 1)], rows[min(row + 3, height - 1)]
             for column in range(start, min(start + batch, width), 2):
-                x, y = references[column], references[min(column + 1, width - 1)]
+                x, y = columns[column], columns[min(column + 1, width - 1)]
                 ax = bx = cx = dx = ay = by = cy = dy = np.float32(0)
                 for i in range(len(x)):
                     ax, ay = ax + abs(a[i] - x[i]), ay + abs(a[i] - y[i])

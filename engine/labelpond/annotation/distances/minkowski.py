@@ -30,10 +30,10 @@ class Minkowski(Distance):
             return np.sqrt(squares_between(queries, references))
         return _any_order(queries, references, self.order)
 
-    def screen(self, queries: np.ndarray, references: np.ndarray) -> Screen:
+    def screen(self, references: np.ndarray, queries: np.ndarray) -> Screen:
         if self.order == 2:
-            return screen_points(queries, references, np.sqrt)
-        return super().screen(queries, references)
+            return screen_points(references, queries, np.sqrt)
+        return super().screen(references, queries)
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc"})
