@@ -11,6 +11,7 @@ from labelpond.segmentation.reading.names import (
     FIRST_PLAIN_WORD,
     MASK,
     UNNAMED,
+    VISIT,
     NamedFile,
     split_role,
 )
@@ -42,7 +43,10 @@ def group_files(files: Sequence[NamedFile], problems: list[Problem]) -> list[Gro
 
 
 def name_cases(groups: list[Group], root_name: str, identities: Identities) -> list[str]:
-    """A case's folder where it has its own, otherwise its stem; with parents where names clash."""
+    """A case's folder where it has its own, otherwise its stem.
+
+    Parents are added where names clash, and to a bare visit, whose patient the folds must know.
+    """
     sharing = Counter(group[0].folder for group in groups)
     paths = []
     for first, *_ in groups:
@@ -50,7 +54,10 @@ def name_cases(groups: list[Group], root_name: str, identities: Identities) -> l
         stem = () if own_folder or not first.stem else (first.stem,)
         paths.append((*first.folder.parts, *stem) or (root_name or "case",))
     uses = Counter(path[-1].casefold() for path in paths)
-    names = [path[-1] if uses[path[-1].casefold()] == 1 else "_".join(path) for path in paths]
+    names = [
+        "_".join(path) if uses[path[-1].casefold()] > 1 or VISIT.fullmatch(path[-1]) else path[-1]
+        for path in paths
+    ]
     taken = set(map(str.casefold, names))
     codes = (code for code in coded_names(2 * len(names)) if code not in taken)
     names = [next(codes) if HIDDEN in n or identities.appear_in(n) else n for n in names]

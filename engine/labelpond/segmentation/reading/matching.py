@@ -66,7 +66,7 @@ def match_masks(
     """By case. A file that fits no case or several is a problem, and so are rivals for one case."""
     found, cases = gather(root, confined, False, unreported), CaseNames(names)
     files = list(_stacked(found.files, cases))
-    wrapper = commonpath([file.source.path.parent for file in files] or [""])
+    wrapper = commonpath([file.source.path.parent for file in files] or [root])
     masks: dict[str, list[Source]] = defaultdict(list)
     for match in _likely_masks([_match(file, cases, wrapper) for file in files]):
         if len(match.cases) == 1:

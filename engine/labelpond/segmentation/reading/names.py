@@ -26,6 +26,11 @@ FIRST_PLAIN_WORD = re.compile(rf"^{PLAIN_WORD}[-_. ]?", re.IGNORECASE)
 BRAIN_MASK = re.compile(r"brain[-_. ]?mask", re.IGNORECASE)
 SCAN_FOLDER = re.compile(r"(image|img|scan|volume|slice|dicom)s?|images(tr|ts|val)", re.IGNORECASE)
 MASK_FOLDER = re.compile(r"(mask|seg|segmentation|annotation)s|labels(tr|ts|val)", re.IGNORECASE)
+VISIT = re.compile(
+    r"(?:ses|session|visit|tp|timepoint|week|month|follow-?up)[-_ ]?\d+"
+    r"|baseline|follow-?up|pre-?op|post-?op",
+    re.IGNORECASE,
+)
 BIDS_CASE = re.compile(r"sub-[a-z0-9]+(_ses-[a-z0-9]+)?(?=_)", re.IGNORECASE)
 BIDS_FOLDER = re.compile(r"sub-.*|derivatives|rawdata")
 BIDS_ENHANCED = re.compile(r"_ce-(?!no|pre)", re.IGNORECASE)

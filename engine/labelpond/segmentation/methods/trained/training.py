@@ -17,13 +17,13 @@ from labelpond.segmentation.methods.trained.model import Model
 from labelpond.segmentation.methods.trained.view import view_of
 from labelpond.segmentation.outcome import Record
 from labelpond.segmentation.reading import CaseFiles, load_case
+from labelpond.segmentation.reading.names import VISIT
 
 MOST_LABELS = 32
 # What comes before a visit's number or date, in BIDS, BraTS 2023, TCGA and home-made names.
 PATIENT = re.compile(
     r"(sub-[a-z0-9]+|brats-[a-z]+-\d+|tcga[-_]\w\w[-_]\w{4})(?![a-z0-9])"
-    r"|(.+?)[-_ .](?:(?:ses|session|visit|tp|timepoint|week|month|follow-?up)[-_ ]?\d+"
-    r"|baseline|follow-?up|pre-?op|post-?op)(?![a-z])",
+    rf"|(.+?)[-_ .](?:{VISIT.pattern})(?![a-z])",
     re.IGNORECASE,
 )
 

@@ -6,7 +6,7 @@ import pytest
 from labelpond.errors import InputError
 from labelpond.segmentation.methods.trained.contrasts import choose_contrasts
 from labelpond.segmentation.methods.trained.training import deal_folds, patient_of
-from labelpond.segmentation.reading import CaseFiles
+from labelpond.segmentation.reading import CaseFiles, find_cases
 
 
 def having(*contrasts):
@@ -27,6 +27,13 @@ def test_a_patients_visits_share_a_fold(visits):
     for seed in range(5):
         first, second, *_ = deal_folds(names, 5, seed)
         assert first == second
+
+
+def test_a_visit_that_only_one_patient_made_stays_with_that_patient(tmp_path):
+    for visit in ("p1/baseline", "p1/visit2", "p2/baseline"):
+        (tmp_path / visit).mkdir(parents=True)
+        (tmp_path / visit / "flair.nii.gz").touch()
+    assert [patient_of(case.name) for case in find_cases(tmp_path)[0]] == ["p1", "p1", "p2"]
 
 
 def test_numbered_patients_are_told_apart():
