@@ -27,10 +27,10 @@ def is_junk(path: str) -> bool:
 
 def list_files(root: Path) -> list[str]:
     """The sorted POSIX paths, relative to `root`, of all files but junk. Links are followed."""
-    return listing(root, confined=False)[0]
+    return listing(root)[0]
 
 
-def listing(root: Path, confined: bool) -> tuple[list[str], list[Problem]]:
+def listing(root: Path, confined: bool = False) -> tuple[list[str], list[Problem]]:
     """As `list_files`. If `confined`, links that lead outside `root` are reported instead."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder." if root.exists() else f"{root} does not exist.")

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labelpond.annotation.reading.tables import read_table
+from labelpond.annotation.reading import read_labels
 from labelpond.spreadsheets import unescaped, write_csv
 
 
@@ -37,5 +37,5 @@ def test_text_never_starts_a_formula_and_can_be_recovered(text):
 def test_the_table_reader_gets_the_same_names_back(tmp_path):
     concepts = ("=1+1", "'=x", "@home", "a;b", "<script>")
     write_csv(tmp_path / "t.csv", ["image", *concepts], [["-é.jpg", 1, 1, 1, 1, 1]])
-    (entry,) = read_table(tmp_path / "t.csv").entries
-    assert (entry.photo, entry.tags) == ("-é.jpg", concepts)
+    found = read_labels(tmp_path / "t.csv")
+    assert (found.photos, set(found.labels.tags_of(0))) == (("-é.jpg",), set(concepts))

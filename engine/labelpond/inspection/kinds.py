@@ -7,7 +7,7 @@ import numpy as np
 
 from labelpond.annotation.reading.photos import decode_photo, has_photo_suffix
 from labelpond.errors import InputError
-from labelpond.files import listing
+from labelpond.files import list_files
 from labelpond.segmentation.reading.gathering import scan_format
 from labelpond.segmentation.reading.names import MASK, UNNAMED, place_of, split_role
 from labelpond.segmentation.reading.source import PICTURES, folder_of
@@ -20,9 +20,9 @@ SMALLEST_SLICE = 64  # which rules out handwritten digits
 DARK, GREY = 40, 3  # shades
 
 
-def detect_kind(root: Path, confined: bool = False) -> Kind:
+def detect_kind(root: Path) -> Kind:
     folder = folder_of(root)
-    files = listing(root, confined)[0] if folder == root else [root.name]
+    files = list_files(root) if folder == root else [root.name]
     pictures = list(filter(has_photo_suffix, files))
     others = [name for name in files if not has_photo_suffix(name)]
     step = 1 + len(others) // SAMPLED_FILES

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from labelpond.annotation.labels import Labels
 from labelpond.annotation.reading import drop_concepts, merge_concepts
+from labelpond.annotation.reading.sheet import tidied
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.datasets.services import add_photo_version, latest_version
@@ -15,11 +16,8 @@ from labelpond_web.datasets.services import add_photo_version, latest_version
 
 def rename(dataset: Dataset, user: User, names: Sequence[str], new_name: str) -> Version:
     """Concepts that come to share a name are merged."""
-    new_name = " ".join(new_name.split())
-    if not new_name:
-        raise InputError("Give the new name.")
     verb = "Merged {} into “{}”" if len(names) > 1 else "Renamed {} to “{}”"
-    note = verb.format(_listed(names), new_name)
+    note = verb.format(_listed(names), tidied(new_name))
     return _change(dataset, user, names, note, lambda old: merge_concepts(old, names, new_name))
 
 
@@ -40,6 +38,4 @@ def _change(
     if not (latest and latest.labels and names):
         raise InputError("Select at least one concept.")
     old = latest.photo_labels
-    if unknown := set(names) - set(old.labels.concepts):
-        raise InputError(f"The dataset has no concept “{min(unknown)}”.")
     return add_photo_version(dataset, note, user, replace(old, labels=edit(old.labels)))

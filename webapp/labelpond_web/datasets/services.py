@@ -98,7 +98,7 @@ def restore(version: Version, user: User) -> Version:
 
 
 @transaction.atomic
-def describe(dataset: Dataset, user: User, name: str, regions: Any) -> None:
+def change_settings(dataset: Dataset, user: User, name: str, regions: Any) -> None:
     """Rename it, and name the regions that later runs score."""
     if not 0 < len(name.strip()) <= 120:
         raise InputError("A dataset's name has 1 to 120 characters.")

@@ -6,7 +6,7 @@ from labelpond.annotation.reading.collection import (
     read_collection,
     read_labels,
 )
-from labelpond.annotation.reading.concepts import drop_concepts, merge_concepts, rename_concepts
+from labelpond.annotation.reading.concepts import drop_concepts, merge_concepts
 from labelpond.annotation.reading.options import Alternative, ReadingOptions, RivalLabels
 from labelpond.annotation.reading.photos import (
     WORKING_SIDE,
@@ -31,5 +31,4 @@ __all__ = [
     "merge_concepts",
     "read_collection",
     "read_labels",
-    "rename_concepts",
 ]

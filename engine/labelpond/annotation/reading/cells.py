@@ -100,9 +100,9 @@ def _rows(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[Row]:
         for cells in reader:
             if strict and reader.line_num > line and _swallows_rows(cells, delimiter):
                 raise csv.Error
-            cells = [unescaped(cell.strip()) if "'" in cell else cell.strip() for cell in cells]
-            if any(cells):
-                yield Row(line, cells)
+            cells = list(map(str.strip, cells))
+            if text := "".join(cells):
+                yield Row(line, list(map(unescaped, cells)) if "'" in text else cells)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:

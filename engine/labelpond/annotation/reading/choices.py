@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from labelpond.annotation.reading.formats import FORMATS
+from labelpond.annotation.reading.formats import FORMATS, Format
 from labelpond.annotation.reading.headings import LABELS_NAME, words_in
 from labelpond.annotation.reading.matching import Source
 from labelpond.annotation.reading.options import Alternative, RivalLabels
@@ -26,10 +26,10 @@ def choices_among(found: dict[str, list[Source]]) -> list[Choice]:
     wholes, singles = [], []
     for format, sources in found.items():
         chosen = _chosen(sources)
-        names = ", ".join(source.name for source in chosen[:3]) + ", …" * (len(chosen) > 3)
-        title = FORMATS[format].title + f" ({names})" * (not FORMATS[format].is_incidental)
-        wholes += [_choice(format, title, chosen, _rivals(chosen))] if chosen else []
-        if sources != chosen or _rivals(chosen):
+        rivals = _rivals(chosen)
+        if chosen:
+            wholes.append(_choice(format, _title(FORMATS[format], chosen), chosen, rivals))
+        if sources != chosen or rivals:
             singles += [_choice(f"{format}:{s.name}", s.name, [s]) for s in sources]
     wholes.sort(key=_promise, reverse=True)
     return [*wholes, *singles[:MOST_SINGLE_FILES], _choice(NO_LABELS, "No labels", [])]
@@ -49,6 +49,13 @@ def offered(choices: list[Choice]) -> tuple[Alternative, ...]:
     return tuple(choice.alternative for choice in choices if not choice.rivals)
 
 
+def _title(format: Format, sources: list[Source]) -> str:
+    if format.is_incidental:
+        return format.title
+    names = ", ".join(source.name for source in sources[:3])
+    return f"{format.title} ({names}, …)" if len(sources) > 3 else f"{format.title} ({names})"
+
+
 def _choice(
     id: str, title: str, sources: list[Source], rivals: tuple[str, str] | None = None
 ) -> Choice:
@@ -63,6 +70,7 @@ def _promise(choice: Choice) -> tuple[bool, float]:
 
 
 def _chosen(sources: list[Source]) -> list[Source]:
+    """Files named for a part, and unless one is for training, those that best label the rest."""
     named = [source for source in sources if source.part]
     if any(source.part == "train" for source in named):
         return named

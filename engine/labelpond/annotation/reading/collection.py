@@ -48,7 +48,6 @@ def read_collection(
     options: ReadingOptions = AS_FOUND,
     test_share: float = 0.2,
     seed: int = 0,
-    confined: bool = False,
     known: Sequence[str] = (),
 ) -> Collection:
     """The photos under `root`, with the given labels or else those found among them.
@@ -56,17 +55,17 @@ def read_collection(
     Only in the second case is a wrapping folder dropped, and `test_share` of the labelled photos
     held out if the labels give no test set. `known` photos are elsewhere, but can be labelled.
     """
-    files, outside = listing(root, confined)
+    files, unlisted = listing(root)
     if train or test:
         photos = _with_known(_photos_among(root, files), known)
         found = given_sources(root, PhotoIndex(photos), train, test, options)
-        return _collect(root, photos, found, outside)
+        return _collect(root, photos, found, unlisted)
     root, files = _unwrapped(root, files)
     own = _photos_among(root, files)
     index, others = PhotoIndex(_with_known(own, known)), set(files).difference(own)
     shelf = Shelf(root, others, own, index, name_lists_in(root, sorted(others)), options.separator)
     found = choose_sources(root, shelf, read_sheets(shelf), index, options.source)
-    collection = _collect(root, tuple(index.photos), found, outside)
+    collection = _collect(root, tuple(index.photos), found, unlisted)
     return _with_test_set(collection, options, test_share, seed)
 
 

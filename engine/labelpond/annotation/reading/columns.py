@@ -13,15 +13,19 @@ from labelpond.errors import InputError
 NamesPhoto = Callable[[str], bool]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     heading: str  # empty where there is none
     cells: tuple[str, ...]
 
     @cached_property
+    def distinct(self) -> set[str]:
+        return set(self.cells)
+
+    @cached_property
     def ticks(self) -> dict[str, bool | None]:
         """What each distinct cell would say in a matrix."""
-        return {cell: tick(cell) for cell in set(self.cells)}
+        return {cell: tick(cell) for cell in self.distinct}
 
     @property
     def is_ticks(self) -> bool:

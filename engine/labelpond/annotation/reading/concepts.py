@@ -1,6 +1,6 @@
 """Renaming, merging and dropping concepts. Photos keep their place in the split."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,22 +9,20 @@ from labelpond.annotation.reading.sheet import folded, tidied
 from labelpond.errors import InputError
 
 
-def rename_concepts(labels: Labels, names: Mapping[str, str]) -> Labels:
-    """Concepts that end up with one name, letter case aside, are merged."""
-    _check_known(labels, names)
-    if not all(map(tidied, names.values())):
-        raise InputError("A concept needs a name.")
-    renamed = [tidied(names.get(concept, concept)) for concept in labels.concepts]
-    spellings = {folded(name): name for name in (*renamed, *map(tidied, names.values()))}
-    columns = {key: column for column, key in enumerate(spellings)}
-    tags = np.zeros((len(labels.tags), len(columns)), bool)
-    for old, name in enumerate(renamed):
-        tags[:, columns[folded(name)]] |= labels.tags[:, old]
-    return Labels(tuple(spellings.values()), tags, labels.split)
-
-
 def merge_concepts(labels: Labels, concepts: Iterable[str], into: str) -> Labels:
-    return rename_concepts(labels, dict.fromkeys(concepts, into))
+    """Gives them one name, so a lone one is renamed. One that has that name joins them."""
+    _check_known(labels, merged := set(concepts))
+    if not (into := tidied(into)):
+        raise InputError("Give the new name.")
+    names = [
+        into if concept in merged or folded(concept) == folded(into) else concept
+        for concept in labels.concepts
+    ]
+    columns = {name: column for column, name in enumerate(dict.fromkeys(names))}
+    tags = np.zeros((len(labels.tags), len(columns)), bool)
+    for old, name in enumerate(names):
+        tags[:, columns[name]] |= labels.tags[:, old]
+    return Labels(tuple(columns), tags, labels.split)
 
 
 def drop_concepts(labels: Labels, concepts: Iterable[str]) -> Labels:
@@ -35,4 +33,4 @@ def drop_concepts(labels: Labels, concepts: Iterable[str]) -> Labels:
 
 def _check_known(labels: Labels, concepts: Iterable[str]) -> None:
     if unknown := set(concepts).difference(labels.concepts):
-        raise InputError(f"There is no concept {min(unknown)!r}.")
+        raise InputError(f"There is no concept “{min(unknown)}”.")

@@ -84,18 +84,18 @@ def _labels_of_listed(root: Path, path: Path, listed: Matched, shelf: Shelf) -> 
         around = shelf_at(folder, shelf.index, ReadingOptions())
         around.photos = ()  # folders' names are not what such a list refers to
         sheets = replace(read_sheets(around), parts=[])
-        sources = [
-            with_entries(source, entries, None)
-            for source in choose_sources(root, around, sheets, shelf.index, None).sources
-            if (
-                entries := [
-                    (r, replace(e, part=None)) for r, e in source.matched.entries if r in rows
-                ]
-            )
-        ]
-        if sources:
+        found = choose_sources(root, around, sheets, shelf.index, None)
+        if sources := list(_limited_to(rows, found.sources)):
             return Found(sources, listed.problems)
     raise InputError(f"{path.name}: It names photos but has no column of labels.")
+
+
+def _limited_to(rows: set[int], sources: list[Source]) -> Iterator[Source]:
+    """Their labels of those photos, without any split of their own."""
+    for source in sources:
+        entries = [(row, replace(e, part=None)) for row, e in source.matched.entries if row in rows]
+        if entries:
+            yield with_entries(source, entries, None)
 
 
 def _for_part(sources: list[Source], part: str) -> Iterator[Source]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from labelpond.annotation.reading.photos import has_photo_suffix
@@ -10,6 +10,7 @@ from labelpond.annotation.reading.sheet import Entry, Sheet, folded
 from labelpond.errors import InputError, Problem
 
 ABSOLUTE = re.compile(r"/|~/|\.\./|[a-z]+:/")
+SLASHES = re.compile(r"[\\/]+")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class PhotoIndex:
             path = _key(photo)
             for spelling in (path, path.rpartition(".")[0]) if has_photo_suffix(path) else (path,):
                 self._by_path[spelling].append(row)
-                for _, ending in _cuts(spelling):
+                for ending in _endings(spelling):
                     self._by_ending[ending].append(row)
 
     def could_name_photo(self, text: str) -> bool:
@@ -82,7 +83,8 @@ class PhotoIndex:
                 rows = [row for row in rows if twins and self.photos[row].endswith(name)] or rows
             return "", rows
         index = self._by_ending if from_elsewhere or ABSOLUTE.match(key) else self._by_path
-        return next(((start, index[end]) for start, end in _cuts(key) if end in index), ("", []))
+        found = ((key.removesuffix(end), index[end]) for end in _endings(key) if end in index)
+        return next(found, ("", []))
 
     def _problem(self, sheet: Sheet, entry: Entry, rows: list[int]) -> Problem:
         place = f"Line {entry.line} of {sheet.name}" if entry.line else f"Its entry in {sheet.name}"
@@ -95,10 +97,11 @@ class PhotoIndex:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\\/]+", "/", folded(name)).removeprefix("./")
+    return SLASHES.sub("/", folded(name)).removeprefix("./")
 
 
-def _cuts(path: str) -> list[tuple[str, str]]:
-    """Every way to cut a path into leading folders and the rest, the longest rest first."""
-    starts = [0, *(slash.end() for slash in re.finditer("/", path))]
-    return [(path[:start], path[start:]) for start in starts]
+def _endings(path: str) -> Iterator[str]:
+    """`a/b/c`, then `b/c`, then `c`."""
+    while path:
+        yield path
+        path = path.partition("/")[2]

@@ -36,4 +36,5 @@ def folded(text: str) -> str:
 
 
 def tidied(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", UNPRINTABLE.sub("", text)).split())
+    printable = text if text.isprintable() else UNPRINTABLE.sub("", text)
+    return " ".join(unicodedata.normalize("NFC", printable).split())

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import compress
-from pathlib import Path
 
 from labelpond.annotation.reading import headings
-from labelpond.annotation.reading.cells import Row, read_rows
+from labelpond.annotation.reading.cells import Row
 from labelpond.annotation.reading.columns import Column, NamesPhoto, Table, read_columns
 from labelpond.annotation.reading.headings import PARTS, SPLIT_TICKS, means, plain
 from labelpond.annotation.reading.photos import has_photo_suffix
@@ -37,15 +36,8 @@ class Reading:
     separator: str | None = None
 
 
-def read_table(
-    path: Path, names_photo: NamesPhoto = has_photo_suffix, known: Set[str] = frozenset()
-) -> Sheet:
-    """One table by itself. Errors do not name the file."""
-    hints = Hints(names_photo, known)
-    return read_page(path.name, read_rows(path, hints.is_key), hints)
-
-
-def read_page(name: str, rows: Iterable[Row], hints: Hints) -> Sheet:
+def read_table(name: str, rows: Iterable[Row], hints: Hints) -> Sheet:
+    """A text table or one worksheet. Errors do not name the file."""
     table = _with_concept_list(read_columns(list(rows), hints.names_photo), hints)
     split = next((column for column in table.columns if _is_split(column)), None)
     columns = [column for column in table.columns if column is not split]
@@ -53,7 +45,8 @@ def read_page(name: str, rows: Iterable[Row], hints: Hints) -> Sheet:
     reading = _read_lists(table, lists, hints) if lists else _read_matrix(table, columns)
     parts = _read_parts(table, split) if split else [None] * len(table.lines)
     notes = [reading.note]
-    if unused := [column for column in columns if column not in reading.used]:
+    used = set(reading.used)
+    if unused := [column for column in columns if column not in used]:
         notes.append(f"Columns not used: {_listed(unused)}.")
     entries = tuple(map(Entry, table.lines, table.photos, reading.tags, parts))
     return Sheet(name, entries, reading.concepts, tuple(notes), separator=reading.separator)
@@ -67,7 +60,7 @@ def _with_concept_list(table: Table, hints: Hints) -> Table:
     if names := hints.concept_list(len(columns)):
         headed = [Column(name, c.cells) for name, c in zip(names, columns, strict=True)]
         return replace(table, columns=headed, has_header=True)
-    if len(columns) > 1 or "-1" in columns[0].ticks:
+    if len(columns) > 1 or "-1" in columns[0].distinct:
         raise InputError(
             f"The matrix has no header row to name its {len(columns):,} concepts. "
             "Add one, or put a concepts.txt with as many names beside it."
@@ -78,7 +71,7 @@ def _with_concept_list(table: Table, hints: Hints) -> Table:
 def _is_split(column: Column) -> bool:
     if column.is_ticks:
         return plain(column.heading) in SPLIT_TICKS
-    parts = {PARTS.get(folded(cell)) for cell in column.ticks}
+    parts = {PARTS.get(folded(cell)) for cell in column.distinct}
     if means(headings.SPLIT, column.heading):
         return parts != {None} or "split" in plain(column.heading)
     return len(parts) > 1 and None not in parts and not means(headings.TAGS, column.heading)
@@ -88,7 +81,7 @@ def _read_parts(table: Table, column: Column) -> list[str | None]:
     if column.is_ticks:
         ticked, unticked = SPLIT_TICKS[plain(column.heading)]
         return [ticked if column.ticks[cell] else unticked for cell in column.cells]
-    parts = {cell: PARTS.get(folded(cell)) for cell in column.ticks}
+    parts = {cell: PARTS.get(folded(cell)) for cell in column.distinct}
     for line, photo, cell in zip(table.lines, table.photos, column.cells, strict=True):
         if photo and cell and not parts[cell]:
             raise InputError(f"Line {line} has the split {cell!r}. Use train, validation or test.")
@@ -104,7 +97,7 @@ def _tag_columns(table: Table, columns: list[Column]) -> list[Column]:
     headed = [column for column in columns if not means(headings.ROW_NUMBER, column.heading)]
     named = [column for column in headed if means(headings.TAGS, column.heading)]
     ticked = [column for column in headed if column.is_ticks and any(column.cells)]
-    if any(column not in ticked for column in named) and len(ticked) < 2:
+    if len(ticked) < 2 and any(column not in ticked for column in named):
         chosen = [column for column in named if not _is_numeric(column)] or named
     elif worded := [column for column in named if not _is_numeric(column)]:
         chosen = worded
@@ -118,13 +111,13 @@ def _tag_columns(table: Table, columns: list[Column]) -> list[Column]:
 
 
 def _is_numeric(column: Column) -> bool:
-    return column.is_ticks or all(cell.isdecimal() for cell in column.ticks if cell)
+    return column.is_ticks or all(cell.isdecimal() for cell in column.distinct if cell)
 
 
 def _read_lists(table: Table, columns: list[Column], hints: Hints) -> Reading:
     row_a_tag = len(set(table.photos)) < 0.9 * len(table.photos)
     tags_in, separator, how = cut_cells(
-        {cell for column in columns for cell in column.ticks},
+        {cell for column in columns for cell in column.distinct},
         hints.known,
         hints.separator,
         may_be_lists=len(columns) == 1 and not row_a_tag,
@@ -136,7 +129,8 @@ def _read_lists(table: Table, columns: list[Column], hints: Hints) -> Reading:
     note = f"Tags are read from {_listed(headed) or 'the cells beside each name'}, {how}."
     for column in table.columns:
         if means(headings.PRESENCE, column.heading) and column.is_ticks and any(column.cells):
-            tags = [own * bool(column.ticks[c]) for own, c in zip(tags, column.cells, strict=True)]
+            present = map(column.ticks.get, column.cells)
+            tags = [own if counts else () for own, counts in zip(tags, present, strict=True)]
             note += f" A row counts where {column.heading!r} is 1."
             return Reading(tags, [*columns, column], note, separator=separator)
     return Reading(tags, columns, note, separator=separator)
@@ -147,7 +141,7 @@ def _read_matrix(table: Table, columns: list[Column]) -> Reading:
     for column in headed:
         _refuse_stray_value(table, column)
     used = [column for column in headed if column.is_ticks]
-    if not any("" in column.ticks and any(column.cells) for column in used):
+    if not any("" in column.distinct and any(column.cells) for column in used):
         used = [column for column in used if any(column.cells)]  # blank does not mean "no" here
     if not used:
         raise InputError(

@@ -25,7 +25,7 @@ def cut_cells(
     if separator != "auto":
         marks, known = MARKS.get(separator, ""), frozenset()
     elif not (marks := _separators(set(text.values()))) and spaced and may_be_lists:
-        marks = " " * _spaces_separate(cells, known, headed_as_lists)
+        marks = " " if _spaces_separate(cells, known, headed_as_lists) else ""
     names = [name for mark in marks for name in MARKS if MARKS[name] == mark]
     reading = "separated by " + " or ".join(names) if marks else "one to a cell"
     if spaced and not marks.strip():

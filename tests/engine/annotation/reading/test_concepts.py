@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from labelpond.annotation.labels import Labels
-from labelpond.annotation.reading import drop_concepts, merge_concepts, rename_concepts
+from labelpond.annotation.reading import drop_concepts, merge_concepts
 from labelpond.errors import InputError
 
 LABELS = Labels(("ocean", "sea", "sky"), np.eye(3, dtype=bool), np.array([1, 1, 2], np.uint8))
@@ -13,16 +13,8 @@ def tags(labels):
     return [labels.tags_of(row) for row in range(3)]
 
 
-def test_concepts_can_swap_names():
-    assert tags(rename_concepts(LABELS, {"sea": "sky", "sky": "sea"})) == [
-        ["ocean"],
-        ["sky"],
-        ["sea"],
-    ]
-
-
 def test_renaming_to_another_concepts_name_merges_them():
-    assert tags(rename_concepts(LABELS, {"ocean": " Sea"})) == [["Sea"], ["Sea"], ["sky"]]
+    assert tags(merge_concepts(LABELS, ["ocean"], " Sea")) == [["Sea"], ["Sea"], ["sky"]]
     assert merge_concepts(LABELS, ["ocean", "sea"], "water").concepts == ("water", "sky")
 
 
@@ -31,7 +23,7 @@ def test_a_photo_that_loses_its_last_tag_is_labelled_with_nothing():
 
 
 def test_unknown_and_empty_names_are_refused():
-    with pytest.raises(InputError, match="no concept 'land'"):
+    with pytest.raises(InputError, match="no concept “land”"):
         drop_concepts(LABELS, ["land"])
-    with pytest.raises(InputError, match="needs a name"):
-        rename_concepts(LABELS, {"sea": " "})
+    with pytest.raises(InputError, match="Give the new name"):
+        merge_concepts(LABELS, ["sea"], " ")

@@ -1,6 +1,7 @@
 import pytest
 
-from labelpond.annotation.reading.tables import read_table
+from labelpond.annotation.reading.cells import read_rows
+from labelpond.annotation.reading.tables import Hints, read_table
 from labelpond.errors import InputError
 
 CLEAN = 'image,labels\na.jpg,"café,NA"\nb.jpg,NA\nc.jpg,\n'
@@ -25,12 +26,16 @@ SAME_LABELS = {
 }
 
 
+def entries_of(path, **hints):
+    return read_table(path.name, read_rows(path, Hints().is_key), Hints(**hints)).entries
+
+
 @pytest.fixture
 def read(tmp_path):
     def tags_by_photo(text, encoding="utf-8", **options):
         (tmp_path / "labels.csv").write_bytes(text.encode(encoding))
         tags = {}
-        for entry in read_table(tmp_path / "labels.csv", **options).entries:
+        for entry in entries_of(tmp_path / "labels.csv", **options):
             tags.setdefault(entry.photo, set()).update(entry.tags)
         return tags
 
@@ -108,7 +113,7 @@ def test_what_cannot_be_read_names_the_cause(read, text, cause):
 
 def test_real_tables_without_their_photos(real_data):
     folder = real_data / "formats/labels"
-    planet = read_table(folder / "kaggle-planet/train_v2.csv")
-    assert (planet.entries[0].photo, planet.entries[0].tags) == ("train_0", ("haze", "primary"))
-    roboflow = read_table(folder / "roboflow/train/_classes.csv")
-    assert roboflow.entries[0].tags == ("helmet", "person", "vest")
+    planet = entries_of(folder / "kaggle-planet/train_v2.csv")[0]
+    assert (planet.photo, planet.tags) == ("train_0", ("haze", "primary"))
+    roboflow = entries_of(folder / "roboflow/train/_classes.csv")[0]
+    assert roboflow.tags == ("helmet", "person", "vest")

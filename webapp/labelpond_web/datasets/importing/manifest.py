@@ -27,7 +27,7 @@ def checked(entries: list[Entry]) -> list[Entry]:
     limits().check("files", len(entries), f"The upload has {len(entries):,} files")
     limits().check("upload_bytes", size, f"The upload has {size:,} bytes")
     entries = [entry._replace(path=safe_name(entry.path)) for entry in entries]
-    if any(entry.size < 0 or not entry.path or "\0" in entry.path for entry in entries):
+    if any(entry.size < 0 or not entry.path for entry in entries):
         raise InputError("Every file needs a name and a size.")
     if not size:
         raise InputError("There is nothing to upload: no files, or only empty ones.")

@@ -47,7 +47,7 @@ def dataset_settings(request: Request, dataset_id: int) -> HttpResponse:
     if request.method == "POST":
         try:
             name = request.POST.get("name", "")
-            services.describe(dataset, request.user, name, posted_regions(request.POST))
+            services.change_settings(dataset, request.user, name, posted_regions(request.POST))
         except InputError as error:
             messages.error(request, str(error))
         else:

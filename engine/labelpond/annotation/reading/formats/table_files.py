@@ -11,7 +11,7 @@ from labelpond.annotation.reading.formats.name_lists import name_lists_near
 from labelpond.annotation.reading.formats.shelf import Shelf, by_folder, stem_of
 from labelpond.annotation.reading.headings import PARTS, part_named
 from labelpond.annotation.reading.sheet import Sheet, folded
-from labelpond.annotation.reading.tables import Hints, read_page
+from labelpond.annotation.reading.tables import Hints, read_table
 from labelpond.errors import InputError, Problem
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
@@ -49,11 +49,11 @@ def _candidates(shelf: Shelf) -> list[str]:
 def _read(name: str, path: Path, hints: Hints, problems: list[Problem]) -> Iterator[Sheet]:
     pages = read_pages(path, hints.is_key)
     if len(pages) <= 1:
-        yield read_page(name, next(iter(pages.values()), []), hints)
+        yield read_table(name, next(iter(pages.values()), []), hints)
         return
     for page, rows in pages.items():
         try:
-            yield read_page(f"{name}/{page}", rows, hints)
+            yield read_table(f"{name}/{page}", rows, hints)
         except InputError as error:
             problems.append(Problem(f"{name}/{page}", str(error)))
 
