@@ -9,8 +9,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+from django.core.management import call_command
+
 from benchmarks.harness import Check
-from labelpond_web.cli.site import open_site
+from labelpond_web.startup import load_site
 
 MOST_BYTES = 3e9
 ABOUT_LINEAR = 1.25
@@ -48,7 +50,8 @@ def in_installation(home: Path, function: str, *arguments: object) -> Any:
 
 
 def _call(function: str, *arguments: object) -> Any:
-    open_site(migrate=True)
+    load_site()
+    call_command("migrate", verbosity=0, skip_checks=True)
     return pkgutil.resolve_name(function)(*arguments)
 
 

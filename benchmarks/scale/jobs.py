@@ -12,7 +12,6 @@ from labelpond_web.datasets.importing import imports, uploads
 from labelpond_web.datasets.importing.choices import Choices
 from labelpond_web.datasets.importing.manifest import Entry
 from labelpond_web.datasets.models import Dataset, Import
-from labelpond_web.jobs.lifecycle import runnable
 from labelpond_web.jobs.models import Queue, State, Task
 from labelpond_web.jobs.runner import run_next
 from labelpond_web.projects.models import Project
@@ -22,7 +21,7 @@ def finish_jobs() -> Costs:
     """What each kind of step cost, in CPU seconds and resident memory."""
     costs: Costs = defaultdict(Cost)
     for queue in (Queue.QUICK, Queue.RUNS):
-        while task := runnable(queue).order_by("pk").first():
+        while task := Task.runnable(queue).order_by("pk").first():
             Path("/proc/self/clear_refs").write_text("5")  # resets the peak
             started = time.process_time()
             run_next(queue, "benchmark")

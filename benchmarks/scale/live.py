@@ -20,8 +20,8 @@ SESSION_COOKIE, CSRF_SECRET = "labelpond-session", "a" * 32
 PATIENCE_SECONDS = 600
 SIGN_IN = """
 import json, sys
-from labelpond_web.cli.site import open_site
-open_site()
+from labelpond_web.startup import load_site
+load_site()
 from django.contrib.auth.models import User
 from django.test import Client
 from labelpond_web.projects.models import Project, Role
