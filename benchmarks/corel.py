@@ -9,7 +9,6 @@ from labelpond.annotation.labels import Split
 from labelpond.annotation.pipeline import load_vectors
 from labelpond.annotation.reading import Collection, read_collection
 from labelpond.annotation.run import describe_rows
-from labelpond.home import home_folder
 from labelpond.progress import unwatched
 
 
@@ -21,11 +20,7 @@ def collection() -> Collection:
 
 def described(annotator: Annotator, split: Split = Split.TRAIN) -> Training:
     """One part's vectors and labels."""
-    labels, needs, store = (
-        collection().labels,
-        annotator.needs(),
-        VectorCache(home_folder() / "vectors"),
-    )
+    labels, needs, store = collection().labels, annotator.needs(), VectorCache()
     photos, _ = describe_rows(collection(), labels.rows(split), needs, store, unwatched)
     files = list(photos.values())
     hashes = tuple(file.sha256 for file in files)

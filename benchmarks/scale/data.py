@@ -23,6 +23,7 @@ Files = Iterable[tuple[str, bytes]]
 def photos(count: int, seed: int = 0, test_share: float = 0.5) -> Files:
     """Crops of Corel-5k's training photos. All crops of a photo are on one side of the split.
 
+    Some photos are cropped twice at any size, so that every dataset has near duplicates to show.
     Corel-5k has 260 words. To make 300, the commonest get a twin that mirrored crops have instead.
     """
     with (real_data("corel5k") / "train.csv").open() as table:
@@ -30,7 +31,7 @@ def photos(count: int, seed: int = 0, test_share: float = 0.5) -> Files:
     uses = Counter(word for each in words.values() for word in each if word)
     twins = {word: f"mirrored {word}" for word, _ in uses.most_common(CONCEPTS - len(uses))}
     rng, tables = np.random.default_rng(seed), {"train": [], "test": []}
-    names = rng.permutation(list(words))[:count]
+    names = rng.permutation(list(words))[: count - count // 20]
     for name, numbers in zip(names, np.array_split(np.arange(count), len(names)), strict=True):
         original = Image.open(real_data("corel5k") / "images" / name).convert("RGB")
         table = tables["test" if rng.random() < test_share else "train"]

@@ -1,10 +1,11 @@
 """Exact neighbour search against faiss and scikit-learn: 10,000 queries, 8,000 references.
 
-One thread, CPU time, the better of two runs if one is short. Vectors are seeded random numbers with
+One thread, CPU time, the best of five runs (fewer if long). Vectors are seeded random numbers with
 the length and type of CEDD's and of DINOv2's, and the peers get them ready as float32. A row is met
 only if all three find the same distances. Jensen-Shannon and L2 are timed on the same random grids.
 """
 
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -14,14 +15,14 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Check, cpu_seconds
+from benchmarks.harness import Check
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.distances import DISTANCES
 from labelpond.annotation.distances.base import Distance
 from labelpond.annotation.neighbours import nearest
 
 QUERIES, REFERENCES = 10_000, 8_000
-SLOW_SECONDS = 5  # one timing this long is steady enough
+ROUNDS, ENOUGH_SECONDS = 5, 7
 FAISS_METRICS = {"l1": faiss.METRIC_L1, "l2": faiss.METRIC_L2, "cosine": faiss.METRIC_INNER_PRODUCT}
 
 
@@ -40,8 +41,10 @@ def run() -> Iterator[Check]:
 
 def _against_peers(name: str, vectors: np.ndarray, count: int) -> Check:
     floats = vectors.astype(np.float32)
-    ours, distances = _timed(partial(_labelpond, DISTANCES[name], vectors, count))
-    peers = [_timed(partial(peer, name, floats, count)) for peer in (_faiss, _scikit_learn)]
+    (ours, distances), *peers = _timed(
+        partial(_labelpond, DISTANCES[name], vectors, count),
+        *(partial(peer, name, floats, count) for peer in (_faiss, _scikit_learn)),
+    )
     agreed = all(np.allclose(found, distances, rtol=1e-4) for _, found in peers)
     fastest = min(seconds for seconds, _ in peers)
     return Check(
@@ -54,10 +57,8 @@ def _against_peers(name: str, vectors: np.ndarray, count: int) -> Check:
 
 
 def _jensen_shannon(name: str, vectors: np.ndarray) -> Check:
-    divergence, l2 = (
-        _timed(partial(_labelpond, DISTANCES[distance].on(DESCRIPTORS[name]), vectors, 100))[0]
-        for distance in ("jensen-shannon", "l2")
-    )
+    distances = (DISTANCES[each].on(DESCRIPTORS[name]) for each in ("jensen-shannon", "l2"))
+    (divergence, _), (l2, _) = _timed(*(partial(_labelpond, d, vectors, 100) for d in distances))
     return Check(
         f"`jensen-shannon`, `{name}`, 100 neighbours",
         f"{divergence:.2f} s; `l2` {l2:.2f} s: {divergence / l2:.2f} times its time",
@@ -66,12 +67,15 @@ def _jensen_shannon(name: str, vectors: np.ndarray) -> Check:
     )
 
 
-def _timed(search: Callable[[], np.ndarray]) -> tuple[float, np.ndarray]:
-    results = []
-    seconds = cpu_seconds(lambda: results.append(search()), repeats=1)
-    if seconds < SLOW_SECONDS:
-        seconds = min(seconds, cpu_seconds(search, repeats=1))
-    return seconds, results[0]
+def _timed(*searches: Callable[[], np.ndarray]) -> list[tuple[float, np.ndarray]]:
+    """Each one's best time and its result. They take turns, so that a slow spell hits them all."""
+    timings, results = {search: [] for search in searches}, {}
+    for search in searches * ROUNDS:
+        if sum(timings[search]) < ENOUGH_SECONDS:
+            started = time.process_time()
+            results[search] = search()
+            timings[search].append(time.process_time() - started)
+    return [(min(timings[search]), results[search]) for search in searches]
 
 
 def _labelpond(distance: Distance, vectors: np.ndarray, count: int) -> np.ndarray:

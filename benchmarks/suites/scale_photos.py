@@ -5,8 +5,8 @@ installation of its own. Its jobs run through the workers' code in one process w
 which notes each task's CPU time and peak resident memory. The model is `pda-cedd`, fitted on 2,000
 other crops. The pages are every route of the URLconf that answers a GET about photos, some with
 their filters too; each time is the least CPU time of five requests. A web process remembers a few
-sums over whole matrices, so the slowest first visit is given as well. Only the large dataset
-has near duplicates, about 18,000, which `insights` and `import-report` then have to show.
+sums over whole matrices, so the slowest first visit is given as well. The large dataset has about
+18,000 near duplicates, which `insights` and `import-report` have to show.
 """
 
 from collections.abc import Iterator

@@ -40,3 +40,14 @@ def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         for name, dtype in saved["dtypes"].items()
     }
     return arrays, saved["header"] or {}
+
+
+def prefixed(part: str, arrays: Arrays) -> dict[str, np.ndarray]:
+    """Names under which several parts' arrays can share one file."""
+    return {f"{part}.{name}": array for name, array in arrays.items()}
+
+
+def within(part: str, arrays: Arrays) -> dict[str, np.ndarray]:
+    """The arrays that `prefixed` was given for this part."""
+    prefix = f"{part}."
+    return {name[len(prefix) :]: arrays[name] for name in arrays if name.startswith(prefix)}

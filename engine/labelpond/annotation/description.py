@@ -13,7 +13,6 @@ from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.pipeline import load_vectors
 from labelpond.annotation.run import describe_rows, unlabelled
 from labelpond.errors import InputError, Problem
-from labelpond.home import home_folder
 from labelpond.progress import Stages, unwatched
 
 
@@ -35,7 +34,7 @@ def save_description(
 
     The arrays are all float32, since arithmetic on the narrower stored types would overflow.
     """
-    cache, collection = cache or VectorCache(home_folder() / "vectors"), unlabelled(root)
+    cache, collection = cache or VectorCache(), unlabelled(root)
     out.parent.mkdir(parents=True, exist_ok=True)
     rows = np.arange(len(collection.photos))
     described, problems = describe_rows(collection, rows, list(descriptors.values()), cache, stages)

@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from labelpond.annotation.annotators.base import Annotator, Fit
-from labelpond.annotation.annotators.storage import prefixed, within
 from labelpond.annotation.descriptors.base import Vectors
 from labelpond.annotation.digests import to_hashes
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.suspects import Suspects
-from labelpond.arrays import load_arrays, save_arrays
+from labelpond.arrays import load_arrays, prefixed, save_arrays, within
 from labelpond.errors import InputError
 
 FORMAT = "annotation-model"

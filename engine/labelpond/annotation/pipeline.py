@@ -17,11 +17,13 @@ from labelpond.annotation.digests import to_digests
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.pretrained import runtime
+from labelpond.annotation.pretrained.checkpoints import FOLDER_SETTING
 from labelpond.annotation.reading import decode_photo
 from labelpond.errors import InputError, Problem
 from labelpond.progress import Progress, between, unreported
 
-OWN_WIDTH = "own_width"
+# Keys of a fit's details, which say what its vectors were.
+OWN_WIDTH, NETWORKS = "own_width", "networks"
 
 
 @dataclass(frozen=True)
@@ -85,13 +87,16 @@ def fit(annotator: Annotator, training: Training, progress: Progress = unreporte
     if annotator.learns:
         training = _learnable(training)
     fitted = annotator.fit(training, progress)
+    details = dict(fitted.details)
     if OWN in training.vectors:
-        details = {**fitted.details, OWN_WIDTH: training.vectors[OWN].shape[1]}
-        fitted = replace(fitted, details=details)
-    return Model(annotator, fitted, to_digests(training.hashes))
+        details[OWN_WIDTH] = training.vectors[OWN].shape[1]
+    if networks := _networks(annotator):
+        details[NETWORKS] = networks
+    return Model(annotator, replace(fitted, details=details), to_digests(training.hashes))
 
 
 def tag(model: Model, photos: Sequence[PhotoFile], cache: VectorCache) -> Prediction:
+    _check_networks(model)
     vectors = load_vectors(photos, model.annotator.needs(), cache)
     width = model.fit.details.get(OWN_WIDTH)
     if width and photos and vectors[OWN].shape[1] != width:
@@ -100,6 +105,22 @@ def tag(model: Model, photos: Sequence[PhotoFile], cache: VectorCache) -> Predic
             f"but the model was fitted on vectors of {width:,}."
         )
     return model.predict(vectors)
+
+
+def _check_networks(model: Model) -> None:
+    """Other weights' vectors would be compared with the model's without any error."""
+    fitted_with = model.fit.details.get(NETWORKS, {})  # absent from the first release's models
+    for name, fingerprint in _networks(model.annotator).items():
+        if fitted_with.get(name, fingerprint) != fingerprint:
+            raise InputError(
+                f"The model was fitted with other weights of {name}. "
+                f"Set {FOLDER_SETTING} as it was then, or fit the model again."
+            )
+
+
+def _networks(annotator: Annotator) -> dict[str, str]:
+    used = (each.checkpoint for each in annotator.needs() if isinstance(each, Pretrained))
+    return {checkpoint.name: checkpoint.fingerprint() for checkpoint in used}
 
 
 def _learnable(training: Training) -> Training:

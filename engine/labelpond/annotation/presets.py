@@ -2,7 +2,7 @@
 
 from labelpond.annotation.annotators.base import Annotator
 from labelpond.annotation.annotators.frequency import Frequency
-from labelpond.annotation.annotators.kernel_pda import KernelPda
+from labelpond.annotation.annotators.kernel.annotator import KernelPda
 from labelpond.annotation.annotators.multi_patsi import MultiPatsi
 from labelpond.annotation.annotators.patsi import Patsi
 from labelpond.annotation.annotators.pda import Pda

@@ -19,7 +19,6 @@ from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading import Collection, list_photos
 from labelpond.errors import InputError, Problem
 from labelpond.files import sha256_of
-from labelpond.home import home_folder
 from labelpond.parallel import chunked, map_on_cores
 from labelpond.progress import Progress, Stages, unreported, unwatched
 from labelpond.threads import threaded_map
@@ -50,7 +49,7 @@ def annotate(
     stages: Stages = unwatched,
 ) -> Outcome:
     """Fits an annotator, or takes a model, and tags the test photos or else the unlabelled ones."""
-    cache, labels = cache or VectorCache(home_folder() / "vectors"), collection.labels
+    cache, labels = cache or VectorCache(), collection.labels
     annotator = method.annotator if isinstance(method, Model) else method
     needs, trains = annotator.needs(), method is annotator and annotator.learns
     target = Split.TEST if Split.TEST in labels.split else Split.UNLABELLED

@@ -3,11 +3,13 @@ import pytest
 from labelpond.annotation import pipeline
 from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors import DESCRIPTORS
-from labelpond.annotation.pipeline import PhotoFile, describe, fit, load_vectors
+from labelpond.annotation.pipeline import PhotoFile, describe, fit, load_vectors, tag
 from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.synthetic import write_scenes
 from labelpond.errors import InputError
 from labelpond.files import sha256_of
+from tests.engine.annotation.samples import training_of
+from tests.tiny_weights import write_tiny_weights
 
 CEDD = DESCRIPTORS["cedd"]
 
@@ -52,3 +54,13 @@ def test_a_concept_with_no_training_photo_is_dropped(make_training):
 def test_training_needs_a_label(make_training):
     with pytest.raises(InputError, match="No training photo has a label"):
         fit(PRESETS["patsi-cedd"], make_training([[0], [1]], [[0], [0]]))
+
+
+def test_a_model_refuses_the_vectors_of_other_weights(photos, cache, tmp_path, monkeypatch):
+    monkeypatch.setenv("LABELPOND_HOME", str(tmp_path / "home"))
+    vectors = load_vectors(photos, PRESETS["fast"].needs(), cache)
+    model = fit(PRESETS["fast"], training_of(vectors, [[1], [0], [1]]))
+    assert len(tag(model, photos, cache).scores) == 3
+    monkeypatch.setenv("LABELPOND_WEIGHTS", str(write_tiny_weights(tmp_path / "other", seed=1)))
+    with pytest.raises(InputError, match="other weights of dinov2-small"):
+        tag(model, photos, cache)

@@ -19,7 +19,6 @@ from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.reading import read_collection
 from labelpond.annotation.run import Outcome, annotate, unlabelled
 from labelpond.annotation.xmp import Naming, write_sidecars
-from labelpond.home import home_folder
 from labelpond.settings import override
 from labelpond_web.cli.options import EXISTING, run_options, with_settings
 from labelpond_web.cli.terminal import stage_bars, warn_of
@@ -69,7 +68,7 @@ def command(
     _protect_inputs(out, train, test, concepts, vectors)
     labelled = train or test
     collection = read_collection(photos, train=train, test=test) if labelled else unlabelled(photos)
-    cache = VectorCache(home_folder() / "vectors")
+    cache = VectorCache()
     if vectors:
         cache, unmatched = supply_vectors(vectors, collection.root, collection.photos, cache)
         collection = replace(collection, problems=(*collection.problems, *unmatched))

@@ -10,7 +10,6 @@ from labelpond.annotation.annotators.base import Fit, Training
 from labelpond.annotation.annotators.patsi import Patsi, Tuning, Voter
 from labelpond.annotation.annotators.refinement import Curve
 from labelpond.annotation.annotators.roster import Roster
-from labelpond.annotation.annotators.storage import prefixed, within
 from labelpond.annotation.annotators.thresholds import macro_f, macro_f_along
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
@@ -18,6 +17,7 @@ from labelpond.annotation.distances import DISTANCES
 from labelpond.annotation.metrics.decisions import Tally
 from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.annotation.prediction import Prediction
+from labelpond.arrays import prefixed, within
 from labelpond.progress import Progress
 from labelpond.threads import threaded_map
 

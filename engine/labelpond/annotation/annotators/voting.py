@@ -80,7 +80,8 @@ def _sum_votes(votes: Votes, k: int, concepts: int) -> np.ndarray:
     for photo in range(len(scores)):
         totals[:] = 0
         _add_votes(votes, photo, 0, k, totals, voted, 0)
-        scores[photo] = totals
+        for concept in range(concepts):  # assigning the whole row takes seconds to compile
+            scores[photo, concept] = totals[concept]
     return scores
 
 

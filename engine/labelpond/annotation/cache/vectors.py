@@ -11,6 +11,7 @@ from labelpond.annotation.cache.index import ABSENT, index_of
 from labelpond.annotation.cache.packs import Pack, pack_names, read_pack, remove_abandoned_drafts
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.digests import to_digests, to_hashes
+from labelpond.home import home_folder
 from labelpond.threads import threaded_map
 
 # A pack can be replaced between being found and being read.
@@ -24,8 +25,8 @@ class MissingVectors(LookupError):
 class VectorCache:
     """Needs no locks, so any number of processes and machines may share the folder."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or home_folder() / "vectors"
 
     def missing(self, descriptors: Iterable[Descriptor], hashes: Collection[str]) -> set[str]:
         """The hashes that lack a vector for any of the descriptors."""

@@ -48,12 +48,12 @@ def evaluate(prediction: Prediction, truth: Labels) -> Evaluation:
 
 def tags_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
     """Photos by `concepts`. One that the labels do not name is on no photo."""
-    columns = {folded(concept): column for column, concept in enumerate(labels.concepts)}
-    wanted = np.array([columns.get(folded(concept), -1) for concept in concepts], int)
     if concepts == labels.concepts:
         return labels.tags
-    if not columns:
+    if not labels.concepts:
         return np.zeros((len(labels.tags), len(concepts)), bool)
+    columns = {folded(concept): column for column, concept in enumerate(labels.concepts)}
+    wanted = np.array([columns.get(folded(concept), -1) for concept in concepts], int)
     tags = labels.tags.take(wanted, axis=1)
     tags[:, wanted < 0] = False
     return tags

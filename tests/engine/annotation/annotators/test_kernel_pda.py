@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, f1_score
 
-from labelpond.annotation.annotators import review
-from labelpond.annotation.annotators.kernel_pda import KernelPda
+from labelpond.annotation.annotators.kernel import validation
+from labelpond.annotation.annotators.kernel.annotator import KernelPda
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.pipeline import fit
 from labelpond.errors import InputError
@@ -93,7 +93,7 @@ def test_a_fine_grid_is_compared_by_how_its_cells_vary_together():
 
 
 def test_suspects_come_from_beyond_the_calibration_sample(monkeypatch):
-    monkeypatch.setattr(review, "CALIBRATION_PHOTOS", 100)
+    monkeypatch.setattr(validation, "CALIBRATION_PHOTOS", 100)
     concepts, tags, vectors = word_photos(600, COMMON[1:], noise=0.1)
     training = training_of({SIGLIP: vectors}, tags.copy(), concepts)
     tags[:10, 0] ^= True

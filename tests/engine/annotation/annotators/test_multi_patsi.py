@@ -75,3 +75,10 @@ def test_the_default_has_a_member_for_each_row_of_table_2():
 def test_bad_members_are_refused_before_any_work(members, message):
     with pytest.raises(InputError, match=message):
         override(PAIR, {"members": members})
+
+
+def test_a_fit_can_be_cancelled_before_its_first_member_is_done(specialists):
+    shares = []
+    fit(PAIR, specialists, shares.append)
+    assert 0 < shares[0] < 1 / len(PAIR.members)
+    assert max(shares) == 1

@@ -5,7 +5,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from labelpond.annotation.annotators import ridge
+from labelpond.annotation.annotators.kernel import ridge
 from labelpond.progress import unreported
 from tests.engine.annotation.samples import word_photos
 

@@ -20,23 +20,24 @@ RARITY = 0.25  # a concept counts in the second cosine as its photos to the minu
 def agreeing_votes(scores: np.ndarray, found: Neighbours, tags: TagLists) -> np.ndarray:
     """Each concept's share of the vote, photos by concepts. `found` has cosine distances."""
     importance = np.maximum(np.bincount(tags.columns, minlength=scores.shape[1]), 1) ** -RARITY
-    agreement = _tag_cosines(scores, found.rows, tags, importance)
+    opinions = np.maximum(scores, 0) * importance
+    opinions /= np.linalg.norm(opinions, axis=1, keepdims=True) + 1e-9
+    agreement = _tag_cosines(opinions, found.rows, tags, importance)
     weights = softmax(BY_TAGS * agreement - BY_LOOKS * found.distances, axis=1)
     return Votes(found.rows, weights, tags).scores(found.rows.shape[1], scores.shape[1])
 
 
 @njit(cache=True, nogil=True)
 def _tag_cosines(
-    scores: np.ndarray, rows: np.ndarray, tags: TagLists, importance: np.ndarray
+    opinions: np.ndarray, rows: np.ndarray, tags: TagLists, importance: np.ndarray
 ) -> np.ndarray:
-    cosines = np.zeros(rows.shape)
+    """Between each photo's opinion, a unit vector, and the tags of each of its voters."""
+    cosines = np.empty(rows.shape)
     for photo in range(len(rows)):
-        opinion = np.maximum(scores[photo], 0) * importance
-        opinion /= np.sqrt((opinion**2).sum()) + 1e-9
         for rank, row in enumerate(rows[photo]):
             product, square = 0.0, 1e-18
             for concept in tags.columns[tags.starts[row] : tags.starts[row + 1]]:
-                product += opinion[concept] * importance[concept]
+                product += opinions[photo, concept] * importance[concept]
                 square += importance[concept] ** 2
             cosines[photo, rank] = product / np.sqrt(square)
     return cosines

@@ -5,19 +5,18 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from labelpond.annotation.annotators import ridge
-from labelpond.annotation.annotators.agreement import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.base import Annotator, Fit, Training
-from labelpond.annotation.annotators.calibration import Opinions
 from labelpond.annotation.annotators.captions import embed_concepts
-from labelpond.annotation.annotators.fusion import Fusion
 from labelpond.annotation.annotators.galleries import as_illustration
-from labelpond.annotation.annotators.kernel_tuning import Choice, Kernel
+from labelpond.annotation.annotators.kernel import ridge
+from labelpond.annotation.annotators.kernel.calibration import Opinions
+from labelpond.annotation.annotators.kernel.fusion import Fusion
+from labelpond.annotation.annotators.kernel.names import learn_names, name_evidence
+from labelpond.annotation.annotators.kernel.regression import Choice, Kernel
+from labelpond.annotation.annotators.kernel.validation import Validation, validate
+from labelpond.annotation.annotators.kernel.votes import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.logistic import base_odds
-from labelpond.annotation.annotators.names import learn_names, name_evidence
-from labelpond.annotation.annotators.review import Review, review
 from labelpond.annotation.annotators.roster import Roster
-from labelpond.annotation.annotators.storage import prefixed, within
 from labelpond.annotation.annotators.thresholds import expected_f_cuts, macro_f, precision_cut
 from labelpond.annotation.annotators.voting import TagLists
 from labelpond.annotation.descriptors import DESCRIPTORS
@@ -26,7 +25,7 @@ from labelpond.annotation.distances import DISTANCES
 from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.annotation.neighbours import nearest
 from labelpond.annotation.prediction import Prediction
-from labelpond.arrays import Arrays
+from labelpond.arrays import Arrays, prefixed, within
 from labelpond.progress import Progress, between
 from labelpond.settings import override
 
@@ -79,7 +78,7 @@ class KernelPda(Annotator):
         fused = self._fusion(vectors).apply(arrays, roster.order, between(progress, 0.25, 0.3))
         names = _names(arrays, vectors, len(fused))[roster.order]
         solution = self.kernel.solve(roster, fused, names, between(progress, 0.3, 0.85))
-        judged = review(roster, fused, solution.held_out, names, between(progress, 0.85, 1))
+        judged = validate(roster, fused, solution.held_out, names, between(progress, 0.85, 1))
         cuts = self._cuts(judged)
         arrays |= {"vectors": fused, "landmarks": solution.landmarks, "weights": solution.weights}
         arrays |= {"calibration": judged.coefficients, "cuts": cuts, **roster.ballots}
@@ -125,7 +124,7 @@ class KernelPda(Annotator):
             arrays |= prefixed("names", rule)
         return arrays | {"odds": base_odds(training.tags)}
 
-    def _cuts(self, judged: Review) -> np.ndarray:
+    def _cuts(self, judged: Validation) -> np.ndarray:
         if not self.precision:
             return expected_f_cuts(judged.probabilities)
         cut = precision_cut(judged.probabilities, judged.truth, self.precision)

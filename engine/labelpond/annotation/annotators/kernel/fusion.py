@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelpond.annotation.annotators.storage import prefixed, within
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
-from labelpond.arrays import Arrays
+from labelpond.arrays import Arrays, prefixed, within
 from labelpond.progress import Progress, unreported
 
 PHOTOS_AT_ONCE = 256

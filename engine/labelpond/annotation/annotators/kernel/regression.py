@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
-from labelpond.annotation.annotators import ridge
+from labelpond.annotation.annotators.kernel import ridge
 from labelpond.annotation.annotators.logistic import base_odds
 from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.metrics.ranking import mean_average_precision

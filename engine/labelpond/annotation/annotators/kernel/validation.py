@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelpond.annotation.annotators.agreement import VOTERS, agreeing_votes
-from labelpond.annotation.annotators.calibration import Opinions
+from labelpond.annotation.annotators.kernel.calibration import Opinions
+from labelpond.annotation.annotators.kernel.votes import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.logistic import as_probabilities, base_odds
 from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.annotators.voting import TagLists
@@ -17,16 +17,16 @@ CALIBRATION_PHOTOS = 5000
 
 
 @dataclass(frozen=True)
-class Review:
+class Validation:
     coefficients: np.ndarray  # of the calibration
     probabilities: np.ndarray  # of a random sample of the photos
     truth: np.ndarray  # of the same
     suspects: Suspects  # among all of them
 
 
-def review(
+def validate(
     roster: Roster, fused: np.ndarray, held_out: np.ndarray, names: np.ndarray, progress: Progress
-) -> Review:
+) -> Validation:
     """Finding every photo's voters would be quadratic, so only a sample's and the odd ones' are."""
     sample = roster.sample(CALIBRATION_PHOTOS)
     places = (
@@ -40,7 +40,7 @@ def review(
     probabilities = Opinions(values, votes, names).probabilities(coefficients, odds)
     rows, neighbours = roster.order[places], roster.order[found.rows]
     suspects = find_suspects(probabilities, rows, roster.training.tags, neighbours.__getitem__)
-    return Review(coefficients, probabilities[sampled], truth, suspects)
+    return Validation(coefficients, probabilities[sampled], truth, suspects)
 
 
 def _odd(held_out: np.ndarray, tags: np.ndarray) -> np.ndarray:

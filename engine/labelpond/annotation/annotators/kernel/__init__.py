@@ -1,0 +1,1 @@
+"""Kernel PDA, the method of the best presets. `annotator.py` puts the parts together."""
