@@ -8,11 +8,10 @@ from pathlib import Path
 
 from labelpond.errors import InputError, Problem
 
-JUNK = re.compile(
-    r"\..*|~\$.*|__macosx|@eadir|\$recycle\.bin|thumbs\.db|desktop\.ini"
-    r"|(readme|licen[cs]e)(\.md|(\.\w+)?\.txt|\.rst|\.pdf|\.html)?",
-    re.IGNORECASE | re.DOTALL,
+LEFTOVER = re.compile(
+    r"\..*|~\$.*|__macosx|@eadir|\$recycle\.bin|thumbs\.db|desktop\.ini", re.IGNORECASE | re.DOTALL
 )
+NOTICE = re.compile(r"(readme|licen[cs]e)(\.md|(\.\w+)?\.txt|\.rst|\.pdf|\.html)?", re.IGNORECASE)
 
 
 def sha256_of(path: Path) -> str:
@@ -21,8 +20,19 @@ def sha256_of(path: Path) -> str:
 
 
 def is_junk(path: str) -> bool:
-    """Whether a relative path is hidden, a README, or something an operating system left."""
-    return any(JUNK.fullmatch(part) for part in path.split("/"))
+    """Whether a file's relative path is hidden, a README, or something an operating system left."""
+    parts = path.split("/")
+    return any(map(LEFTOVER.fullmatch, parts)) or bool(NOTICE.fullmatch(parts[-1]))
+
+
+def entries_of(folder: Path | str) -> list[os.DirEntry[str]]:
+    """Without junk. A folder named like a licence stays, since it may be a class."""
+    return [
+        entry
+        for entry in os.scandir(folder)
+        if not LEFTOVER.fullmatch(entry.name)
+        if not NOTICE.fullmatch(entry.name) or entry.is_dir()
+    ]
 
 
 def list_files(root: Path) -> list[str]:
@@ -46,7 +56,7 @@ def _walk(
     if real in ancestors:
         return
     try:
-        entries = [entry for entry in os.scandir(folder) if not JUNK.fullmatch(entry.name)]
+        entries = entries_of(folder)
     except OSError as error:
         if not prefix:
             raise InputError(f"{folder} cannot be listed: {error.strerror}.") from error

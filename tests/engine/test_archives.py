@@ -51,6 +51,11 @@ def test_files_are_unpacked_without_junk_and_with_progress(zipped, out):
     assert shares == [0.5, 1, 1]
 
 
+def test_only_files_count_as_licences(zipped, out):
+    unpack(zipped({"LICENSE": "text", "plates/licence/1.jpg": "one"}), out)
+    assert [path.name for path in out.rglob("*") if path.is_file()] == ["1.jpg"]
+
+
 def test_utf8_names_that_are_not_declared(zipped, out):
     archive = zipped({"XX.jpg": "1"})
     archive.write_bytes(archive.read_bytes().replace(b"XX", "é".encode()))

@@ -8,11 +8,11 @@ from labelpond.files import list_files, listing, sha256_of
 
 def test_listing_is_sorted_and_leaves_out_junk(tmp_path):
     junk = ["__MACOSX/a/1.jpg", "a/._1.jpg", ".DS_Store", "a/Thumbs.db", "README.md", ".git/HEAD"]
-    for name in [*junk, "b/1.jpg", "a/1.jpg", "readme.jpg"]:
+    for name in [*junk, "b/1.jpg", "a/1.jpg", "readme.jpg", "license/1.jpg"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "a/loop").symlink_to(tmp_path)
-    assert list_files(tmp_path) == ["a/1.jpg", "b/1.jpg", "readme.jpg"]
+    assert list_files(tmp_path) == ["a/1.jpg", "b/1.jpg", "license/1.jpg", "readme.jpg"]
 
 
 def test_a_missing_folder_is_named(tmp_path):

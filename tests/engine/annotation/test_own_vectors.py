@@ -17,7 +17,7 @@ EXPECTED = [[3, 4], [1.5, -2], [0, 1e-3]]
     [
         "x/a.jpg,1.5,-2\nx/b.jpg,3,4\ny/c.jpg,0,1e-3\n",
         "image,0,1\nA.JPG,1.5,-2\n\nb,3,4\ny\\c.jpg,0,1E-3,\n",
-        "My vectors\r\nphoto;f1;f2\r\na.jpg;1,5;-2\r\nb.jpg;3;4\r\nc.jpg;0;0,001\r\n",
+        "My vectors\r\nphoto;f1;f2\r\na.jpg;1,5;−2\r\nb.jpg;3;4\r\nc.jpg;0;0,001\r\n",
         ",image,0,1\n0,a.jpg,1.5,-2\n1,b.jpg,3,4\n2,c.jpg,0,.001\n",
         "1.5\t-2\ta.jpg\n3\t4\tb.jpg\n0\t0.001\tc.jpg\n",
         "a.jpg 1.5 -2\nb.jpg 3 4\nc.jpg 0 0.001\na.jpg 1.5 -2\n",
@@ -39,6 +39,11 @@ def test_an_npz_names_its_photos_and_strangers_are_reported(tmp_path):
     assert matched.rows.tolist() == [0, 2]
     assert matched.vectors.tolist() == [[0, 0, 1], [1, 0, 0]]
     assert [problem.path for problem in matched.problems] == ["gone.jpg"]
+
+
+def test_sparse_vectors_may_compress_as_well_as_they_do(tmp_path):
+    np.savez_compressed(tmp_path / "v.npz", np.eye(3, 100_000))
+    assert read_vectors(tmp_path / "v.npz", PHOTOS).vectors.sum() == 3
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def test_added_photos_make_a_version_and_a_copy_joins_its_originals_side(
 ):
     before = tags_of(first.current)
     files = {"a.jpg": picture(0), "d.jpg": picture(3), "e.jpg": picture(2, 150)}
-    dataset = added(files | {"more.csv": table(d="Sky,sand", e="sea")}, first, test_share=0)
+    dataset = added(files | {"more.csv": table(d="Sky.,sand", e="sea")}, first, test_share=0)
     assert tags_of(dataset.current) == before | {"d.jpg": ["sand", "sky"], "e.jpg": ["sea"]}
     split = dataset.current.photo_labels.labels.split
     assert [row for row, side in enumerate(split) if side == Split.TEST] == [2, 4]

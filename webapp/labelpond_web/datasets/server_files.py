@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from labelpond.errors import InputError, Problem
-from labelpond.files import is_junk
+from labelpond.files import entries_of
 from labelpond.limits import limits
 from labelpond.progress import Progress
 
@@ -66,7 +66,7 @@ def link_files(folder: Path, links: Path, progress: Progress) -> list[Problem]:
 
 def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str, str] | Problem]:
     try:
-        entries = [entry for entry in os.scandir(folder) if not is_junk(entry.name)]
+        entries = entries_of(folder)
     except OSError as error:
         yield Problem(prefix, f"The folder cannot be listed: {error.strerror}.")
         return

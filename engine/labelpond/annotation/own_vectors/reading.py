@@ -11,8 +11,8 @@ import numpy as np
 from labelpond.annotation.reading.cells import Row, read_rows
 from labelpond.annotation.reading.matching import PhotoIndex
 from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.archives.members import check_expansion
 from labelpond.errors import InputError, Problem
-from labelpond.limits import limits
 
 ARRAY_SUFFIXES = (".npy", ".npz")
 # Squared distances between longer vectors would overflow float32.
@@ -68,8 +68,9 @@ def _load(path: Path) -> dict[str, np.ndarray]:
         if isinstance(loaded, np.ndarray):
             return {"vectors": loaded}
         with loaded:
-            ratio = sum(each.file_size for each in loaded.zip.filelist) / path.stat().st_size
-            limits().check("expansion", ratio, f"It unpacks to {ratio:,.0f} times its size")
+            sizes = {each.filename: each.file_size for each in loaded.zip.filelist}
+            largest = max(sizes, key=sizes.__getitem__, default="")
+            check_expansion(sum(sizes.values()), path.stat().st_size, largest)
             return {key: np.asarray(loaded[key]) for key in loaded}
     except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         reason = getattr(error, "strerror", None) or (
@@ -117,7 +118,7 @@ def _numbers(row: Row, name_column: int) -> np.ndarray:
         cells.pop()
     values = cells[name_column + 1 :] or cells[:name_column]
     try:
-        return np.array([value.replace(",", ".") for value in values], np.float32)
+        return np.array([value.replace(",", ".").replace("−", "-") for value in values], np.float32)
     except ValueError as error:
         value = str(error).partition(": ")[2][:40]  # NumPy's message ends with it
         raise InputError(f"Line {row.line} has a value that is not a number: {value}.") from error

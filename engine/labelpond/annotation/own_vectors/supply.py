@@ -67,6 +67,5 @@ def supply_vectors(
     files = [root / photos[row] for row in matched.rows]
     present = [file.is_file() for file in files]
     digests = to_digests(sha256_of(file) for file in files if file.is_file())
-    return WithOwnVectors(
-        cache, SuppliedVectors(digests, matched.vectors[present])
-    ), matched.problems
+    supplied = SuppliedVectors(digests, matched.vectors[present])
+    return WithOwnVectors(cache, supplied), matched.problems

@@ -6,6 +6,7 @@ import numpy as np
 
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.reading import hold_out
+from labelpond.annotation.reading.sheet import folded
 from labelpond_web.datasets.labels import PhotoLabels
 
 NOTHING = PhotoLabels(
@@ -19,25 +20,30 @@ def merge(old: PhotoLabels, new: PhotoLabels, keep_tags: bool) -> tuple[PhotoLab
     A photo keeps its side unless the new labels come with a split of their own.
     """
     ids = np.concatenate([old.photo_ids, new.photo_ids[~np.isin(new.photo_ids, old.photo_ids)]])
-    spellings = {name.casefold(): name for name in (*old.labels.concepts, *new.labels.concepts)}
-    spellings |= {name.casefold(): name for name in old.labels.concepts}
-    column_of = {key: column for column, key in enumerate(spellings)}
-    tags, split = np.zeros((len(ids), len(spellings)), bool), np.zeros(len(ids), np.uint8)
+    names, columns = _joined(old.labels.concepts, new.labels.concepts)
+    tags, split = np.zeros((len(ids), len(names)), bool), np.zeros(len(ids), np.uint8)
     tags[: len(old.photo_ids), : len(old.labels.concepts)] = old.labels.tags
     split[: len(old.photo_ids)] = old.labels.split
-    merged = PhotoLabels(ids, Labels(tuple(spellings.values()), tags, split))
+    merged = PhotoLabels(ids, Labels(names, tags, split))
 
     labelled = np.flatnonzero(new.labels.split)
     rows = merged.rows_of(new.photo_ids[labelled])
     if not keep_tags:
         tags[rows] = False
-    columns = np.array([column_of[name.casefold()] for name in new.labels.concepts], int)
     places, concepts = np.nonzero(new.labels.tags[labelled])
     tags[rows[places], columns[concepts]] = True
     if len(new.labels.rows(Split.TEST)):
         split[rows] = new.labels.split[labelled]
         return merged, rows[:0]
     return merged, rows[split[rows] == Split.UNLABELLED]
+
+
+def _joined(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[tuple[str, ...], np.ndarray]:
+    """The old concepts and then those that they lack, and the column of each of the new."""
+    known = set(map(folded, old))
+    names = (*old, *(name for name in new if folded(name) not in known))
+    column_of = {folded(name): column for column, name in enumerate(names)}
+    return names, np.array([column_of[folded(name)] for name in new], int)
 
 
 def deal(
