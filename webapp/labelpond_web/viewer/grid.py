@@ -10,7 +10,8 @@ import numpy as np
 from nibabel import orientations
 
 from labelpond.segmentation.grids import resample
-from labelpond.segmentation.reading import read_volume
+from labelpond.segmentation.reading import Source
+from labelpond.segmentation.reading.formats import read_geometry
 from labelpond.segmentation.volume import Volume
 
 SHOWN_AXES = orientations.axcodes2ornt("LPS")
@@ -63,5 +64,6 @@ class Grid:
 
 @lru_cache(maxsize=256)
 def grid_of(scan_path: Path) -> Grid:
-    scan = read_volume(scan_path)
-    return Grid(replace(scan, data=np.broadcast_to(np.uint8(0), scan.data.shape)))
+    found = read_geometry(Source.of(scan_path))
+    blank = np.broadcast_to(np.uint8(0), found.shape[:3])
+    return Grid(Volume(blank, found.affine, found.has_spacing, found.header))

@@ -1,5 +1,5 @@
 // The box, brush and eraser. They change the first row's mask, which is saved as a new version.
-import { clamp, fetchLayer, offsetOf, request, transform } from "./volumes.js";
+import { clamp, fetchLayer, labelsIn, offsetOf, request, transform } from "./volumes.js";
 
 export class Editor {
   history = []; // for each change, the former labels by offset
@@ -32,6 +32,7 @@ export class Editor {
     return (at, label) => {
       if (!before.has(at) && mask[at] !== label) before.set(at, mask[at]);
       mask[at] = label;
+      if (label) labelsIn(mask).add(label);
     };
   }
 

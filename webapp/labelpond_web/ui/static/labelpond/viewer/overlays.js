@@ -1,4 +1,6 @@
 // What each overlay draws over a row's scan, and its legend.
+import { labelsIn } from "./volumes.js";
+
 const OWN = [255, 159, 28];
 const OTHER = [46, 230, 200];
 const LABELS = [OWN, [88, 166, 255], [190, 130, 255], [255, 92, 138], [150, 220, 70], [255, 230, 90]];
@@ -22,7 +24,7 @@ export function overlayOf(view, row) {
     return {
       fill: (at) => labels[at] && [...labelColour(labels[at]), 120],
       outlines: mask ? reference : [],
-      legend: [1, 2, 3, 4].map((label) => [`Label ${label}`, labelColour(label)]),
+      legend: [...labelsIn(labels)].sort((a, b) => a - b).map((label) => [`Label ${label}`, labelColour(label)]),
     };
   }
   if (view.overlay === "probability" && probability) {

@@ -14,7 +14,10 @@ export async function fetchLayer(url, Voxels = Uint16Array) {
 }
 
 export function loadLayer(url, Voxels) {
-  if (url && !fetched.has(url)) fetched.set(url, fetchLayer(url, Voxels));
+  if (url && !fetched.has(url)) {
+    fetched.set(url, fetchLayer(url, Voxels));
+    fetched.get(url).catch(() => fetched.delete(url)); // so that the next choice tries again
+  }
   return fetched.get(url);
 }
 
@@ -23,11 +26,21 @@ export const offsetOf = (point, shape) => strides(shape).reduce((sum, step, axis
 export const transform = (affine, [x, y, z]) => affine.map(([a, b, c, d]) => a * x + b * y + c * z + d);
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-const highest = (voxels) => voxels.reduce((most, label) => (label > most ? label : most), 0);
+const labelSets = new WeakMap();
 
-// Labels are compared only if both masks have several: a 0/1 mask is the whole lesion.
+// A mask's labels, without 0. They are counted once, so whoever paints one adds it.
+export function labelsIn(mask) {
+  if (!labelSets.has(mask)) {
+    const labels = new Set();
+    for (let at = 0; at < mask.length; at++) if (mask[at]) labels.add(mask[at]);
+    labelSets.set(mask, labels);
+  }
+  return labelSets.get(mask);
+}
+
+// Labels are compared only if both masks have several: a mask with one is the whole lesion.
 export function disagreement(a, b) {
-  if (highest(a) > 1 && highest(b) > 1) return (at) => a[at] !== b[at];
+  if (labelsIn(a).size > 1 && labelsIn(b).size > 1) return (at) => a[at] !== b[at];
   return (at) => !a[at] !== !b[at];
 }
 
