@@ -40,11 +40,13 @@ Costs = dict[str, Cost]
 Visits = dict[str, Visit]
 
 
-def in_installation(home: Path, function: str, *arguments: object) -> Any:
-    """Calls "module:function" in a new process with one thread, on SQLite in `home`."""
+def in_installation(home: Path, function: str, *arguments: object, database: str = "") -> Any:
+    """Calls "module:function" in a new process with one thread, on SQLite or that database."""
     for name in ("DATABASE_URL", "REDIS_URL"):
         os.environ.pop(name, None)
     os.environ.update(LABELPOND_HOME=str(home), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    if database:
+        os.environ["DATABASE_URL"] = database
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(_call, function, *arguments).result()
 
@@ -67,9 +69,9 @@ def job_checks(small: Costs, large: Costs, sizes: str, stages: list[str]) -> Ite
     yield Check("The worker's peak memory", f"{peak / 1e9:.2f} GB", "< 3 GB", peak < MOST_BYTES)
 
 
-def page_checks(small: Visits, large: Visits, sizes: str) -> Iterator[Check]:
+def page_checks(small: Visits, large: Visits, pages: str) -> Iterator[Check]:
     assert set(small) == set(large), set(small) ^ set(large)
-    pages, of_all = f"Pages and API lists, {sizes}", f"of {len(large)}"
+    of_all = f"of {len(large)}"
 
     def named(names: list[str]) -> str:
         return ", ".join(

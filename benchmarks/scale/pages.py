@@ -1,8 +1,20 @@
-"""Visiting every route that the URLconf has, through Django's test client."""
+"""Visiting every route that the URLconf has, through Django's test client.
 
+These answer a GET but are not timed, since no dataset's size reaches them:
+
+- `setup`, `join` and `reset-password` are forms behind a link that works once;
+- `upload-chunk`, `box` and `import-look` give the state of one upload, box or case;
+- `import-picture`, `download-edit` and `segmentation-model` send one stored file, as `photo` does;
+- `api:api-root` is the API library's own, and always answers 404.
+"""
+
+import shutil
 import time
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+import numpy as np
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
@@ -11,10 +23,19 @@ from django.urls import reverse
 
 from benchmarks.scale.growth import Visit, Visits
 from benchmarks.scale.jobs import finish_jobs
+from labelpond.arrays import save_arrays
+from labelpond_web.comparisons.services.imports import import_masks
+from labelpond_web.datasets.models import Dataset
+from labelpond_web.explore.indexes import Indexed, request_index
+from labelpond_web.explore.queries import ask_text, drop_photo
+from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs.store import put_written
 from labelpond_web.projects.accounts import create_token
+from labelpond_web.runs.models import Run
 from tests.web.routes import routes, rules
 
 REPEATS = 5
+SIGLIP_WIDTH, SOUGHT = 768, "a boat"
 # A test keeps the rules complete.
 READABLE = {name for method, name, _ in rules() if method == "GET"}
 
@@ -22,12 +43,51 @@ READABLE = {name for method, name, _ in rules() if method == "GET"}
 def urls_for(ids: Mapping[str, object], queries: Mapping[str, Sequence[str]]) -> dict[str, str]:
     """Of each route whose parameters are among `ids`: bare, or with each of its query strings."""
     assert set(queries) <= set(routes())
-    return {
+    urls = {
         name + _shortened(query): reverse(name, kwargs={key: ids[key] for key in keys}) + query
         for name, keys in routes().items()
         if name in READABLE and set(keys) <= set(ids)
         for query in queries.get(name, [""])
     }
+    if "photo_id" in ids:
+        urls |= _prepared_for_photos(Run.objects.get(pk=ids["run_id"]))
+    if "result_id" in ids:
+        urls |= _prepared_for_scans(Run.objects.get(pk=ids["run_id"]))
+    return urls
+
+
+def _prepared_for_photos(run: Run) -> dict[str, str]:
+    """The routes that show nothing until a user has done something."""
+    _index_at_random(run.dataset)
+    photo = Path(shutil.copy(run.dataset.photos.first().file().path, settings.HOME / "dropped"))
+    return {
+        "search?q": reverse("search", args=[run.dataset_id], query={"q": SOUGHT}),
+        "try-photo?photo": reverse(
+            "try-photo", args=[run.pk], query={"photo": drop_photo(run, photo, "a").pk}
+        ),
+        "tagging-file": reverse("tagging-file", args=[run.pk, "tags"]),
+    }
+
+
+def _index_at_random(dataset: Dataset) -> None:
+    """A scan costs the same whatever the vectors are, and SigLIP would take hours to make them."""
+    index, query = request_index(dataset, "siglip"), ask_text(dataset, SOUGHT)
+    if index.content:
+        return
+    ids = dataset.current.photo_labels.photo_ids
+    vectors = np.random.default_rng(0).random((len(ids), SIGLIP_WIDTH), np.float32)
+    arrays = vars(Indexed(ids, vectors))
+    index.content = put_written(lambda path: save_arrays(path, arrays), ".safetensors")
+    query.vector = vectors[0].tobytes()
+    for each in (index, query):
+        each.save()
+        lifecycle.cancel(each.job_id)
+
+
+def _prepared_for_scans(run: Run) -> dict[str, str]:
+    archive, masks = settings.HOME / "masks.zip", reverse("run-masks", args=[run.pk])
+    archive.write_bytes(client_of(run.created_by).get(masks).getvalue())
+    return {"mask-import": import_masks(run.dataset, archive, "Masks").get_absolute_url()}
 
 
 def _shortened(query: str) -> str:
@@ -63,6 +123,6 @@ def visit_all(user: User, urls: Mapping[str, str]) -> Visits:
 
 
 def _seconds(client: Client, url: str) -> float:
-    started = time.process_time()
+    started = time.perf_counter()
     client.get(url)
-    return time.process_time() - started
+    return time.perf_counter() - started

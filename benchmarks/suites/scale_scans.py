@@ -23,5 +23,5 @@ def measure(count: int) -> tuple[Costs, Visits]:
 def run() -> Iterator[Check]:
     (costs, few_pages), (large_costs, pages) = map(measure, (25, 250))
     yield from job_checks(costs, large_costs, "250 scans against 25", list(costs))
-    for check in page_checks(few_pages, pages, "250 scans against 25"):
+    for check in page_checks(few_pages, pages, "Pages"):
         yield Check(check.name, check.measured)
