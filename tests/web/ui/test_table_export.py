@@ -41,8 +41,8 @@ def test_xlsx_keeps_text_as_text_and_numbers_exact(export):
     content = io.BytesIO(export("export=t.xlsx").content)
     assert b"<f>" not in zipfile.ZipFile(content).read("xl/worksheets/sheet1.xml")
     content.seek(0)
-    book = CalamineWorkbook.from_filelike(content, load_merged_cells=False)
-    rows = book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(content)
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows == [["=Name", "AP"], ["=1+1", 0.123456], ["007", ""], [VALUES[2][0], 0.9]]
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpResponseBase
 from ninja import Query, Router, Schema
 from ninja.pagination import paginate
@@ -18,7 +19,7 @@ router = Router()
 
 
 class Slice(Schema):
-    limit: int = Field(100, ge=1, le=1000)
+    limit: int = Field(100, ge=1, le=settings.NINJA_PAGINATION_MAX_LIMIT)
     offset: int = Field(0, ge=0)
 
 
@@ -50,10 +51,8 @@ def concept_metrics(request: Request, run_id: int) -> Any:
 @router.get("/runs/{int:run_id}/photos", response=TaggedPhotos)
 def list_tagged_photos(request: Request, run_id: int, part: Query[Slice]) -> Any:
     tagging = Tagging(reach(request.user, Run, pk=run_id))
-    prediction, rows = (
-        tagging.prediction,
-        range(len(tagging.photo_ids))[part.offset :][: part.limit],
-    )
+    prediction = tagging.prediction
+    rows = range(len(tagging.photo_ids))[part.offset :][: part.limit]
     items = [
         {
             "id": photo.pk,

@@ -12,7 +12,7 @@ from django.db import transaction
 from labelpond.annotation import presets
 from labelpond.errors import InputError
 from labelpond.settings import changed_settings, list_settings, override
-from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
@@ -44,14 +44,12 @@ def launch(
     name: str = "",
 ) -> Run:
     """Queue a run on the dataset's current version. Bad settings raise InputError."""
-    if dataset.current is None:
-        raise InputError("This dataset has not been imported yet.")
     engine = ENGINES[dataset.kind]
     method = override(engine.presets[preset], changes or {})
     changed = changed_settings(engine.presets[preset], method)
     run = dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
-        version=dataset.current,
+        version=_imported_version(dataset),
         name=name or unused_name(dataset, preset, changed),
         preset=preset,
         parameters=engine.presets.dump(method),
@@ -77,13 +75,11 @@ def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
         raise InputError(f"{source} fitted no model.")
     if (dataset.project_id, dataset.kind) != (source.dataset.project_id, source.dataset.kind):
         raise InputError(f"Choose a dataset of {source.dataset.kind} in the same project.")
-    if dataset.current is None:
-        raise InputError("This dataset has not been imported yet.")
     log(dataset.project_id, user, f"applied the model of “{source}” to “{dataset}”")
     inherited = ("preset", "parameters", "settings", "changes", "seed")
     return dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}])),
-        version=dataset.current,
+        version=_imported_version(dataset),
         name=unused_name(dataset, f"{source} from {source.dataset}", {}),
         origin=Origin.APPLIED,
         source=source,
@@ -105,6 +101,12 @@ def relabel(run: Run, user: User, **values: object) -> None:
 def delete_run(run: Run, user: User) -> None:
     log(run.dataset.project_id, user, f"deleted the run “{run}” on “{run.dataset}”")
     delete(run)
+
+
+def _imported_version(dataset: Dataset) -> Version:
+    if dataset.current is None:
+        raise InputError("This dataset has not been imported yet.")
+    return dataset.current
 
 
 def unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:
