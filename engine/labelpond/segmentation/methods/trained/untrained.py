@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from labelpond.progress import unreported
-from labelpond.segmentation.grids import average_onto
+from labelpond.segmentation.grids import average_onto, resample
 from labelpond.segmentation.methods.trained.filters import blur
 from labelpond.segmentation.methods.trained.view import View, depth_mm
 from labelpond.segmentation.methods.tumour.evidence import HEALTHY_BELOW, RIM_MM, Workspace
@@ -24,6 +24,9 @@ def untrained_maps(view: View, seed: int) -> list[np.ndarray]:
     """On the working grid: the outline that it finds, then the evidence that it goes by."""
     found = TUMOUR.segment(view.scans, seed, unreported).probability
     assert found is not None
+    # `tumour` prefers T1ce to T1, so its answer may lie on another grid than the view's.
+    theirs, main = view.scans[TUMOUR.main_contrast(view.scans)], next(iter(view.scans.values()))
+    found = resample(replace(theirs, data=found), main).data
     probability = average_onto(replace(view.searched, data=found[view.box]), view.grid)
     spacing_mm = view.grid.spacing_mm
     distance = _distance_mm(probability > 0.5, spacing_mm)
