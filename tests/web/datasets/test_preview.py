@@ -1,12 +1,15 @@
 import io
 
+import nibabel
 import numpy as np
 import pytest
 from django.urls import reverse
 from PIL import Image
 
 from labelpond.annotation.labels import Split
+from labelpond.segmentation.reading import CaseFiles
 from labelpond_web.datasets.importing.imports import confirm
+from labelpond_web.datasets.importing.looks import take_look
 from labelpond_web.datasets.models import Dataset, Photo
 from labelpond_web.jobs.runner import run_next
 
@@ -97,6 +100,16 @@ def test_cases_are_drawn_renamed_and_reassigned(
     assert roles_of(dataset) == {"first": ["flair", "t1", "mask"], "second": ["flair", "mask"]}
     assert dataset.regions == [["core", [1, 4]]]
     assert "phantom_02_t2" in imported.problems.get().path
+
+
+def test_a_few_sagittal_slices_are_drawn_face_on_and_upright(tmp_path):
+    voxels = np.zeros((2, 40, 30), np.int16)
+    voxels[:, :, 15:] = 100
+    nibabel.save(nibabel.Nifti1Image(voxels, np.eye(4)), tmp_path / "a.nii")
+    take_look(CaseFiles("a", {"flair": tmp_path / "a.nii"}), tmp_path / "look.jpg")
+    drawn = np.asarray(Image.open(tmp_path / "look.jpg").convert("L"))
+    assert drawn.shape == (252, 336)
+    assert drawn[:100].mean() > 250 > 5 > drawn[-100:].mean()
 
 
 def test_plain_slices_take_the_spacing_that_is_typed(sent, submit, picture):

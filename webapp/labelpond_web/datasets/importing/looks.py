@@ -25,6 +25,7 @@ from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase
 
 SIDE = 336
+AXIAL = 2
 COLOURS = np.array(
     [(230, 70, 70), (46, 230, 200), (110, 140, 255), (255, 200, 40), (230, 110, 230)]
 )
@@ -61,17 +62,24 @@ def take_look(files: CaseFiles, picture: Path) -> dict[str, Any]:
 
 
 def _overlay(scan: Volume, mask: Volume | None) -> Image.Image:
-    """The axial slice with the most mask, in radiological convention."""
+    """The slice with the most mask, in radiological convention."""
     turn = orientations.ornt_transform(
-        orientations.io_orientation(scan.affine), orientations.axcodes2ornt("LPS")
+        orientations.io_orientation(scan.affine), orientations.axcodes2ornt("LPI")
     )
     grey = orientations.apply_orientation(scan.data, turn)
     labels = orientations.apply_orientation(mask.data, turn) if mask else np.zeros_like(grey, bool)
-    areas = np.count_nonzero(labels, axis=(0, 1))
-    index = areas.argmax() if areas.any() else grey.shape[2] // 2
-    shades, marks = grey[:, :, index].T, labels[:, :, index].T.astype(int)
+    sides_mm = (np.array(scan.data.shape) * scan.spacing_mm)[np.argsort(turn[:, 0])]
+    # Axial, unless that would show a few sagittal or coronal slices edge on.
+    across = int(sides_mm.argmin()) if sides_mm.min() < sides_mm[AXIAL] / 2 else AXIAL
+    plane = [axis for axis in range(3) if axis != across]
+    areas = np.count_nonzero(labels, axis=tuple(plane))
+    index = areas.argmax() if areas.any() else len(areas) // 2
+    rgb = _coloured(grey.take(index, across).T, labels.take(index, across).T.astype(int))
+    width, height = np.ceil(sides_mm[plane] * SIDE / sides_mm[plane].max()).astype(int).tolist()
+    return Image.fromarray(rgb).resize((width, height), Image.Resampling.BILINEAR)
+
+
+def _coloured(shades: np.ndarray, marks: np.ndarray) -> np.ndarray:
     rgb = np.interp(shades, np.percentile(shades, [0.1, 99.9]), [0, 255])[..., None].repeat(3, -1)
     rgb[marks > 0] = 0.55 * rgb[marks > 0] + 0.45 * COLOURS[(marks[marks > 0] - 1) % len(COLOURS)]
-    sides = (np.array(scan.data.shape) * scan.spacing_mm)[np.argsort(turn[:, 0])][:2]
-    width, height = np.ceil(sides * SIDE / sides.max()).astype(int).tolist()
-    return Image.fromarray(rgb.astype(np.uint8)).resize((width, height), Image.Resampling.BILINEAR)
+    return rgb.astype(np.uint8)

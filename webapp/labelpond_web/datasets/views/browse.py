@@ -20,6 +20,11 @@ from labelpond_web.projects.models import Role
 from labelpond_web.ui.tables import Column, Row, Table
 
 SPLITS = {split.name.lower(): split for split in Split}
+SPLIT_BADGES = {
+    Split.UNLABELLED: [("unlabelled", "warning")],
+    Split.TRAIN: [],
+    Split.TEST: [("test", "accent")],
+}
 BROWSER_FORMATS = ("image/jpeg", "image/png", "image/webp", "image/gif", "image/bmp")
 CASE_TITLES = ("Case", "Contrasts", "Mask", "Voxels", "Spacing (mm)", "Notes")
 
@@ -45,8 +50,8 @@ def _photos(request: Request, dataset: Dataset, version: Version) -> HttpRespons
         Tile(
             photo,
             reverse("explore-photo", args=[photo.pk]),
-            badges=[("test", "accent")] * int(labels.split[row] == Split.TEST)
-            + [(tag, "") for tag in labels.tags_of(row)],
+            photo.path if request.GET.get("name") else "",
+            SPLIT_BADGES[labels.split[row]] + [(tag, "") for tag in labels.tags_of(row)],
         )
         for photo, row in zip(photos_in_order(ids[list(page)]), page, strict=True)
     ]

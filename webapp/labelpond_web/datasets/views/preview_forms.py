@@ -68,7 +68,7 @@ class PhotosForm(PreviewForm):
     def __init__(self, imported: Import, data: Any = None) -> None:
         super().__init__(imported, data)
         options, sources = imported.choices.labels, self.summary.get("alternatives", [])
-        titles = [(each["id"], f"{each['title']} ({each['photos']:,})") for each in sources]
+        titles = [(each["id"], f"{each['title']}: {each['photos']:,}") for each in sources]
         self.fields["source"].choices = titles  # type: ignore[attr-defined]
         self.initial["source"] = options.source or self.summary.get("source")
         if (detected := self.summary.get("separator")) and options.separator == "auto":
