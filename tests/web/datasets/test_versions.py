@@ -52,6 +52,16 @@ def test_a_different_photo_of_the_same_name_replaces_only_on_request(
     assert replaced.file().path.read_bytes() == picture(9)
 
 
+def test_a_photo_is_known_with_or_without_its_wrapping_folder(added, picture, tags_of):
+    files = {f"2024/{name}.jpg": picture(seed) for seed, name in enumerate("ab")}
+    dataset = added(files | {"labels.csv": table(a="sea")})
+    added(files | {"2024/c.jpg": picture(2)}, dataset)  # which is unwrapped
+    later = {"2024/c.jpg": picture(2), "2025/a.jpg": picture(0)}
+    later["new.csv"] = b"image,labels\n2024/c.jpg,sky\n"
+    expected = {"2024/a.jpg": ["sea"], "2024/b.jpg": [], "c.jpg": ["sky"], "2025/a.jpg": []}
+    assert tags_of(added(later, dataset).current) == expected
+
+
 def test_a_failed_addition_leaves_the_dataset_as_it_was(signed_in, first, sent):
     imported = sent({"junk.jpg": b"broken"}, first, preview=False)
     assert imported.job.error == "None of the photos could be read."

@@ -1,9 +1,10 @@
 """What becomes of a new photo or case that has the name of one in the dataset."""
 
-from collections.abc import Container, Hashable, Mapping
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
-from posixpath import splitext
+from posixpath import basename, splitext
 
 from labelpond.errors import Problem
 
@@ -46,7 +47,26 @@ def settle(
             free = arrivals.renamed[after.pk] = _free_name(name, taken, has_suffixes)
             taken.add(free)
             arrivals.changes.append(Problem(free, f"Renamed: the dataset has a different {name}."))
+    for name, pk in _rewrapped(old, new):
+        arrivals.ids[name] = pk
+        arrivals.needless.append(new[name].pk)
     return arrivals
+
+
+def _rewrapped(old: Mapping[str, Item], new: Mapping[str, Item]) -> Iterator[tuple[str, int]]:
+    """New names of old files: which folder wraps an upload, and is dropped, depends on the rest."""
+
+    def file_of(name: str, item: Item) -> Hashable:
+        return basename(name), item.content, item.location, item.stamp
+
+    namesakes = defaultdict(list)
+    for name, item in old.items():
+        namesakes[file_of(name, item)].append(name)
+    for name in new.keys() - old.keys():
+        for known in namesakes.get(file_of(name, new[name]), ()):
+            if name.endswith(f"/{known}") or known.endswith(f"/{name}"):
+                yield name, old[known].pk
+                break
 
 
 def _free_name(name: str, taken: Container[str], has_suffix: bool) -> str:
