@@ -9,15 +9,7 @@ import pytest
 from click.testing import CliRunner
 from sklearn.metrics import f1_score
 
-from labelpond.segmentation.phantoms import write_phantoms
 from labelpond_web.cli import main
-
-
-@pytest.fixture(scope="module")
-def phantoms(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("phantoms")
-    write_phantoms(folder, count=2)
-    return folder
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ from django.conf import settings
 from django.contrib.auth import get_user_model
 
 from labelpond.errors import InputError
-from labelpond_web.cli.site import address_file, open_site
+from labelpond_web.cli.site import open_site
+from labelpond_web.operations import marks
 
 
 @click.command("reset-password")
@@ -18,5 +19,5 @@ def command(username: str) -> None:
     user = get_user_model().objects.filter(username=username).first()
     if user is None:
         raise InputError(f"There is no account named {username!r}.")
-    served_at = address_file().read_text() if address_file().exists() else "http://127.0.0.1:8000"
+    served_at = marks.read(marks.ADDRESS) or "http://127.0.0.1:8000"
     click.echo((settings.PUBLIC_URL or served_at) + reset_path(user))

@@ -8,7 +8,8 @@ from django.conf import settings
 from django.core.management import call_command
 
 from labelpond.errors import InputError
-from labelpond_web.cli.site import address_file, open_site, slots_option
+from labelpond_web.cli.site import open_site, slots_option
+from labelpond_web.operations import marks
 
 EVERYWHERE = ("0.0.0.0", "::")
 
@@ -31,7 +32,7 @@ def command(host: str, port: int, worker: bool, slots: int | None) -> None:
     call_command("migrate", verbosity=0, skip_checks=True)
     claim_store()
     address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
-    address_file().write_text(address)
+    marks.write(marks.ADDRESS, address)
 
     def announce() -> None:
         click.echo(f"Labelpond is at {address}/ (Ctrl-C stops it). Its data is in {settings.HOME}")

@@ -1,12 +1,9 @@
 """For the commands that need the database."""
 
-from pathlib import Path
-
 import click
 from django.db import OperationalError, connection
 
 from labelpond.errors import InputError
-from labelpond.home import home_folder
 from labelpond_web.startup import load_site
 
 slots_option = click.option(
@@ -34,8 +31,3 @@ def open_site(*, migrated: bool = True) -> None:
     database.check_owns_store()
     if migrated:
         database.check_migrated()
-
-
-def address_file() -> Path:
-    """Holds where `labelpond serve` last listened."""
-    return home_folder() / "address"

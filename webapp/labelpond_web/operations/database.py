@@ -9,6 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from labelpond.errors import InputError
 from labelpond_web.jobs import store
+from labelpond_web.operations import marks
 
 
 def check_migrated() -> None:
@@ -23,7 +24,7 @@ def check_owns_store() -> None:
     """To any other database the stored files are orphans, which housekeeping would delete."""
     if not any(store.stored_keys()):
         return
-    owner = _record().read_text() if _record().exists() else _name()
+    owner = marks.read(marks.DATABASE) or _name()
     if owner != _name() or not has_accounts():
         known = owner if owner != _name() else "this one is empty"
         raise InputError(
@@ -33,9 +34,7 @@ def check_owns_store() -> None:
 
 
 def claim_store() -> None:
-    draft = _record().with_suffix(".draft")
-    draft.write_text(_name())
-    draft.replace(_record())
+    marks.write(marks.DATABASE, _name())
 
 
 def has_accounts() -> bool:
@@ -45,7 +44,3 @@ def has_accounts() -> bool:
 def _name() -> str:
     """Without its host or folder, which may differ between machines."""
     return f"{connection.display_name}, {Path(connection.settings_dict['NAME']).name}"
-
-
-def _record() -> Path:
-    return settings.HOME / "database-name"
