@@ -38,9 +38,8 @@ def _findings(imports: Iterable[Import]) -> LazyRows:
     count = problems.count()
 
     def fetch(part: slice) -> Iterator[Row]:
-        stored = listed[part.start : part.stop or 1]  # the same queries for an empty report
         noted = notes[max(0, part.start - count) : max(0, part.stop - count)]
-        for path, finding, reason, import_id in (*stored, *noted):
+        for path, finding, reason, import_id in (*listed[part], *noted):
             values = (path, FINDINGS[finding], reason, sources[import_id])
             yield Row(dict(zip(TITLES, values, strict=True)))
 
