@@ -45,7 +45,7 @@ def read_scores(
     found = ScoreMatrices((len(photos), len(concepts)), rows, known)
     found.add(lines())
     has_decisions = found.decisions is not None and not np.isnan(found.decisions).all()
-    decided = np.equal(found.decisions, 1) if has_decisions else found.scores >= threshold
+    decided = np.asarray(found.decisions == 1 if has_decisions else found.scores >= threshold)
     found.narrow()
     if not (given := ~np.isnan(found.scores)).any():
         raise InputError("The file has no score for any concept of this dataset.")

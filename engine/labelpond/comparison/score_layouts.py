@@ -41,7 +41,7 @@ def from_table(rows: Rows, known: Collection[str], is_photo: IsPhoto) -> Lines:
     named = [len({folded(cell) for cell in row.cells}.intersection(known)) for row in start]
     if not any(named):
         raise InputError(
-            "No header names a concept of this dataset. "
+            "No header names a concept of this dataset, or has the columns concept and score. "
             "For a run file with no header, list its concepts in the order of its columns."
         )
     at = named.index(max(named))

@@ -29,10 +29,12 @@ def test_worst_first_counts_wrong_and_missed_tags(run, owner):
     assert mistakes[0] > mistakes[-1]
 
 
-def test_suspected_labels_are_proposed_put_right(run, owner):
+def test_suspected_labels_are_proposed_put_right(signed_in, run, owner):
     items = start_review(run, owner, [owner], "suspect", 5).items.all()
     assert items
-    assert all(set(item.proposed) != set(item.labelled) for item in items)
+    for item in items:
+        page = signed_in.get(item.verdicts.get().get_absolute_url())
+        assert page.text.count(">May be ") == len(set(item.proposed) ^ set(item.labelled)) > 0
 
 
 def test_only_what_all_reviewers_agree_on_changes_the_labels(run, owner, pair):

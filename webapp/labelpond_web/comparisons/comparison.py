@@ -45,8 +45,10 @@ class Comparison:
     def notes(self) -> list[str]:
         notes = self.lineup.notes(self.measure)
         if len({run.version_id for run in self.lineup.runs}) > 1:
-            same = f"the {self.lineup.sample} that they were scored on, and their labels"
-            notes.append(f"The runs used different versions of the data, in which {same}, agree.")
+            notes.append(
+                "The runs used different versions of the data. "
+                f"Those agree on the test {self.lineup.sample}, and on the labels that count here."
+            )
         return notes
 
     def mean(self, run: Run) -> float | None:

@@ -36,6 +36,8 @@ def tests(comparison: Comparison) -> Content:
         "wins": Metric("Better on", f"The number of {items} where it is better.", None, 0),
         "losses": Metric("Worse on", f"The number of {items} where it is worse.", None, 0),
     }
+    if len(comparison.others) == 1:
+        del metrics["corrected_p"]
     columns = [Column(key, metric.title, metric) for key, metric in metrics.items()]
     rows = [_test_row(comparison, run) for run in comparison.differences]
     return [Column("run", "Run"), *columns, Column("finding", "Finding")], rows
@@ -44,7 +46,7 @@ def tests(comparison: Comparison) -> Content:
 def _test_row(comparison: Comparison, run: Run) -> Row:
     difference = comparison.differences[run]
     gains = [comparison.gain(gap) for gap in comparison.gaps(run).values()]
-    finding, style = ("Could be chance" if difference.p is not None else "Too few to tell", "")
+    finding, style = "Too few to tell" if difference.p is None else "Could be chance", "queued"
     if difference.is_real:
         is_better = comparison.gain(difference.estimate) > 0
         finding, style = ("Better", "good") if is_better else ("Worse", "error")

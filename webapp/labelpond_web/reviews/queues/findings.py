@@ -23,18 +23,20 @@ class Findings:
         }
 
     def agreement(self) -> Agreement | None:
-        return agreement(answers for item in self.decided for answers in self._answers(item))
+        shared = (item for item, verdicts in self.decided.items() if len(verdicts) > 1)
+        return agreement(answers for item in shared for answers in self._answers(item))
 
     def is_disputed(self, item: Item) -> bool:
-        return any(len(set(answers)) > 1 for answers in self._answers(item))
+        said = {(_of_the_runs_mask(each), frozenset(each.tags)) for each in self.decided[item]}
+        return len(said) > 1
 
     def _answers(self, item: Item) -> list[list[Hashable]]:
         """To each question: whether a case will do, or whether a photo has a tag that came up."""
-        verdicts = self.decided.get(item, [])
         if item.result_id:
-            return [[_of_the_runs_mask(verdict) for verdict in verdicts]]
-        raised = set(item.proposed).union(item.presumed, *(verdict.tags for verdict in verdicts))
-        return [[tag in verdict.tags for verdict in verdicts] for tag in raised]
+            return [[_of_the_runs_mask(verdict) for verdict in self.decided[item]]]
+        chosen = [set(verdict.tags) for verdict in self.decided[item]]
+        raised = set(item.proposed).union(item.presumed, *chosen)
+        return [[tag in tags for tags in chosen] for tag in raised]
 
     def precision(self) -> Estimate | None:
         """The share of the run's tags, or masks, that are right. Only a random sample can say."""

@@ -83,7 +83,8 @@ def bulk(request: Request, review_id: int) -> HttpResponse:
         return redirect("bulk-review", review.pk)
     if not (shown := pending[:BULK_SIZE]):
         return redirect(review)
-    return TemplateResponse(request, "reviews/bulk.html", {"review": review, "verdicts": shown})
+    context = {"review": review, "verdicts": shown, "left": pending.count()}
+    return TemplateResponse(request, "reviews/bulk.html", context)
 
 
 @transaction.atomic
