@@ -2,4 +2,4 @@ import sys
 
 from benchmarks.runner import main
 
-sys.exit(main(tuple(sys.argv[1:])))
+sys.exit(main(sys.argv[1:]))

@@ -1,6 +1,7 @@
 """What every benchmark uses."""
 
 import os
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,3 +32,8 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         timings.append(time.process_time() - started)
     return min(timings)
+
+
+def peak_bytes(process: int | str = "self") -> int:
+    """The most resident memory that a process has had. Linux only."""
+    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0])

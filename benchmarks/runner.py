@@ -1,40 +1,38 @@
-"""`python -m benchmarks [NAME...]` runs the suites whose names start with any NAME, or all.
+"""`python -m benchmarks [--record] [NAME...]` runs the suites that start with any NAME, or all.
 
 A suite is a module of `benchmarks.suites` whose `run()` yields `Check`s. Each gets a process of its
-own, and its table is also saved in build/benchmarks.
+own. With `--record`, its table replaces the one in the manual.
 """
 
 import importlib
 import multiprocessing
 import pkgutil
-from pathlib import Path
 
-from benchmarks import suites
+from benchmarks import manual, suites
 
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 
-def run_suite(name: str) -> None:
-    lines = [f"## {name}", "", "| Check | Measured | Target | |", "|---|---|---|---|"]
-    print("", *lines, sep="\n", flush=True)
-    for check in importlib.import_module(f"{suites.__name__}.{name}").run():
-        lines.append(
-            f"| {check.name} | {check.measured} | {check.target} | {VERDICTS[check.met]} |"
-        )
+def run_suite(name: str, record: bool) -> None:
+    lines = ["| Check | Measured | Target | |", "|---|---|---|---|"]
+    print(f"\n## {name}\n", *lines, sep="\n", flush=True)
+    suite = importlib.import_module(f"{suites.__name__}.{name}")
+    for row in suite.run():
+        lines.append(f"| {row.name} | {row.measured} | {row.target} | {VERDICTS[row.met]} |")
         print(lines[-1], flush=True)
-    saved = Path("build/benchmarks") / f"{name}.md"
-    saved.parent.mkdir(parents=True, exist_ok=True)
-    saved.write_text("\n".join(lines) + "\n")
+    if record:
+        manual.record(name, suite.__doc__, "\n".join(lines))
 
 
-def main(prefixes: tuple[str, ...]) -> str | None:
+def main(arguments: list[str]) -> str | None:
+    prefixes = tuple(word for word in arguments if word != "--record")
     known = [module.name for module in pkgutil.iter_modules(suites.__path__)]
     chosen = [name for name in known if name.startswith(prefixes or "")]
     if not chosen:
         return f"Choose from: {', '.join(known)}"
-    crashed = []
+    crashed, spawn = [], multiprocessing.get_context("spawn")
     for name in chosen:
-        process = multiprocessing.get_context("spawn").Process(target=run_suite, args=[name])
+        process = spawn.Process(target=run_suite, args=[name, "--record" in arguments])
         process.start()
         process.join()
         crashed += [name] if process.exitcode else []

@@ -1,12 +1,12 @@
 """Running an installation's jobs in this process, as a worker would, and noting their cost."""
 
-import re
 import time
 from collections import defaultdict
 from pathlib import Path
 
 from django.contrib.auth.models import User
 
+from benchmarks.harness import peak_bytes
 from benchmarks.scale.growth import Cost, Costs
 from labelpond_web.datasets.importing import imports, uploads
 from labelpond_web.datasets.importing.choices import Choices
@@ -25,17 +25,13 @@ def finish_jobs() -> Costs:
             Path("/proc/self/clear_refs").write_text("5")  # resets the peak
             started = time.process_time()
             run_next(queue, "benchmark")
-            costs[task.step] += Cost(time.process_time() - started, _peak_bytes())
+            costs[task.step] += Cost(time.process_time() - started, peak_bytes())
     assert not (failed := Task.objects.filter(state=State.FAILED).first()), failed.error
     return costs
 
 
 def total(*costs: Costs) -> Cost:
     return sum((cost for each in costs for cost in each.values()), Cost())
-
-
-def _peak_bytes() -> int:
-    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def upload(project: Project, user: User, archive: Path) -> Import:

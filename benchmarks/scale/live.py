@@ -7,17 +7,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http.client import HTTPResponse
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urljoin
 from urllib.request import Request, urlopen
+
+import psutil
 
 from benchmarks.scale import data
 from tests.drills.cluster import Embedded
 from tests.drills.user import User
 
 SESSION_COOKIE, CSRF_SECRET = "labelpond-session", "a" * 32
-PATIENCE_SECONDS = 600
+FORM = "application/x-www-form-urlencoded"
 SIGN_IN = """
 import json, sys
 from labelpond_web.startup import load_site
@@ -54,13 +57,23 @@ class Site:
         return json.loads(self.cluster.call(sys.executable, "-c", SIGN_IN, *names).stdout)
 
     def page(self, session: str, path: str, form: dict[str, str] | None = None) -> str:
+        with self.request(session, path, form and urlencode(form).encode()) as response:
+            return response.read().decode()
+
+    def request(
+        self, session: str, path: str, body: bytes | None = None, kind: str = FORM
+    ) -> HTTPResponse:
         """Follows redirects, and never tries twice."""
         cookie = f"{SESSION_COOKIE}={session}; csrftoken={CSRF_SECRET}"
-        body = form and urlencode(form).encode()
-        headers = {"Cookie": cookie, "X-CSRFToken": CSRF_SECRET}
-        with urlopen(Request(self.cluster.url + path, body, headers)) as response:
-            assert "/login/" not in response.url
-            return response.read().decode()
+        headers = {"Cookie": cookie, "X-CSRFToken": CSRF_SECRET, "Content-Type": kind}
+        response = urlopen(Request(urljoin(self.cluster.url, path), body, headers))
+        assert "/login/" not in response.url
+        return response
+
+    def cpu_seconds(self) -> float:
+        """Of all the server's processes so far."""
+        family = psutil.Process(self.cluster.processes["web"].pid).children(recursive=True)
+        return sum(sum(member.cpu_times()[:2]) for member in family)
 
 
 @contextmanager
@@ -81,10 +94,10 @@ def started(cluster: Embedded) -> Iterator[Site]:
         yield Site(cluster, owner, owner.call("POST", "/projects", {"name": "Project"})["id"])
 
 
-def seconds_until(is_so: Callable[[], object], every: float = 0.02) -> float:
+def seconds_until(is_so: Callable[[], object], every: float = 0.02, patience: float = 600) -> float:
     began = time.monotonic()
     while not is_so():
-        assert time.monotonic() - began < PATIENCE_SECONDS
+        assert time.monotonic() - began < patience
         time.sleep(every)
     return time.monotonic() - began
 

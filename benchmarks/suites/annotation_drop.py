@@ -11,57 +11,48 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
-from urllib.parse import urlencode
-from urllib.request import Request
 
 from benchmarks.harness import Check, real_data
-from benchmarks.suites.data_import import Site, serving
+from benchmarks.scale.live import Site, installed, seconds_until, started
 from labelpond.home import home_folder
+from tests.drills.cluster import Embedded
 
 PHOTOS = 10
 BOUNDARY = "labelpond-benchmark-boundary"
+FITTING_SECONDS = 3600
 
 
 def run() -> Iterator[Check]:
-    with TemporaryDirectory() as name, serving(Path(name)) as site:
-        _fit(site)
+    with installed(Embedded) as cluster, started(cluster) as site:
+        session, run_id = site.sign_in("owner")["owner"], _fit(site)
         photos = sorted(real_data("voc100").rglob("*.jpg"))[:PHOTOS]
-        (cold, _), *warm = (_drop(site, photo) for photo in photos)
+        (cold, _), *warm = (_drop(site, session, run_id, photo) for photo in photos)
     seconds, cpu = map(median, zip(*warm, strict=True))
     measured = f"{seconds:.2f} s ({cpu:.2f} s of CPU); the first photo {cold:.1f} s"
     yield Check("One dropped photo, `best`, model warm", measured, "about 1 s", seconds <= 1.2)
 
 
-def _fit(site: Site) -> None:
+def _fit(site: Site) -> int:
     # What the other suites have described need not be described again.
     for made, wanted in (("vectors", "dataset-vectors"), ("weights", "weights")):
         if (home_folder() / made).exists():
-            shutil.copytree(home_folder() / made, site.home / wanted, dirs_exist_ok=True)
-    archive = Path(shutil.make_archive(site.home.with_name("corel"), "tar", real_data("corel5k")))
-    site.upload(archive, [(archive.name, archive.stat().st_size, 0)])
-    site.finished_import()
-    page = site.ask(
-        "POST", "/datasets/1/launch/", urlencode({"preset": "best", "seed": 0}).encode()
-    )
-    _wait(site, re.findall(r'hx-get="(/jobs/\d+/)"', page.decode())[0], every=1)
+            shutil.copytree(home_folder() / made, site.cluster.home / wanted, dirs_exist_ok=True)
+    archive = shutil.make_archive(site.cluster.folder / "corel", "tar", real_data("corel5k"))
+    run_id = site.owner.run(site.owner.dataset(site.project, Path(archive)), "best")
+    done = f"SELECT 1 FROM runs_run r JOIN jobs_job j ON j.id = job_id WHERE r.id = {run_id}"
+    seconds_until(lambda: site.cluster.query(f"{done} AND state = 'done'"), 1, FITTING_SECONDS)
+    return run_id
 
 
-def _drop(site: Site, photo: Path) -> tuple[float, float]:
-    token = next(cookie.value for cookie in site.cookies if cookie.name == "csrftoken")
-    headers = {"X-CSRFToken": token, "Content-Type": f"multipart/form-data; boundary={BOUNDARY}"}
+def _drop(site: Site, session: str, run_id: int, photo: Path) -> tuple[float, float]:
     part = f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="photo"; filename="a.jpg"\r\n\r\n'
     body = part.encode() + photo.read_bytes() + f"\r\n--{BOUNDARY}--\r\n".encode()
-    cpu, started = site.cpu_seconds(), time.monotonic()
-    response = site.opener.open(Request(f"{site.address}/runs/1/try/", body, headers))
+    cpu, began = site.cpu_seconds(), time.monotonic()
+    kind = f"multipart/form-data; boundary={BOUNDARY}"
+    response = site.request(session, f"/runs/{run_id}/try/", body, kind)
     page = response.read().decode()
     if waiting := re.search(r"/jobs/\d+/await/", page):
-        _wait(site, waiting[0], every=0.1)
-        page = site.opener.open(response.url).read().decode()
+        seconds_until(lambda: "HX-Refresh" in site.request(session, waiting[0]).headers, every=0.1)
+        page = site.page(session, response.url)
     assert "Nearest training photos" in page
-    return time.monotonic() - started, site.cpu_seconds() - cpu
-
-
-def _wait(site: Site, path: str, every: float) -> None:
-    while "HX-Refresh" not in site.opener.open(site.address + path).headers:
-        time.sleep(every)
+    return time.monotonic() - began, site.cpu_seconds() - cpu

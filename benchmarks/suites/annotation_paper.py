@@ -1,7 +1,7 @@
 """The paper's five runs on Corel-5k, from the photo files, with no vector cached.
 
 One process makes them in turn, as a notebook would, pinned to two cores and then to one (Linux
-only). Times are by the clock and include start-up, so run this on a quiet machine. Memory is the
+only). Times are by the clock and include start-up. Memory is the
 peak sum of resident memory over that process and its workers, sampled five times a second.
 """
 

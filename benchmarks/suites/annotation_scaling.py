@@ -7,15 +7,13 @@ model included.
 """
 
 import hashlib
-import resource
-import sys
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Check, cpu_seconds
+from benchmarks.harness import Check, cpu_seconds, peak_bytes
 from labelpond.annotation.annotators.base import Training
 from labelpond.annotation.annotators.captions import embed_concepts
 from labelpond.annotation.pipeline import fit
@@ -43,9 +41,7 @@ def run() -> Iterator[Check]:
             target = "" if met is None else f"at most 1.25 times the time a photo at {SIZES[0]:,}"
             measured = f"{seconds[size]:.1f} s, {1000 * each:.2f} ms a photo"
             yield Check(f"{size:,} photos", measured, target, met)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
+    peak = peak_bytes()
     yield Check("Peak memory", f"{peak / 1e9:.2f} GB", "under 3 GB", peak < 3e9)
 
 

@@ -1,4 +1,4 @@
-"""Runs on an idle `labelpond serve` with two slots, in wall time. It needs a quiet machine.
+"""Runs on an idle `labelpond serve` with two slots, in wall time.
 
 The photos are 3,000 crops of Corel-5k's with `patsi-hsv`, and the scans 8 of BraTS's FLAIR scans
 with `tumour`. The server's time is from the launch until the run's page has been received, asking

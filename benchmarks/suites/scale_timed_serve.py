@@ -1,6 +1,6 @@
 """From the start of `labelpond serve` to a whole sign-in page, in wall time, with two slots.
 
-It needs a quiet machine. A new installation also makes its database.
+A new installation also makes its database.
 """
 
 from collections.abc import Iterator

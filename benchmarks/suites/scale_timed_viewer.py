@@ -1,4 +1,4 @@
-"""The next slice and the next review item, in Chromium, in wall time. It needs a quiet machine.
+"""The next slice and the next review item, in Chromium, in wall time.
 
 The scans are BraTS's FLAIR scans at full size, and the photos crops of Corel-5k's. A slice is timed
 from the key's event until the frame that draws it. An item is timed from the start of the

@@ -1,4 +1,4 @@
-"""Two workers against one on PostgreSQL and Redis, in wall time. It needs a quiet machine.
+"""Two workers against one on PostgreSQL and Redis, in wall time.
 
 Each worker is `labelpond worker` with one slot, pinned to a core of its own. On a two-core machine
 the database, Redis and the web server share those cores. The scans are 12 of BraTS's FLAIR scans
