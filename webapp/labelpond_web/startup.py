@@ -4,7 +4,8 @@ import gc
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import django
@@ -14,13 +15,22 @@ def use_settings() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labelpond_web.settings")
 
 
+@contextmanager
+def importing_quickly() -> Iterator[None]:
+    """What is imported lives for ever, so searching it for garbage only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def load_site() -> None:
     """Models can be imported only after this."""
     use_settings()
-    gc.disable()  # what is imported lives for ever, and searching it for garbage is slow
-    django.setup()
-    gc.freeze()
-    gc.enable()
+    with importing_quickly():
+        django.setup()
 
 
 def secret_key(home: Path) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from labelpond.errors import InputError
+from labelpond_web.startup import importing_quickly
 
 COMMANDS = {
     "serve": "Run the web server and its workers.",
@@ -30,7 +31,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        with importing_quickly():
+            return importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
