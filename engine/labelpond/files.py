@@ -15,7 +15,7 @@ NOTICE = re.compile(r"(readme|licen[cs]e)(\.md|(\.\w+)?\.txt|\.rst|\.pdf|\.html)
 
 
 def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from labelpond.annotation.reading.cells import Row, read_rows, read_text
-from labelpond.annotation.reading.sheet import folded, tidied
 from labelpond.annotation.reading.workbooks import is_workbook
+from labelpond.annotation.spelling import folded, tidied
 from labelpond.errors import InputError
 from labelpond.limits import limits
 

@@ -9,7 +9,8 @@ import numpy as np
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading.cells import Row, read_rows
 from labelpond.annotation.reading.matching import PhotoIndex
-from labelpond.annotation.reading.sheet import Entry, Sheet, folded
+from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.spelling import folded
 from labelpond.comparison.misses import rank_last
 from labelpond.comparison.score_layouts import Lines, ScoreLine, from_run_file, from_table
 from labelpond.comparison.score_matrices import ScoreMatrices

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from labelpond.annotation.reading.cells import Row
 from labelpond.annotation.reading.headings import PHOTO, TAGS, means
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
 
 SCORE = re.compile(r"score|conf(idence)?|prob(ability|a)?|logit")

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from labelpond.annotation.reading.headings import tick
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.comparison.score_layouts import ScoreLine
 from labelpond.errors import InputError
 

@@ -12,6 +12,7 @@ from labelpond_web.comparisons.models import Resampling
 from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Origin
+from labelpond_web.runs.services import apply_model
 
 
 def perfect(tags):
@@ -118,6 +119,22 @@ def test_rescoring_keeps_the_predictions_and_uses_the_new_labels(
     expected = average_precision_score(after[:, seen], before[:, seen])
     assert (run.metrics["map"], again.metrics["map"]) == (1, pytest.approx(expected))
     assert "different labels" in compared(run, again).text
+
+
+def test_a_rescored_run_warns_of_test_photos_that_its_model_learned(
+    photos, finished, corrected, owner, finish_jobs
+):
+    def change(tags, split):
+        split[np.flatnonzero(split == Split.TRAIN)[:2]] = Split.TEST
+
+    applied = apply_model(finished(photos, "patsi-cedd"), photos, owner)
+    finish_jobs()
+    applied.refresh_from_db()
+    applied.dataset = corrected(photos, change)
+    again = rescore(applied, owner)
+    finish_jobs()
+    assert not Tagging(applied).result.notes
+    assert "fitted on 2 of the test photos" in Tagging(again).result.notes[0]
 
 
 def test_a_photo_that_a_run_failed_on_stays_in_as_a_miss(

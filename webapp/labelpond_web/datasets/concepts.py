@@ -8,7 +8,7 @@ from django.db import transaction
 
 from labelpond.annotation.labels import Labels
 from labelpond.annotation.reading import drop_concepts, merge_concepts
-from labelpond.annotation.reading.sheet import tidied
+from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.datasets.services import add_photo_version, latest_version

@@ -12,7 +12,7 @@ from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.pretrained import LOGIT_BIAS, LOGIT_SCALE
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
 from labelpond.progress import Progress
 

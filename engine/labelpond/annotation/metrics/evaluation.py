@@ -11,7 +11,7 @@ from labelpond.annotation.metrics.catalogue import CONCEPT_METRICS, METRICS
 from labelpond.annotation.metrics.decisions import Tally, ratio, top_tags
 from labelpond.annotation.metrics.ranking import ranking_metrics
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 
 
 @dataclass(frozen=True)

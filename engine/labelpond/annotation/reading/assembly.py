@@ -7,7 +7,7 @@ import numpy as np
 
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.reading.matching import Source
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError, Problem
 from labelpond.limits import limits
 

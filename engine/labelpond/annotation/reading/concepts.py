@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from labelpond.annotation.labels import Labels
-from labelpond.annotation.reading.sheet import folded, tidied
+from labelpond.annotation.spelling import folded, tidied
 from labelpond.errors import InputError
 
 

@@ -10,7 +10,6 @@ from labelpond.annotation.reading.formats.shelf import Shelf
 from labelpond.annotation.reading.matching import Matched, PhotoIndex, Source
 from labelpond.annotation.reading.options import ReadingOptions
 from labelpond.annotation.reading.photos import has_photo_suffix
-from labelpond.annotation.reading.sheet import folded
 from labelpond.annotation.reading.sources import (
     SETTINGS,
     Found,
@@ -18,6 +17,7 @@ from labelpond.annotation.reading.sources import (
     read_sheets,
     with_entries,
 )
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
 from labelpond.files import list_files
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from labelpond.annotation.reading.photos import has_photo_suffix
-from labelpond.annotation.reading.sheet import Entry, Sheet, folded
+from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError, Problem
 
 ABSOLUTE = re.compile(r"/|~/|\.\./|[a-z]+:/")

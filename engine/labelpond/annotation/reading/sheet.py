@@ -1,11 +1,6 @@
 """What a reader of any label format returns."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
-
-# Databases and XML refuse these, and terminals obey them.
-UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +22,3 @@ class Sheet:
     folder: str = ""  # of the file or files, from which relative names are tried first
     separator: str | None = None  # between tags, if it holds lists of them
     from_elsewhere: bool = False  # its paths may start with folders that the photos lack
-
-
-def folded(text: str) -> str:
-    """Equal for names that differ only in letter case, spacing, Unicode form or a full stop."""
-    plain = tidied(unicodedata.normalize("NFKC", text).casefold())
-    return plain.rstrip(". ") or plain
-
-
-def tidied(text: str) -> str:
-    printable = text if text.isprintable() else UNPRINTABLE.sub("", text)
-    return " ".join(unicodedata.normalize("NFC", printable).split())

@@ -9,8 +9,9 @@ from labelpond.annotation.reading.cells import Row
 from labelpond.annotation.reading.columns import Column, NamesPhoto, Table, read_columns
 from labelpond.annotation.reading.headings import PARTS, SPLIT_TICKS, means, plain
 from labelpond.annotation.reading.photos import has_photo_suffix
-from labelpond.annotation.reading.sheet import Entry, Sheet, folded, tidied
+from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.annotation.reading.tag_lists import cut_cells
+from labelpond.annotation.spelling import folded, tidied
 from labelpond.errors import InputError
 
 

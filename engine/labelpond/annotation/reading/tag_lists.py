@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Set
 
-from labelpond.annotation.reading.sheet import folded, tidied
+from labelpond.annotation.spelling import folded, tidied
 
 # Where one cell holds two of them, the earlier separates and the later belongs to a tag.
 SEPARATORS = "|;\t,"

@@ -9,7 +9,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.comparison.disagreement import precision_lost, ranks
 from labelpond_web.comparisons.pages.compare import compare_url
 from labelpond_web.comparisons.scoring.photos import PhotoLineup

@@ -36,8 +36,6 @@ def tests(comparison: Comparison) -> Content:
         "wins": Metric("Better on", f"The number of {items} where it is better.", None, 0),
         "losses": Metric("Worse on", f"The number of {items} where it is worse.", None, 0),
     }
-    if len(comparison.others) == 1:
-        del metrics["corrected_p"]
     columns = [Column(key, metric.title, metric) for key, metric in metrics.items()]
     rows = [_test_row(comparison, run) for run in comparison.differences]
     return [Column("run", "Run"), *columns, Column("finding", "Finding")], rows

@@ -8,7 +8,7 @@ import numpy as np
 from django.urls import reverse
 
 from labelpond.annotation.metrics import CONCEPT_METRICS, METRICS
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.comparison import Difference
 from labelpond.comparison.photos import compare_resampled
 from labelpond_web.comparisons.resampling import resampled

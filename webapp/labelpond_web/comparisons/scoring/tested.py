@@ -6,7 +6,7 @@ import numpy as np
 
 from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
 

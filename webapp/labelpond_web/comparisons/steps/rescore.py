@@ -15,7 +15,7 @@ from labelpond.segmentation.pipeline import score_mask
 from labelpond.segmentation.regions import Regions, named_regions, regions_to_score
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.annotation.scoring import score_and_publish
+from labelpond_web.results.annotation.scoring import leak_notes, score_and_publish
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import run_of
@@ -33,7 +33,7 @@ def photos(work: Work, together: list[int]) -> Publish:
         raise InputError(f"None of the test photos of {str(run.version).lower()} is left to score.")
     places = {pk: row for row, pk in enumerate(source.photo_ids.tolist())}
     rows = np.array([places.get(pk, -1) for pk in ids.tolist()])
-    notes = []
+    notes = list(leak_notes(source, known.photo_ids[is_asked & is_test]))
     if covered < is_test.sum():
         who = "all the compared runs were" if together else "the run was"
         notes.append(

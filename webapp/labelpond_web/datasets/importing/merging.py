@@ -6,7 +6,7 @@ import numpy as np
 
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.reading import hold_out
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond_web.datasets.labels import PhotoLabels
 
 NOTHING = PhotoLabels(

@@ -1,6 +1,6 @@
 """Scoring a run's prediction and saving it, wherever the prediction came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,9 @@ from labelpond.annotation.metrics import evaluate
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.arrays import save_arrays
+from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.jobs.work import Publish, Work
+from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.results.models import AnnotationResult
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import record_metrics
@@ -76,3 +78,11 @@ def _score(
     evaluation = evaluate(tested, known.labels.take(label_rows[rows]))
     result.concepts, result.unseen = evaluation.concepts, evaluation.unseen
     return evaluation.overall
+
+
+def leak_notes(source: Tagging, tested_ids: np.ndarray) -> Iterator[str]:
+    """A warning if the model behind `source` has learned from any of these test photos."""
+    if source.model:
+        learned, tested = set(source.model.hashes), photos_in_order(tested_ids)
+        if seen := sum(photo.content in learned for photo in tested):
+            yield f"The model was fitted on {seen:,} of the test photos, which flatters it."

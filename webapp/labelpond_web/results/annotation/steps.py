@@ -28,7 +28,7 @@ from labelpond_web.results.annotation.describing import (
     left_out,
     present_files,
 )
-from labelpond_web.results.annotation.scoring import score_and_publish
+from labelpond_web.results.annotation.scoring import leak_notes, score_and_publish
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import run_of
@@ -140,10 +140,8 @@ def _notes(work: Work, run: Run) -> Iterator[str]:
     if (name := work.folder / OWN_VECTORS_NAME).exists():
         yield f"Own vectors came from {name.read_text('utf-8')}."
     if run.source:
-        known, learned = run.version.photo_labels, set(Model.load(_model_file(work, run)).hashes)
-        tested = photos_in_order(known.photo_ids[known.labels.rows(Split.TEST)])
-        if seen := sum(photo.content in learned for photo in tested):
-            yield f"The model was fitted on {seen:,} of the test photos, which flatters it."
+        known = run.version.photo_labels
+        yield from leak_notes(Tagging(run.source), known.photo_ids[known.labels.rows(Split.TEST)])
 
 
 def _model_file(work: Work, run: Run) -> Path:

@@ -11,7 +11,7 @@ from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.arrays import load_arrays
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.jobs.store import path_of

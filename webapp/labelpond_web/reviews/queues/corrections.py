@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from labelpond.annotation.labels import Labels, Split
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset, Kind, Version

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Kind
 from labelpond_web.results.annotation.suspects import suspected_labels

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from labelpond.annotation.reading.sheet import folded, tidied
+from labelpond.annotation.spelling import folded, tidied
 from labelpond.errors import InputError
 from labelpond_web.projects.access import visible
 from labelpond_web.projects.activity import log

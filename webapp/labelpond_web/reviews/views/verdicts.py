@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from labelpond.annotation.reading.sheet import folded
+from labelpond.annotation.spelling import folded
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.results.models import CaseResult

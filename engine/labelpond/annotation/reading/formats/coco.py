@@ -8,7 +8,8 @@ from typing import Any
 
 from labelpond.annotation.reading.cells import read_bytes
 from labelpond.annotation.reading.formats.shelf import Shelf
-from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
+from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 SECTIONS = ("images", "annotations", "categories")

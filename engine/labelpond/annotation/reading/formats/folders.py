@@ -6,7 +6,8 @@ from posixpath import dirname
 
 from labelpond.annotation.reading.formats.shelf import Shelf, by_folder
 from labelpond.annotation.reading.headings import PARTS, part_named
-from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
+from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.spelling import tidied
 
 PLAIN = re.compile(r"(jpe?g)?(image|img|photo|picture|pic)s|data(set)?|img", re.IGNORECASE)
 CAMERAS = re.compile(r"DCIM|\d{3}[A-Z_]{5}")

@@ -7,7 +7,8 @@ from labelpond.annotation.reading.cells import read_bytes
 from labelpond.annotation.reading.formats.markup import parse_xml
 from labelpond.annotation.reading.formats.shelf import Shelf
 from labelpond.annotation.reading.photos import embedded_xmp
-from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
+from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 SUBJECT = ".//{http://purl.org/dc/elements/1.1/}subject"

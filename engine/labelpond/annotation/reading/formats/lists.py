@@ -9,7 +9,8 @@ from itertools import islice
 from labelpond.annotation.reading.cells import read_text
 from labelpond.annotation.reading.formats.shelf import Shelf, by_folder, stem_of
 from labelpond.annotation.reading.headings import KEY, LABELS_NAME, PARTS, means
-from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
+from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 SIGNED = re.compile(r"(.+?)[\s,;]+([-+−]?1|0)")

@@ -11,7 +11,8 @@ from defusedxml.ElementTree import fromstring
 from labelpond.annotation.reading.cells import read_bytes
 from labelpond.annotation.reading.formats.shelf import Shelf, stem_of
 from labelpond.annotation.reading.headings import PARTS
-from labelpond.annotation.reading.sheet import Entry, Sheet, tidied
+from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from labelpond.annotation.reading.cells import read_text
-from labelpond.annotation.reading.sheet import tidied
+from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 NAME_LIST = re.compile(

@@ -10,8 +10,9 @@ from labelpond.annotation.reading.cells import read_pages
 from labelpond.annotation.reading.formats.name_lists import name_lists_near
 from labelpond.annotation.reading.formats.shelf import Shelf, by_folder, stem_of
 from labelpond.annotation.reading.headings import PARTS, part_named
-from labelpond.annotation.reading.sheet import Sheet, folded
+from labelpond.annotation.reading.sheet import Sheet
 from labelpond.annotation.reading.tables import Hints, read_table
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError, Problem
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
