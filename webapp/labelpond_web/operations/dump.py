@@ -65,6 +65,8 @@ def read_tables(apps: Apps, folder: Path) -> None:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), _models(apps)):
             cursor.execute(statement)
+        if connection.vendor == "postgresql":
+            cursor.execute("ANALYZE")  # or it plans queries as for empty tables, until it notices
 
 
 def _as_text(value: object) -> str:
