@@ -1,7 +1,8 @@
 """Tables that sort, filter, page and export. Show one with `{% include "ui/table.html" %}`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -26,6 +27,26 @@ class Row:
     url: str = ""  # where its first cell leads
     links: Mapping[str, str] = field(default_factory=dict)  # where others do, by column key
     styles: Mapping[str, str] = field(default_factory=dict)  # classes of `.badge`, by column key
+
+
+class LazyRows(Sequence[Row]):
+    """A table that is neither filtered nor sorted fetches only the slice on its page."""
+
+    def __init__(self, length: int, fetch: Callable[[slice], Iterable[Row]]) -> None:
+        self._length, self._fetch = length, fetch
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._everything)
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self._fetch(index)) if isinstance(index, slice) else self._everything[index]
+
+    @cached_property
+    def _everything(self) -> list[Row]:
+        return self[0 : self._length]
 
 
 @dataclass(frozen=True)

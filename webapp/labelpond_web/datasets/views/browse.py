@@ -13,11 +13,10 @@ from labelpond_web.datasets import patients
 from labelpond_web.datasets.importing.choices import validated
 from labelpond_web.datasets.models import Case, Dataset, Kind, Photo, Reference, Version
 from labelpond_web.datasets.photos import Tile, named_like, photos_in_order
-from labelpond_web.datasets.views.tables import LazyRows
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
-from labelpond_web.ui.tables import Column, Row, Table
+from labelpond_web.ui.tables import Column, LazyRows, Row, Table
 
 SPLITS = {split.name.lower(): split for split in Split}
 SPLIT_BADGES = {

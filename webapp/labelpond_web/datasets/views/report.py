@@ -6,9 +6,8 @@ from django.http import HttpResponse
 from django.template.response import TemplateResponse
 
 from labelpond_web.datasets.models import Case, Dataset, Finding, Import, ImportProblem, Stage
-from labelpond_web.datasets.views.tables import LazyRows
 from labelpond_web.projects.access import Request, reach
-from labelpond_web.ui.tables import Column, Row, Table
+from labelpond_web.ui.tables import Column, LazyRows, Row, Table
 
 TITLES = ("File or case", "Finding", "Reason", "Import")
 FINDINGS = dict(Finding.choices)

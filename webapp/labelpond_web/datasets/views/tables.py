@@ -1,8 +1,6 @@
-"""Tables, and their rows, that several of these pages share."""
+"""The table of concepts, which several of these pages show."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterable
 
 from django.http import HttpRequest
 
@@ -11,26 +9,6 @@ from labelpond_web.ui.tables import Column, Row, Table
 
 TRAIN = Metric("Train", "Training photos with this tag.", None, digits=0)
 TEST = Metric("Test", "Test photos with this tag.", None, digits=0)
-
-
-class LazyRows(Sequence[Row]):
-    """A table that is neither filtered nor sorted fetches only the slice on its page."""
-
-    def __init__(self, length: int, fetch: Callable[[slice], Iterable[Row]]) -> None:
-        self._length, self._fetch = length, fetch
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __iter__(self) -> Iterator[Row]:
-        return iter(self._everything)
-
-    def __getitem__(self, index: Any) -> Any:
-        return list(self._fetch(index)) if isinstance(index, slice) else self._everything[index]
-
-    @cached_property
-    def _everything(self) -> list[Row]:
-        return self[0 : self._length]
 
 
 def concept_table(

@@ -12,8 +12,7 @@ from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset, Kind, Version
-from labelpond_web.datasets.services import add_version
-from labelpond_web.jobs import store
+from labelpond_web.datasets.services import add_photo_version
 from labelpond_web.reviews.models import Decision, Review
 from labelpond_web.reviews.queues.findings import Findings
 from labelpond_web.viewer.services import replace_masks
@@ -67,8 +66,7 @@ def apply_corrections(review: Review, user: User) -> Version:
     corrected = _corrected(latest.photo_labels, tag_changes(findings))
     if _same(corrected.labels, latest.photo_labels.labels):
         raise InputError("The dataset already has these labels.")
-    key = store.put_written(corrected.save, ".safetensors")
-    return add_version(dataset, note, user, corrected.counts(), key)
+    return add_photo_version(dataset, note, user, corrected)
 
 
 def _corrected(known: PhotoLabels, changes: Sequence[TagChange]) -> PhotoLabels:

@@ -15,11 +15,11 @@ from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews import signoff
 from labelpond_web.reviews.forms import ReviewForm
-from labelpond_web.reviews.models import Review, Verdict
+from labelpond_web.reviews.models import Item, Review, Verdict
 from labelpond_web.reviews.queues import corrections, services
 from labelpond_web.reviews.queues.findings import Findings
 from labelpond_web.runs.models import Run
-from labelpond_web.ui.tables import Column, Row, Table
+from labelpond_web.ui.tables import Column, LazyRows, Row, Table
 
 ITEM_NAME = Coalesce("photo__path", "result__reference__case__name", output_field=TextField())
 
@@ -93,14 +93,15 @@ def review(request: Request, review_id: int) -> HttpResponse:
 
 
 def _items_table(request: Request, findings: Findings) -> Table:
-    review, rows = findings.review, []
+    review, items = findings.review, list(findings.assigned)
     names = dict(review.items.values_list("pk", ITEM_NAME))
     reviewers = dict(
         review.verdicts.values_list("reviewer", "reviewer__username").order_by().distinct()
     )
-    you = request.user.pk
-    for item, verdicts in findings.assigned.items():
-        own = next((each for each in verdicts if each.reviewer_id == you), None)
+
+    def row(item: Item) -> Row:
+        verdicts = findings.assigned[item]
+        own = next((each for each in verdicts if each.reviewer_id == request.user.pk), None)
         # Others' verdicts would sway someone who has yet to decide.
         seen = [] if own and not own.decided else findings.decided.get(item, [])
         state = "Decided" if seen == verdicts else "Waiting"
@@ -108,8 +109,10 @@ def _items_table(request: Request, findings: Findings) -> Table:
         said = "; ".join(f"{reviewers[each.reviewer_id]}: {_in_words(each)}" for each in seen)
         style = {"Disputed": "warning", "Decided": "good"}.get(state, "queued")
         values = {"item": names[item.pk], "state": state, "verdicts": said}
-        rows.append(Row(values, own.get_absolute_url() if own else "", styles={"state": style}))
+        return Row(values, own.get_absolute_url() if own else "", styles={"state": style})
+
     columns = [Column("item", "Item"), Column("state", "State"), Column("verdicts", "Verdicts")]
+    rows = LazyRows(len(items), lambda part: map(row, items[part]))
     return Table(request, "items", columns, rows)
 
 
