@@ -144,6 +144,8 @@ class Drill:
         assert {v["id"]: v["tags"] for v in verdicts if v["decided"]} == self.verdicts
         audit = self.cluster.call(LABELPOND, "audit")
         assert audit.returncode == 0, audit.stdout + audit.stderr
+        ended = [name for name, each in self.cluster.processes.items() if each.poll() is not None]
+        assert not ended, f"These ended by themselves: {ended}"
 
     def check_backup(self):
         backup, restored = (

@@ -51,7 +51,7 @@ def kill_the_web_server(drill):
 
 def restart_redis_empty(drill):
     drill.cluster.kill("redis")
-    time.sleep(1)
+    time.sleep(drill.random.uniform(0.5, 4))  # sometimes too long for a client's own retries
     drill.cluster.start("redis")
 
 

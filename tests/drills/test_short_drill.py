@@ -14,7 +14,10 @@ def test_the_team_deployment_survives_one_of_each_fault():
     with tempfile.TemporaryDirectory(prefix="labelpond-drill-") as name:
         Path(name).chmod(0o711)  # PostgreSQL may run as another user
         with Team(Path(name)) as cluster:
-            drill = Drill(cluster, seed=0)
-            drill.endure(faults=None)
-            drill.check_aftermath()
+            try:
+                drill = Drill(cluster, seed=0)
+                drill.endure(faults=None)
+                drill.check_aftermath()
+            finally:
+                print(Path(cluster.log.name).read_text())  # shown if the test fails
     assert drill.injected.total() == 10

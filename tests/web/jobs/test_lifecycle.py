@@ -2,12 +2,14 @@ import errno
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Event
 
 import pytest
 from django.db import connection
 from django.utils import timezone
 
 from labelpond.errors import InputError
+from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Job, Queue, State, Task
 from labelpond_web.jobs.runner import run_next
@@ -155,3 +157,22 @@ def test_a_failed_optional_task_does_not_sink_the_job(start, finish_jobs):
     finish_jobs()
     assert fresh(job).is_done
     assert job.tasks.get(state=State.FAILED).arguments == {"number": 0}
+
+
+def test_a_deletion_waits_for_a_task_that_is_adding_rows(start, project):
+    publishing = Event()
+
+    def add_a_phase(work, number):
+        work.then(Phase("last", [{}]))
+        return lambda: (publishing.set(), time.sleep(0.5))
+
+    def work():
+        run_next(Queue.RUNS, "a")
+        connection.close()
+
+    job = start(add_a_phase)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(work)
+        assert publishing.wait(30)
+        delete(project)
+    assert not Task.objects.filter(job=job.pk).exists()

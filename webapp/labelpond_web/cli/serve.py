@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import call_command
 
 from labelpond.errors import InputError
-from labelpond_web.cli.site import open_site, slots_option
+from labelpond_web.cli.site import open_for_server, slots_option
 from labelpond_web.operations import marks
 
 EVERYWHERE = ("0.0.0.0", "::")
@@ -24,23 +24,29 @@ def command(host: str, port: int, worker: bool, slots: int | None) -> None:
     listener = _listen(host, port)
     name = "localhost" if host in EVERYWHERE else f"[{host}]" if ":" in host else host
     _answer_to(name, everywhere=host in EVERYWHERE)
-    open_site(migrated=False)
+    setup = open_for_server(_prepare)
     from labelpond_web.jobs import supervisor
-    from labelpond_web.operations.database import claim_store
-    from labelpond_web.projects.setup import setup_path
 
-    call_command("migrate", verbosity=0, skip_checks=True)
-    claim_store()
     address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
     marks.write(marks.ADDRESS, address)
 
     def announce() -> None:
         click.echo(f"Labelpond is at {address}/ (Ctrl-C stops it). Its data is in {settings.HOME}")
-        if path := setup_path():
-            click.echo(f"Create the owner's account with this one-time link:\n{address}{path}")
+        if setup:
+            click.echo(f"Create the owner's account with this one-time link:\n{address}{setup}")
 
     services = [supervisor.web_server(listener), *(supervisor.workers(slots) if worker else [])]
     supervisor.supervise(services, announce)
+
+
+def _prepare() -> str | None:
+    """Returns the path that creates the first account, until there is one."""
+    from labelpond_web.operations.database import claim_store
+    from labelpond_web.projects.setup import setup_path
+
+    call_command("migrate", verbosity=0, skip_checks=True)
+    claim_store()
+    return setup_path()
 
 
 def _answer_to(name: str, *, everywhere: bool) -> None:

@@ -4,7 +4,7 @@ import socket
 
 import click
 
-from labelpond_web.cli.site import open_site, slots_option
+from labelpond_web.cli.site import open_for_server, open_site, slots_option
 
 
 @click.command("worker")
@@ -12,13 +12,22 @@ from labelpond_web.cli.site import open_site, slots_option
 @click.option("--check", is_flag=True, help="Only fail if this machine has no live worker.")
 def command(slots: int | None, check: bool) -> None:
     """Work for a server that has the same DATABASE_URL, REDIS_URL and LABELPOND_HOME."""
-    open_site(migrated=check)  # a worker may start before its server
+    if check:
+        _check()
+    else:
+        _work(slots)
+
+
+def _work(slots: int | None) -> None:
+    open_for_server(lambda: None)  # its server may not have migrated the database yet
     from labelpond_web.jobs import supervisor
+
+    supervisor.supervise(supervisor.workers(slots), lambda: click.echo("Ctrl-C stops the work."))
+
+
+def _check() -> None:
+    open_site()
     from labelpond_web.jobs.models import Worker
 
-    if not check:
-        supervisor.supervise(
-            supervisor.workers(slots), lambda: click.echo("Ctrl-C stops the work.")
-        )
-    elif not Worker.alive().filter(host=socket.gethostname()).exists():
+    if not Worker.alive().filter(host=socket.gethostname()).exists():
         raise click.ClickException("No worker is running on this machine.")

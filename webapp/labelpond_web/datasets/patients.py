@@ -7,6 +7,7 @@ from django.dispatch import Signal
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.models import Case, ImportProblem, Version
 from labelpond_web.datasets.services import free_disk, latest_version, masks_of, scan_counts, shown
+from labelpond_web.jobs import lifecycle
 from labelpond_web.projects.activity import log
 
 # Sent within the transaction, once the rows have gone, with the `versions` that held the patient.
@@ -18,6 +19,7 @@ patient_deleted = Signal()
 def delete_patient(case: Case, user: User) -> None:
     """Also those of its name that it replaced."""
     dataset = case.dataset
+    lifecycle.hold(dataset)
     latest_version(dataset)
     cases = dataset.cases.filter(name=case.name)
     versions = list(Version.objects.filter(references__case__in=cases).distinct())

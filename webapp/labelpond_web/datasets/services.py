@@ -8,7 +8,6 @@ from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Model
 
 from labelpond.errors import InputError
 from labelpond_web.datasets import names
@@ -22,6 +21,7 @@ from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase
 from labelpond_web.projects.activity import log
+from labelpond_web.projects.models import InProject
 
 
 def import_archive(
@@ -114,8 +114,9 @@ def delete_dataset(dataset: Dataset, user: User) -> None:
 
 
 @transaction.atomic
-def delete(thing: Model) -> None:
+def delete(thing: InProject) -> None:
     """Delete it with all that derives from it, and free the disk."""
+    lifecycle.hold(thing)
     thing.delete()
     free_disk()
 

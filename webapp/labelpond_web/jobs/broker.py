@@ -2,6 +2,7 @@
 
 import logging
 import uuid
+from functools import partial
 from pathlib import Path
 from time import time_ns
 from typing import Any
@@ -34,12 +35,12 @@ class FolderTransport(filesystem.Transport):
 
 def _broker_options() -> dict[str, Any]:
     if settings.REDIS_URL:
-        # A busy worker must not sit on wake-ups that an idle one could use.
         return {
             "broker_url": settings.REDIS_URL,
             "broker_transport_options": {"socket_connect_timeout": 2, "socket_timeout": 5},
-            "task_acks_late": True,
-            "worker_prefetch_multiplier": 1,
+            # A busy worker must not sit on wake-ups that an idle one could use. Late
+            # acknowledgement would do that too, but often stalls a worker when Redis restarts.
+            "worker_disable_prefetch": True,
         }
     folder = settings.HOME / "broker"
     (folder / "control").mkdir(parents=True, exist_ok=True)
@@ -63,7 +64,6 @@ app.conf.update(
     _broker_options(),
     broker_connection_max_retries=None,
     task_ignore_result=True,
-    task_publish_retry_policy={"max_retries": 1},
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     # Forked children would inherit the thread pools of OpenMP, numba and ONNX Runtime.
@@ -75,11 +75,17 @@ app.conf.update(
 def wake(queue: str, slots: int = 1) -> None:
     """Ask that many slots to look for work, once the current transaction commits."""
 
-    def send() -> None:
-        try:
-            for _ in range(min(slots, MOST_WAKE_UPS)):
-                app.signature(WORK_TASK, args=[str(queue)]).apply_async(queue=str(queue))
-        except (OperationalError, OSError) as error:
-            logger.warning("Could not wake a worker; the next sweep will: %s", error)
+    if slots:
+        transaction.on_commit(partial(_send, str(queue), min(slots, MOST_WAKE_UPS)))
 
-    transaction.on_commit(send)
+
+def _send(queue: str, count: int) -> None:
+    """One try, on a new connection: kombu's reconnecting takes seconds, and at times crashes."""
+    wake_up = app.signature(WORK_TASK, args=[queue], queue=queue)
+    connection = app.connection_for_write(transport_options={"max_retries": 0})
+    try:
+        with connection:
+            for _ in range(count):
+                wake_up.apply_async(connection=connection, retry=False)
+    except (OperationalError, OSError, *connection.connection_errors) as error:
+        logger.warning("Could not wake a worker; the next sweep will: %s", error)

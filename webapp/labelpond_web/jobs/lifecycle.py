@@ -15,7 +15,7 @@ from django.db.models.functions import Coalesce, Now
 from labelpond_web.jobs.broker import wake
 from labelpond_web.jobs.models import ACTIVE, HasJob, Job, Queue, State, Task
 from labelpond_web.jobs.work import STEPS, Phase, Publish, Work, job_folder
-from labelpond_web.projects.models import Project
+from labelpond_web.projects.models import InProject, Project
 
 MAX_LOSSES = 3
 LOST_TOO_OFTEN = (
@@ -120,6 +120,13 @@ def start_over(job_id: int) -> None:
         job.tasks.filter(phase__gt=0).delete()
         _requeue(job.tasks.all(), losses=0, error="", share=1 / max(job.tasks.count(), 1))
         _update(job, phase=0)
+
+
+def hold(thing: InProject) -> None:
+    """Keep its project's jobs from adding rows that a deletion in this transaction would miss."""
+    project = type(thing)._default_manager.filter(pk=thing.pk).values(thing.project_lookup)
+    jobs = Job.objects.filter(project__in=project, state__in=ACTIVE)
+    list(jobs.order_by("pk").select_for_update())
 
 
 def on_owner_deleted(instance: HasJob, **_: object) -> None:

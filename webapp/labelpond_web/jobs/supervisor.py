@@ -147,6 +147,8 @@ def _with_database(action: Callable[..., None], *arguments: object) -> None:
         action(*arguments)
     except DatabaseError as error:
         logger.warning("The database did not answer: %s", error)
+    except Exception:  # whatever it was, the other processes still need their supervisor
+        logger.exception("%s failed", action.__name__)
 
 
 def _stop(processes: Sequence[subprocess.Popen[bytes]]) -> None:

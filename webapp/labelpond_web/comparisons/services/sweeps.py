@@ -70,5 +70,6 @@ def delete_sweep(sweep: Sweep, user: User | None) -> None:
     """With its runs, except those that are starred."""
     dataset = sweep.dataset
     log(dataset.project_id, user, f"deleted the sweep “{sweep}” on “{dataset}”")
+    lifecycle.hold(sweep)
     Run.objects.filter(trial__sweep=sweep, is_starred=False).delete()
     delete(sweep)
