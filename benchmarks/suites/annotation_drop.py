@@ -33,12 +33,13 @@ def run() -> Iterator[Check]:
 
 
 def _fit(site: Site) -> int:
-    # What the other suites have described need not be described again.
+    archive = shutil.make_archive(site.cluster.folder / "corel", "tar", real_data("corel5k"))
+    dataset = site.owner.dataset(site.project, Path(archive))
+    # What other suites have described need not be again. Any sooner, the server would prune it.
     for made, wanted in (("vectors", "dataset-vectors"), ("weights", "weights")):
         if (home_folder() / made).exists():
             shutil.copytree(home_folder() / made, site.cluster.home / wanted, dirs_exist_ok=True)
-    archive = shutil.make_archive(site.cluster.folder / "corel", "tar", real_data("corel5k"))
-    run_id = site.owner.run(site.owner.dataset(site.project, Path(archive)), "best")
+    run_id = site.owner.run(dataset, "best")
     done = f"SELECT 1 FROM runs_run r JOIN jobs_job j ON j.id = job_id WHERE r.id = {run_id}"
     seconds_until(lambda: site.cluster.query(f"{done} AND state = 'done'"), 1, FITTING_SECONDS)
     return run_id

@@ -11,6 +11,10 @@ from labelpond_web.jobs import broker
 from tests.drills.cluster import free_port
 
 
+def app_for_these_settings():
+    return runpy.run_path(broker.__file__, run_name=broker.__name__)["app"]
+
+
 @contextmanager
 def redis_on(port):
     command = ["redis-server", "--bind", "127.0.0.1", "--save", "", "--port", str(port)]
@@ -31,7 +35,7 @@ def redis_on(port):
 def test_wake_ups_arrive_again_after_redis_was_down(settings, monkeypatch, caplog):
     port = free_port()
     settings.REDIS_URL = f"redis://127.0.0.1:{port}/0"
-    monkeypatch.setattr(broker, "app", runpy.run_path(broker.__file__)["app"])  # with that URL
+    monkeypatch.setattr(broker, "app", app_for_these_settings())
     with redis_on(port) as client:
         broker.wake("runs", 2)
         assert client.llen("runs") == 2
@@ -40,3 +44,14 @@ def test_wake_ups_arrive_again_after_redis_was_down(settings, monkeypatch, caplo
     with redis_on(port) as client:
         broker.wake("runs", 3)
         assert client.llen("runs") == 3
+        broker.wake("runs", 100)
+        assert client.llen("runs") == broker.MOST_WAKE_UPS
+
+
+def test_wake_ups_do_not_pile_up_behind_a_long_run(home, monkeypatch):
+    monkeypatch.setattr(broker, "app", app_for_these_settings())
+    for _ in range(3):
+        broker.wake("runs", 50)
+    broker.wake("quick")
+    queues = [message.suffixes[0] for message in home.glob("broker/*.msg")]
+    assert (queues.count(".runs"), queues.count(".quick")) == (broker.MOST_WAKE_UPS, 1)

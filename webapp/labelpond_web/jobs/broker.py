@@ -15,7 +15,7 @@ from kombu.transport import filesystem
 from kombu.utils.json import dumps
 
 WORK_TASK = "labelpond.work"
-# Enough to fill every slot. After that, each task that ends sends the next wake-up.
+# Enough to fill every slot, so no more ever wait. Each task that ends sends the next wake-up.
 MOST_WAKE_UPS = 64
 
 logger = logging.getLogger(__name__)
@@ -76,7 +76,7 @@ def wake(queue: str, slots: int = 1) -> None:
     """Ask that many slots to look for work, once the current transaction commits."""
 
     if slots:
-        transaction.on_commit(partial(_send, str(queue), min(slots, MOST_WAKE_UPS)))
+        transaction.on_commit(partial(_send, str(queue), slots))
 
 
 def _send(queue: str, count: int) -> None:
@@ -85,7 +85,8 @@ def _send(queue: str, count: int) -> None:
     connection = app.connection_for_write(transport_options={"max_retries": 0})
     try:
         with connection:
-            for _ in range(count):
+            waiting = connection.default_channel.queue_declare(queue).message_count
+            for _ in range(min(count, MOST_WAKE_UPS - waiting)):
                 wake_up.apply_async(connection=connection, retry=False)
     except (OperationalError, OSError, *connection.connection_errors) as error:
         logger.warning("Could not wake a worker; the next sweep will: %s", error)
