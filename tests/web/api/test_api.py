@@ -38,6 +38,13 @@ def test_an_import_waits_in_its_preview_for_corrections(api, project, scenes, zi
     assert (dataset["name"], dataset["current"]["counts"]["photos"]) == ("Renamed", 60)
 
 
+def test_only_a_list_of_files_may_be_larger_than_djangos_limit(api, project, settings):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1000
+    files = [{"path": f"{number}.jpg", "size": 1, "modified": 0} for number in range(100)]
+    assert api("post", f"/projects/{project.pk}/uploads", {"files": files})["size"] == 100
+    assert "too large" in api("post", "/projects", {"name": "a" * 1000}, status=400)["detail"]
+
+
 def test_from_launch_to_sign_off(api, photos, finish_jobs):
     launch = f"/datasets/{photos.pk}/runs"
     refused = api("post", launch, {"preset": "patsi-cedd", "settings": {"k": 0}}, status=400)

@@ -5,10 +5,11 @@ from typing import Any
 from ninja import Router, Schema
 from pydantic import Field
 
+from labelpond_web.api.auth import PersonalToken
 from labelpond_web.api.schemas import JobOut, Text
 from labelpond_web.datasets.importing import expiry, imports, uploads
 from labelpond_web.datasets.importing.choices import Choices
-from labelpond_web.datasets.importing.manifest import Entry
+from labelpond_web.datasets.importing.manifest import LARGEST_BYTES, Entry
 from labelpond_web.datasets.models import Dataset, Import, Stage, Upload
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Project, Role
@@ -64,7 +65,9 @@ def _destination(request: Request, pk: int, body: Destination) -> tuple[Project,
     return project, reach(request.user, project.datasets.imported(), pk=body.dataset_id)
 
 
-@router.post("/projects/{int:project_id}/uploads", response=UploadOut)
+@router.post(
+    "/projects/{int:project_id}/uploads", response=UploadOut, auth=PersonalToken(LARGEST_BYTES)
+)
 def begin_upload(request: Request, project_id: int, body: UploadIn) -> Upload:
     """Start an upload, or resume your unfinished one of the same files."""
     project, dataset = _destination(request, project_id, body)

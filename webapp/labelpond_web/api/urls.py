@@ -1,7 +1,7 @@
 from importlib.metadata import version
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from ninja import NinjaAPI, Swagger
@@ -25,6 +25,11 @@ for part in (datasets, uploads, runs, results, comparisons, reviews, comments):
 @api.exception_handler(InputError)
 def refused(request: HttpRequest, error: Exception) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+@api.exception_handler(RequestDataTooBig)
+def too_large(request: HttpRequest, error: Exception) -> HttpResponse:
+    return api.create_response(request, {"detail": "The request is too large."}, status=400)
 
 
 @api.exception_handler(PermissionDenied)
