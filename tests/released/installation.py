@@ -8,14 +8,20 @@ from django.contrib.auth.models import User
 from django.test import Client
 from PIL import Image
 
+from labelpond.annotation.labels import Split
 from labelpond.annotation.synthetic import write_scenes
 from labelpond.segmentation.phantoms import phantom
 from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond.segmentation.volume import Volume
+from labelpond_web.comparisons.services.imports import confirm_masks, import_masks, import_scores
+from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.comparisons.services.sweeps import start_sweep
-from labelpond_web.datasets.services import import_archive
+from labelpond_web.datasets import concepts
+from labelpond_web.datasets.services import change_settings, import_archive
+from labelpond_web.explore.own_vectors import upload_vectors
 from labelpond_web.jobs.models import Job, Queue, State
 from labelpond_web.jobs.runner import run_next
+from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.projects.services import create_project
 from labelpond_web.reviews import signoff
@@ -28,6 +34,7 @@ from labelpond_web.runs.services import apply_model, launch
 from labelpond_web.viewer.services import save_edit
 
 PHOTO_PRESETS = ("patsi-cedd", "patsi-hsv", "pda-jpeg", "multi-patsi", "classic", "best")
+PHOTO_PRESETS += ("zero-shot", "own-vectors")
 SCAN_PRESETS = {"tumour": {}, "trained": {"folds": 2, "trees": 10, "samples": 5000}}
 
 
@@ -46,6 +53,7 @@ def fill(scratch):
     project = create_project(owner, "Project")
     photos = _import(project, owner, _small_scenes(scratch / "photos"))
     scans = _import(project, owner, _small_phantoms(scratch / "scans"))
+    _upload_vectors(photos, owner, scratch)
     tagged = [launch(photos, owner, preset) for preset in PHOTO_PRESETS]
     segmented = [launch(scans, owner, *preset) for preset in SCAN_PRESETS.items()]
     start_sweep(photos, owner, ["patsi-cedd"], {"k": ["1", "3"]}, name="Neighbours")
@@ -53,10 +61,17 @@ def fill(scratch):
     for run in Run.objects.exclude(model="").filter(trial=None):
         apply_model(run, run.dataset, owner)
     finish_jobs()
+    _import_scores(photos, owner, scratch)
+    _import_masks(scans, owner, scratch)
     _review_photos(tagged[0], owner)
     _review_scans(segmented[0], owner)
+    concepts.rename(photos, owner, photos.current.photo_labels.labels.concepts[:1], "renamed")
+    change_settings(scans, owner, scans.name, [["whole", [1, 2, 4]], ["core", [1, 4]]])
+    for run in (tagged[1], segmented[0]):
+        rescore(Run.objects.get(pk=run.pk), owner)
+    finish_jobs()
     assert not Job.objects.exclude(state=State.DONE).exists()
-    launch(photos, owner, "frequency")  # left waiting
+    launch(project.datasets.get(pk=photos.pk), owner, "frequency")  # left waiting
 
 
 def answers():
@@ -71,7 +86,7 @@ def answers():
             f"/api/datasets/{dataset.pk}",
             f"/api/comparison?run={runs[0].pk}&run={runs[1].pk}",
         ]
-        urls += [f"/api/runs/{run.pk}" for run in runs]
+        urls += [f"/api/runs/{run.pk}" for run in dataset.runs.filter(job__state=State.DONE)]
         urls += [f"/api/runs/{runs[0].pk}/{part}" for part in (results, "comments", "sign-offs")]
     client = api_client()
     return {url: client.get(url).json() for url in sorted(urls)}
@@ -101,6 +116,40 @@ def _import(project, owner, folder):
     return project.datasets.get(pk=dataset.pk)
 
 
+def _upload_vectors(photos, owner, scratch):
+    paths = list(photos.photos.values_list("path", flat=True))
+    vectors = np.random.default_rng(0).normal(size=(len(paths), 8))
+    np.savez(scratch / "own.npz", images=paths, vectors=vectors)
+    upload_vectors(photos, scratch / "own.npz", "own.npz", owner)
+    finish_jobs()
+
+
+def _import_scores(photos, owner, scratch):
+    known, paths = photos.current.photo_labels, dict(photos.photos.values_list("pk", "path"))
+    rng, lines = np.random.default_rng(0), [["image", *known.labels.concepts]]
+    for row in known.labels.rows(Split.TEST):
+        scores = 0.4 * known.labels.tags[row] + 0.6 * rng.random(len(known.labels.concepts))
+        lines.append([paths[known.photo_ids[row]], *map(str, scores.round(3))])
+    (scratch / "scores.csv").write_text("\n".join(map(",".join, lines)))
+    import_scores(photos, owner, scratch / "scores.csv", "Outside scores")
+    finish_jobs()
+
+
+def _import_masks(scans, owner, scratch):
+    (folder := scratch / "outside").mkdir()
+    for reference in scans.current.references.all():
+        mask = read_volume(path_of(reference.mask))
+        moved = Volume(np.roll(mask.data, 1, axis=0), mask.affine)
+        write_volume(moved, folder / f"{reference.case.name}.nii.gz")
+    imported = import_masks(
+        scans, Path(shutil.make_archive(folder, "zip", folder)), "Outside masks"
+    )
+    finish_jobs()
+    imported.refresh_from_db()
+    confirm_masks(imported, owner, {label: label for label, _, _ in imported.overlaps()})
+    finish_jobs()
+
+
 def _review_photos(run, owner):
     run.refresh_from_db()
     review = reviews.start_review(run, owner, [owner], "random", 3)
@@ -113,9 +162,12 @@ def _review_photos(run, owner):
 
 def _review_scans(run, owner):
     run.refresh_from_db()
-    verdict = reviews.start_review(run, owner, [owner], "random", 2).verdicts.first()
+    review = reviews.start_review(run, owner, [owner], "random", 2)
+    verdict = review.verdicts.first()
     result = verdict.item.result
-    edit = save_edit(result.reference, result, read_volume(result.reference.files().mask), owner)
-    reviews.judge_case(verdict, Decision.values[0], edit)
+    mask = read_volume(path_of(result.mask))
+    edit = save_edit(result.reference, result, Volume(np.roll(mask.data, 1, 1), mask.affine), owner)
+    reviews.judge_case(verdict, Decision.ACCEPT, edit)
+    corrections.apply_corrections(review, owner)
     add_comment(run, owner, "Mended here.", point_mm=(1, 2, 3), result=result)
     signoff.sign_off(run, owner, signoff.content_hash(run))
