@@ -10,7 +10,7 @@ from benchmarks.harness import peak_bytes
 from benchmarks.scale.growth import Cost, Costs
 from labelpond_web.datasets.importing import imports, uploads
 from labelpond_web.datasets.importing.choices import Choices
-from labelpond_web.datasets.importing.manifest import Entry
+from labelpond_web.datasets.importing.manifest import ManifestEntry
 from labelpond_web.datasets.models import Dataset, Import
 from labelpond_web.jobs.models import Queue, State, Task
 from labelpond_web.jobs.runner import run_next
@@ -37,7 +37,7 @@ def total(*costs: Costs) -> Cost:
 def upload(project: Project, user: User, archive: Path) -> Import:
     """The archive is deleted, and its import will stop at the preview."""
     size = archive.stat().st_size
-    begun = uploads.begin(project, user, [Entry(archive.name, size, 0)], Choices())
+    begun = uploads.begin(project, user, [ManifestEntry(archive.name, size, 0)], Choices())
     with archive.open("rb") as file:
         uploads.receive(begun, 0, size, file.read)
     archive.unlink()

@@ -3,7 +3,7 @@
 These answer a GET but are not timed, since no dataset's size reaches them:
 
 - `setup`, `join` and `reset-password` are forms behind a link that works once;
-- `upload-chunk`, `box` and `import-look` give the state of one upload, box or case;
+- `upload-chunk`, `box` and `import-case-preview` give the state of one upload, box or case;
 - `download-edit` and `segmentation-model` send one stored file, as `photo` does;
 - `api:api-root` is the API library's own, and always answers 404.
 """

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import corel
 from benchmarks.harness import Check, cpu_seconds
 from labelpond.annotation.annotators.base import Training
-from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.voting import TagLists, Votes, vote_weights
 from labelpond.annotation.pipeline import fit
 from labelpond.annotation.presets import PRESETS
@@ -54,8 +54,8 @@ def _grid_search(training: Training, ks: list[int]) -> None:
 
 
 def _exhaustive_f(training: Training) -> float:
-    roster = Roster.of(training)
-    vectors = training.vectors[PATSI.descriptor][roster.order]
-    found = roster.neighbours(np.arange(len(vectors)), vectors, PATSI.distance, 100)
-    votes = Votes(found.rows, _by_rank(found.distances), TagLists.of(roster.tags))
-    return votes.mean_f(roster.tags, np.arange(1, 101), np.geomspace(0.01, 5.2, 400)).max()
+    ordered = OrderedPhotos.of(training)
+    vectors = training.vectors[PATSI.descriptor][ordered.order]
+    found = ordered.neighbours(np.arange(len(vectors)), vectors, PATSI.distance, 100)
+    votes = Votes(found.rows, _by_rank(found.distances), TagLists.of(ordered.tags))
+    return votes.mean_f(ordered.tags, np.arange(1, 101), np.geomspace(0.01, 5.2, 400)).max()

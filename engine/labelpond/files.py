@@ -45,12 +45,12 @@ def listing(root: Path, confined: bool = False) -> tuple[list[str], list[Problem
     if not root.is_dir():
         raise InputError(f"{root} is not a folder." if root.exists() else f"{root} does not exist.")
     problems: list[Problem] = []
-    fence = root.resolve() if confined else None
-    return sorted(_walk(root, "", frozenset(), fence, problems)), problems
+    boundary = root.resolve() if confined else None
+    return sorted(_walk(root, "", frozenset(), boundary, problems)), problems
 
 
 def _walk(
-    folder: Path, prefix: str, ancestors: frozenset[str], fence: Path | None, left: list[Problem]
+    folder: Path, prefix: str, ancestors: frozenset[str], boundary: Path | None, left: list[Problem]
 ) -> Iterator[str]:
     real = os.path.realpath(folder)
     if real in ancestors:
@@ -64,9 +64,9 @@ def _walk(
         return
     for entry in entries:
         name, is_link = prefix + entry.name, entry.is_symlink()
-        if fence and is_link and not Path(os.path.realpath(entry)).is_relative_to(fence):
+        if boundary and is_link and not Path(os.path.realpath(entry)).is_relative_to(boundary):
             left.append(Problem(name, "A link that leads outside the folder is not followed."))
         elif os.path.isdir(entry) if is_link else entry.is_dir():  # noqa: PTH112
-            yield from _walk(folder / entry.name, f"{name}/", ancestors | {real}, fence, left)
+            yield from _walk(folder / entry.name, f"{name}/", ancestors | {real}, boundary, left)
         elif is_link or entry.is_file():  # so that a broken link is reported, not lost
             yield name

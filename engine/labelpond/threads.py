@@ -9,7 +9,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-FEWEST_ROWS_A_THREAD = 64
+FEWEST_ROWS_PER_THREAD = 64
 
 
 def thread_count() -> int:
@@ -19,7 +19,7 @@ def thread_count() -> int:
 
 def even_slices(rows: int, most: int) -> list[slice]:
     """Equal ones of at most `most` rows, and as many for each thread."""
-    threads = max(1, min(thread_count(), rows // FEWEST_ROWS_A_THREAD))
+    threads = max(1, min(thread_count(), rows // FEWEST_ROWS_PER_THREAD))
     count = threads * math.ceil(rows / (threads * most))
     return [slice(rows * index // count, rows * (index + 1) // count) for index in range(count)]
 

@@ -20,7 +20,7 @@ from tests.drills.cluster import LABELPOND, Embedded
 from tests.drills.faults import RUNNING, faults_for
 from tests.drills.user import PATIENCE_SECONDS, User
 
-MEMORY_OF_A_SLOT = 700 * 10**6
+MEMORY_OF_PER_SLOT = 700 * 10**6
 UNFINISHED = "SELECT id FROM jobs_job WHERE state IN ('queued', 'running')"
 
 
@@ -124,7 +124,7 @@ class Drill:
             for worker in self.cluster.descendants("--queues runs"):
                 for slot in worker.children():
                     with suppress(psutil.Error):
-                        if slot.memory_info().rss > MEMORY_OF_A_SLOT:
+                        if slot.memory_info().rss > MEMORY_OF_PER_SLOT:
                             slot.kill()
             time.sleep(0.05)
         huge, ordinary = self.user.call("GET", f"/runs/{run}/cases")["items"]

@@ -11,7 +11,7 @@ from labelpond_web.comparisons.services.imports import import_masks
 from labelpond_web.comparisons.services.sweeps import start_sweep
 from labelpond_web.datasets.importing import uploads
 from labelpond_web.datasets.importing.choices import Choices
-from labelpond_web.datasets.importing.manifest import Entry
+from labelpond_web.datasets.importing.manifest import ManifestEntry
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.projects.models import Role
 from labelpond_web.projects.services import invite
@@ -122,7 +122,7 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
     of_user = {
         user: {
             "verdict_id": review.verdicts.filter(reviewer=user).first().pk,
-            "upload_id": uploads.begin(project, user, [Entry(MARKUP, 9, 0)], Choices()).pk,
+            "upload_id": uploads.begin(project, user, [ManifestEntry(MARKUP, 9, 0)], Choices()).pk,
             "token_id": user.tokens.get().pk,
         }
         for user in users
@@ -133,7 +133,7 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
 
 def _import_in_preview(project, owner, archive):
     size = archive.stat().st_size
-    upload = uploads.begin(project, owner, [Entry(f"{MARKUP}.zip", size, 0)], Choices())
+    upload = uploads.begin(project, owner, [ManifestEntry(f"{MARKUP}.zip", size, 0)], Choices())
     with archive.open("rb") as file:
         uploads.receive(upload, 0, size, file.read)
     return upload.imported

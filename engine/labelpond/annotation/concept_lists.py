@@ -4,7 +4,7 @@ import csv
 import re
 from pathlib import Path
 
-from labelpond.annotation.reading.cells import Row, read_rows, read_text
+from labelpond.annotation.reading.cells import CellRow, read_rows, read_text
 from labelpond.annotation.reading.workbooks import is_workbook
 from labelpond.annotation.spelling import folded, tidied
 from labelpond.errors import InputError
@@ -31,16 +31,16 @@ def read_concepts(path: Path) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _rows(text: str) -> list[Row]:
+def _rows(text: str) -> list[CellRow]:
     """Unlike in a label table, a space never separates cells."""
     lines = text.splitlines(keepends=True)
     delimiter = max("\t,;|", key=lambda mark: sum(mark in line for line in lines))
     cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows = (Row(line, [*map(tidied, row)]) for line, row in enumerate(cells, start=1))
+    rows = (CellRow(line, [*map(tidied, row)]) for line, row in enumerate(cells, start=1))
     return [row for row in rows if any(row.cells)]
 
 
-def _names(rows: list[Row]) -> list[str]:
+def _names(rows: list[CellRow]) -> list[str]:
     for index, row in enumerate(rows[:HEADER_WITHIN]):
         if index and len(row.cells) == 1 and row.line == rows[index - 1].line + 1:
             continue  # in the middle of a list, "label" is a concept
@@ -52,10 +52,10 @@ def _names(rows: list[Row]) -> list[str]:
         return lines[0]
     if all(NUMBER.match(line[0]) for line in lines):
         lines = [[*filter(None, [NUMBER.sub("", line[0], count=1), *line[1:]])] for line in lines]
-    return _column([Row(row.line, line) for row, line in zip(rows, lines, strict=True)], 0, 1)
+    return _column([CellRow(row.line, line) for row, line in zip(rows, lines, strict=True)], 0, 1)
 
 
-def _column(rows: list[Row], column: int, width: int) -> list[str]:
+def _column(rows: list[CellRow], column: int, width: int) -> list[str]:
     for row in rows:
         if any(row.cells[width:]):
             raise InputError(

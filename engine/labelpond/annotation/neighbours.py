@@ -14,7 +14,7 @@ TILE_REFERENCES = 8192
 # Short vectors do best with tiles that stay in the processor's cache, and long ones with big tiles.
 FEWEST_QUERIES, MOST_QUERIES = 256, 1024
 PREPARED_VALUES = 2**24  # very long vectors leave room for fewer references
-GROUPS_A_NEIGHBOUR, FEWEST_GROUPS = 8, 256
+GROUPS_PER_NEIGHBOUR, FEWEST_GROUPS = 8, 256
 LARGEST = np.finfo(np.float32).max
 # A key is a distance's bits above a reference's row, so sorting keys also settles ties.
 NOBODY = np.int64(np.float32(np.inf).view(np.int32)) << 32
@@ -72,7 +72,7 @@ def _merged(keys: np.ndarray, screen: Screen, top: int) -> np.ndarray:
     count = keys.shape[1]
     # The least estimates of `count` groups belong to that many references, so the count-th
     # nearest is no farther. That spares a look at nearly every other group.
-    minima = _group_minima(screen.estimates, max(FEWEST_GROUPS, GROUPS_A_NEIGHBOUR * count))
+    minima = _group_minima(screen.estimates, max(FEWEST_GROUPS, GROUPS_PER_NEIGHBOUR * count))
     bounds = np.partition(minima, count - 1, axis=0)[count - 1] + screen.slack
     references, queries, places = _shortlist(screen.estimates, minima, bounds.clip(max=LARGEST))
     candidates = np.full((len(keys), count + places.max(initial=0) + 1), NOBODY)

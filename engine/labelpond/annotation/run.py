@@ -23,11 +23,11 @@ from labelpond.parallel import chunked, map_on_cores
 from labelpond.progress import Progress, Stages, unreported, unwatched
 from labelpond.threads import threaded_map
 
-PHOTOS_A_READ = 64
+PHOTOS_PER_READ = 64
 LARGE_FILE_BYTES = 100_000  # smaller ones are hashed sooner than threads can trade the GIL
-PHOTOS_A_CHUNK = 256
-FEWEST_A_CHUNK = 64  # fewer are done before a process has started
-PHOTOS_A_PREDICTION = 1024  # about a second, so that workers share the tagging and can be stopped
+PHOTOS_PER_CHUNK = 256
+FEWEST_PER_CHUNK = 64  # fewer are done before a process has started
+PHOTOS_PER_PREDICTION = 1024  # about a second, so that workers share the tagging and can be stopped
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,8 @@ def describe_rows(
 
 def _even_chunks(photos: Sequence[PhotoFile]) -> list[Sequence[PhotoFile]]:
     """Equal ones, and an even number, so that no core is left with the last one alone."""
-    pairs = math.ceil(len(photos) / (2 * PHOTOS_A_CHUNK)) or 1
-    return chunked(photos, max(FEWEST_A_CHUNK, math.ceil(len(photos) / (2 * pairs))))
+    pairs = math.ceil(len(photos) / (2 * PHOTOS_PER_CHUNK)) or 1
+    return chunked(photos, max(FEWEST_PER_CHUNK, math.ceil(len(photos) / (2 * pairs))))
 
 
 def _identify(
@@ -115,8 +115,8 @@ def _identify(
     def read(chunk: Sequence[int]) -> dict[int, PhotoFile | Problem]:
         return {row: _hashed(collection.root, collection.photos[row]) for row in chunk}
 
-    chunks = chunked(rows.tolist(), PHOTOS_A_READ)
-    first = (collection.root / collection.photos[row] for row in rows[:PHOTOS_A_READ])
+    chunks = chunked(rows.tolist(), PHOTOS_PER_READ)
+    first = (collection.root / collection.photos[row] for row in rows[:PHOTOS_PER_READ])
     large = any(path.is_file() and path.stat().st_size > LARGE_FILE_BYTES for path in first)
     found: dict[int, PhotoFile | Problem] = {}
     with threaded_map(len(chunks) if large else 1) as each:
@@ -157,7 +157,7 @@ def _predict(
     if not photos:
         shape = (0, len(model.concepts))
         return Prediction(model.concepts, np.zeros(shape, np.float32), np.zeros(shape, bool))
-    chunks, parts = chunked(photos, PHOTOS_A_PREDICTION), []
+    chunks, parts = chunked(photos, PHOTOS_PER_PREDICTION), []
     for chunk in chunks:
         parts.append(tag(model, chunk, cache))
         progress(len(parts) / len(chunks))

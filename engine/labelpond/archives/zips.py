@@ -26,7 +26,7 @@ ENCRYPTED, UTF8_NAME = 0x1, 0x800
 DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 END64 = struct.Struct("<4s28xQQ")  # its signature, the number of members, the index's size
 LONGEST_ENDING = (1 << 16) + 100
-INDEX_BYTES_A_MEMBER = 400  # several times the usual
+INDEX_BYTES_PER_MEMBER = 400  # several times the usual
 
 
 def is_zip(path: Path) -> bool:
@@ -69,7 +69,7 @@ def _check_index_size(archive: Path) -> None:
         ending = file.read()
     if 0 <= (start := ending.rfind(b"PK\6\6")) <= len(ending) - END64.size:
         _, count, index_bytes = END64.unpack_from(ending, start)
-        count = max(count, index_bytes // INDEX_BYTES_A_MEMBER)
+        count = max(count, index_bytes // INDEX_BYTES_PER_MEMBER)
         limits().check("files", count, f"The archive holds {count:,} files")
 
 

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from labelpond.segmentation.grids import resample
-from labelpond.segmentation.reading import CaseFiles, Source, load_case
+from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case
 from labelpond.segmentation.volume import Volume
 
 # A label of the mask, the reference's label at the same voxels (None without one), and how many.
 Overlap = tuple[int, int | None, int]
 
 
-def read_mask(source: Source, files: CaseFiles) -> tuple[Volume, list[Overlap]]:
+def read_mask(source: VolumeSource, files: CaseFiles) -> tuple[Volume, list[Overlap]]:
     """On the grid of the case's main scan, with how its labels lie on the reference's."""
     contrast, main = next(iter(files.sources.items()))
     case = load_case(replace(files, scans={contrast: main}, mask=source))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.reading.cells import Row, read_rows
+from labelpond.annotation.reading.cells import CellRow, read_rows
 from labelpond.annotation.reading.matching import PhotoIndex
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.annotation.spelling import folded
@@ -61,7 +61,7 @@ def _lines(
 ) -> Lines:
     is_photo = index.could_name_photo
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[CellRow]:
         return iter(read_rows(path, lambda cell: is_photo(cell) or folded(cell) in known))
 
     if not any(rows()):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from labelpond.annotation.reading.cells import Row
+from labelpond.annotation.reading.cells import CellRow
 from labelpond.annotation.reading.headings import PHOTO, TAGS, means
 from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
@@ -25,7 +25,7 @@ class ScoreLine(NamedTuple):
 
 IsPhoto = Callable[[str], bool]
 # Each call goes through the file anew, since it may be too large to hold.
-Rows = Callable[[], Iterator[Row]]
+Rows = Callable[[], Iterator[CellRow]]
 Lines = Callable[[], Iterator[ScoreLine]]
 
 
@@ -55,7 +55,7 @@ def from_run_file(rows: Rows, concepts: tuple[str, ...], is_photo: IsPhoto) -> L
     first = next((at for at, row in enumerate(rows()) if is_photo(row.cells[0])), 0)
     count = len(concepts)
 
-    def body() -> Iterator[Row]:
+    def body() -> Iterator[CellRow]:
         return _of_one_width(islice(rows(), first, None), count, is_photo)
 
     if len(next(body()).cells) - 1 != 2 * count:
@@ -70,7 +70,7 @@ def from_run_file(rows: Rows, concepts: tuple[str, ...], is_photo: IsPhoto) -> L
     raise InputError("There are two values for each concept, but neither is always 0 or 1.")
 
 
-def _of_one_width(rows: Iterator[Row], count: int, is_photo: IsPhoto) -> Iterator[Row]:
+def _of_one_width(rows: Iterator[CellRow], count: int, is_photo: IsPhoto) -> Iterator[CellRow]:
     """That of the first: one value for each of `count` concepts, or two."""
     width = 0
     for number, padded in rows:
@@ -81,10 +81,10 @@ def _of_one_width(rows: Iterator[Row], count: int, is_photo: IsPhoto) -> Iterato
                 f"Line {number} has {len(cells) - 1:,} values. For the {count:,} concepts "
                 f"listed, every line needs {count:,} scores, or {2 * count:,} with decisions."
             )
-        yield Row(number, cells)
+        yield CellRow(number, cells)
 
 
-def _with_second_lines(rows: Iterator[Row], concepts: tuple[str, ...]) -> Iterator[ScoreLine]:
+def _with_second_lines(rows: Iterator[CellRow], concepts: tuple[str, ...]) -> Iterator[ScoreLine]:
     seen = set()
     for number, (photo, *values) in rows:
         if photo in seen and _is_binary(values):
@@ -95,13 +95,13 @@ def _with_second_lines(rows: Iterator[Row], concepts: tuple[str, ...]) -> Iterat
 
 
 def _wide(
-    header: Row, rows: Iterator[Row], known: Collection[str], is_photo: IsPhoto
+    header: CellRow, rows: Iterator[CellRow], known: Collection[str], is_photo: IsPhoto
 ) -> Iterator[ScoreLine]:
     titles, sample = _without_blank_end(header.cells), list(islice(rows, SAMPLE_ROWS))
     if folded(titles[0]) in known and all(len(row.cells) == len(titles) + 1 for row in sample):
         titles = ["", *titles]  # R gives its row names no heading
     others = [at for at, title in enumerate(titles) if folded(title) not in known]
-    key = _photo_column(Row(header.line, titles), others or [0], sample, is_photo)
+    key = _photo_column(CellRow(header.line, titles), others or [0], sample, is_photo)
     concepts = tuple(titles[:key] + titles[key + 1 :])
     for row in _within(len(titles), chain(sample, rows)):
         if row.cells[: len(header.cells)] != header.cells:  # files may be joined end to end
@@ -109,7 +109,7 @@ def _wide(
             yield ScoreLine(row.line, cells.pop(key), concepts, cells)
 
 
-def _long(header: Row, rows: Iterator[Row], is_photo: IsPhoto) -> Iterator[ScoreLine]:
+def _long(header: CellRow, rows: Iterator[CellRow], is_photo: IsPhoto) -> Iterator[ScoreLine]:
     (concept,), (score,), decision = (_headed(header, each) for each in (TAGS, SCORE, DECISION))
     others = [at for at in range(len(header.cells)) if at not in (concept, score, *decision)]
     sample = list(islice(rows, SAMPLE_ROWS))
@@ -119,14 +119,16 @@ def _long(header: Row, rows: Iterator[Row], is_photo: IsPhoto) -> Iterator[Score
         yield ScoreLine(row.line, row.cell(key), (row.cell(concept),), [row.cell(score)], decided)
 
 
-def _within(width: int, rows: Iterator[Row]) -> Iterator[Row]:
+def _within(width: int, rows: Iterator[CellRow]) -> Iterator[CellRow]:
     for row in rows:
         if any(row.cells[width:]):
             raise InputError(f"Line {row.line} has more cells than the header has names.")
         yield row
 
 
-def _photo_column(header: Row, among: list[int], sample: list[Row], is_photo: IsPhoto) -> int:
+def _photo_column(
+    header: CellRow, among: list[int], sample: list[CellRow], is_photo: IsPhoto
+) -> int:
     """A heading outranks the cells, since row numbers can look like the names of photos."""
     names = {at: sum(is_photo(row.cell(at)) for row in sample) for at in among}
     headed = _headed(header, PHOTO)
@@ -135,7 +137,7 @@ def _photo_column(header: Row, among: list[int], sample: list[Row], is_photo: Is
     )
 
 
-def _headed(header: Row, pattern: re.Pattern[str]) -> list[int]:
+def _headed(header: CellRow, pattern: re.Pattern[str]) -> list[int]:
     return [at for at, title in enumerate(header.cells) if means(pattern, title)]
 
 

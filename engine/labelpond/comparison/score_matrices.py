@@ -15,7 +15,7 @@ from labelpond.errors import InputError
 
 NO_SCORE = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 LARGEST_SCORE = 1e30  # stands in for infinity, such as the log of a probability of 0
-CELLS_A_BATCH = 10_000
+CELLS_PER_BATCH = 10_000
 
 
 class ScoreMatrices:
@@ -78,7 +78,7 @@ def _batches(lines: Iterable[ScoreLine]) -> Iterator[list[ScoreLine]]:
     batch: list[ScoreLine] = []
     for line in lines:
         batch.append(line)
-        if len(batch) * len(line.concepts) >= CELLS_A_BATCH:
+        if len(batch) * len(line.concepts) >= CELLS_PER_BATCH:
             yield batch
             batch = []
     yield batch

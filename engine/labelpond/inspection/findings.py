@@ -20,7 +20,7 @@ from labelpond.segmentation.reading import CaseFiles, load_case, match_masks, su
 from labelpond.segmentation.reading.cases import extent_of
 
 # Enough work to be worth starting a process for.
-PHOTOS_A_CHUNK, CASES_A_CHUNK = 2500, 25
+PHOTOS_PER_CHUNK, CASES_PER_CHUNK = 2500, 25
 CHECKED_SIDE = 64
 
 
@@ -81,7 +81,7 @@ def _photos(
         if path.is_file():
             raise NoPhotos
         found = read_collection(path, train=labels, options=options, test_share=0)
-        chunks = chunked(found.photos, PHOTOS_A_CHUNK)
+        chunks = chunked(found.photos, PHOTOS_PER_CHUNK)
         faults = list(chain(*map_on_cores(partial(_faults, found.root), chunks, progress)))
         notes = found.notes
     except NoPhotos:
@@ -113,7 +113,7 @@ def _scans(path: Path, labels: Path | None, progress: Progress) -> Findings:
         masks, unmatched = match_masks(labels, [case.name for case in cases])
         cases = [replace(case, mask=masks.get(case.name, case.mask)) for case in cases]
         problems += [Problem(survey.redact(each.path), each.reason) for each in unmatched]
-    found = list(map_on_cores(_checked, chunked(cases, CASES_A_CHUNK), progress))
+    found = list(map_on_cores(_checked, chunked(cases, CASES_PER_CHUNK), progress))
     return Findings(
         "scans",
         [item for each in found for item in each.items],

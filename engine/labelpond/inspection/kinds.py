@@ -15,7 +15,7 @@ from labelpond.segmentation.reading.source import PICTURES, folder_of
 Kind = Literal["photos", "scans"]
 
 SAMPLED_FILES, SAMPLED_PICTURES = 2000, 9
-PREVIEWS_A_VOLUME = 20
+PREVIEWS_PER_VOLUME = 20
 SMALLEST_SLICE = 64  # which rules out handwritten digits
 DARK, GREY = 40, 3  # shades
 
@@ -27,7 +27,7 @@ def detect_kind(root: Path) -> Kind:
     others = [name for name in files if not has_photo_suffix(name)]
     step = 1 + len(others) // SAMPLED_FILES
     volumes = step * sum(bool(scan_format(folder, name)) for name in others[::step])
-    if volumes and volumes * PREVIEWS_A_VOLUME >= len(pictures):
+    if volumes and volumes * PREVIEWS_PER_VOLUME >= len(pictures):
         return "scans"
     has_labels = any(name.lower().endswith((".csv", ".tsv", ".xlsx", ".xml")) for name in others)
     slices = [name for name in pictures if scan_format(folder, name) == PICTURES]
@@ -42,13 +42,13 @@ def _are_slices(folder: Path, pictures: list[str], has_labels: bool) -> bool:
     are_named = sum(role != UNNAMED for role in roles.values()) > len(roles) / 20
     if not are_named and (has_labels or any(n.lower().endswith(("jpg", "jpeg")) for n in scans)):
         return False
-    looks = []
+    are_slices = []
     for name in scans[:: 1 + len(scans) // SAMPLED_PICTURES]:
         try:
-            looks.append(_looks_like_a_slice(folder / name, are_named))
+            are_slices.append(_looks_like_a_slice(folder / name, are_named))
         except InputError:
             continue
-    return all(looks) if looks else are_named and not scans
+    return all(are_slices) if are_slices else are_named and not scans
 
 
 def _role(path: PurePosixPath) -> str:

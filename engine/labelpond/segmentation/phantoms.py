@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from labelpond.segmentation.reading import write_volume
-from labelpond.segmentation.volume import Case, Volume
+from labelpond.segmentation.volume import LoadedCase, Volume
 
 SHAPE = (84, 100, 72)
 VOXEL_MM = 2.0
@@ -50,7 +50,7 @@ def write_phantoms(folder: Path, count: int = 4, seed: int = 0) -> None:
                 write_volume(volume, folder / case.name / f"{case.name}_{suffix}.nii.gz")
 
 
-def phantom(name: str, rng: np.random.Generator, lesions: list[Lesion] | None = None) -> Case:
+def phantom(name: str, rng: np.random.Generator, lesions: list[Lesion] | None = None) -> LoadedCase:
     """A skull-stripped brain with these lesions, or by default with a random one."""
     tissue = _healthy_brain(rng)
     for lesion in [_random_lesion(rng)] if lesions is None else lesions:
@@ -62,7 +62,7 @@ def phantom(name: str, rng: np.random.Generator, lesions: list[Lesion] | None = 
         contrast: Volume(_image(tissue, BRIGHTNESS[:, column], shading, rng), affine)
         for column, contrast in enumerate(CONTRASTS)
     }
-    return Case(name, scans, Volume(BRATS_LABELS[tissue], affine))
+    return LoadedCase(name, scans, Volume(BRATS_LABELS[tissue], affine))
 
 
 def _healthy_brain(rng: np.random.Generator) -> np.ndarray:

@@ -12,7 +12,7 @@ from labelpond.progress import Progress, between, unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.outcome import CaseOutcome, Scores
-from labelpond.segmentation.reading import CaseFiles, Source, load_case, write_volume
+from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case, write_volume
 from labelpond.segmentation.reading.cases import read_labels
 from labelpond.segmentation.regions import WHOLE_TUMOUR, Region, Regions, regions_to_score
 from labelpond.segmentation.scoring import score, score_miss
@@ -100,7 +100,7 @@ def _missed(files: CaseFiles, contrast: str, regions: Regions, reason: str) -> C
     metrics: Scores = {}
     if files.mask:
         with suppress(InputError):
-            metrics = score_miss(read_labels(Source.of(files.mask))[0], regions)
+            metrics = score_miss(read_labels(VolumeSource.of(files.mask))[0], regions)
     error = reason or "Segmentation failed."
     return CaseOutcome(case=files.name, error=error, main_contrast=contrast, metrics=metrics)
 

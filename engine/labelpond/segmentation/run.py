@@ -12,7 +12,7 @@ from labelpond.progress import Stages, unwatched
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.model import Model
-from labelpond.segmentation.methods.trained.training import Training, examples_name, model_name
+from labelpond.segmentation.methods.trained.training import TrainingPlan, examples_name, model_name
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
 from labelpond.segmentation.reading import CaseFiles
@@ -44,7 +44,7 @@ def train(
     cases: Sequence[CaseFiles], method: Trained, seed: int = 0, stages: Stages = unwatched
 ) -> Fitted:
     """Learns from the cases that have masks."""
-    training = Training.plan(method, cases, seed, validate=False)
+    training = TrainingPlan.plan(method, cases, seed, validate=False)
     with TemporaryDirectory() as name:
         left_out = _prepare_all(training, cases, Path(name), stages)
         return Fitted(training.fit(None, Path(name), stages("Fitting")), left_out)
@@ -59,7 +59,7 @@ def cross_validate(
     stages: Stages = unwatched,
 ) -> tuple[list[CaseOutcome], Fitted]:
     """Segments each case with a model that has seen no mask of that patient."""
-    training = Training.plan(method, cases, seed)
+    training = TrainingPlan.plan(method, cases, seed)
     with TemporaryDirectory() as name:
         folder = Path(name)
         left_out = _prepare_all(training, cases, folder, stages)
@@ -71,7 +71,7 @@ def cross_validate(
 
 
 def _prepare_all(
-    training: Training, cases: Sequence[CaseFiles], folder: Path, stages: Stages
+    training: TrainingPlan, cases: Sequence[CaseFiles], folder: Path, stages: Stages
 ) -> list[Problem]:
     pairs = [(cases[place], folder / examples_name(place)) for place in training.folds]
     results = map_on_cores(partial(_prepare, training), pairs, stages("Reading examples"))
@@ -81,7 +81,7 @@ def _prepare_all(
     return problems
 
 
-def _prepare(training: Training, pair: tuple[CaseFiles, Path]) -> Problem | None:
+def _prepare(training: TrainingPlan, pair: tuple[CaseFiles, Path]) -> Problem | None:
     try:
         training.prepare(*pair)
     except Exception as error:
@@ -89,7 +89,7 @@ def _prepare(training: Training, pair: tuple[CaseFiles, Path]) -> Problem | None
     return None
 
 
-def _fit(training: Training, folder: Path, fold: int | None) -> None:
+def _fit(training: TrainingPlan, folder: Path, fold: int | None) -> None:
     training.fit(fold, folder).save(folder / model_name(fold))
 
 

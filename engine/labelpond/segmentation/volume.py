@@ -19,7 +19,7 @@ class Volume:
 
 
 @dataclass(frozen=True)
-class Case:
+class LoadedCase:
     """One patient's scans, each on its own grid, and the reference mask if there is one."""
 
     name: str

@@ -1,7 +1,7 @@
 import numpy as np
 
 from labelpond.comparison.mask_files import read_mask, relabel, suggest_mapping
-from labelpond.segmentation.reading import CaseFiles, Source, write_volume
+from labelpond.segmentation.reading import CaseFiles, VolumeSource, write_volume
 from labelpond.segmentation.volume import Volume
 
 LABELS = np.repeat([0, 1, 2, 2, 4, 4, 4, 0], 16).reshape(8, 4, 4).astype(np.uint8)
@@ -18,7 +18,7 @@ def test_swapped_labels_in_another_orientation_are_mapped_back(tmp_path):
     theirs = write(
         tmp_path / "a.nii.gz", np.array([0, 2, 1, 0, 3], np.uint8)[LABELS][::-1], flipped
     )
-    mask, overlaps = read_mask(Source.of(theirs), files)
+    mask, overlaps = read_mask(VolumeSource.of(theirs), files)
     assert overlaps == [(1, 2, 32), (2, 1, 16), (3, 4, 48)]
     mapping = suggest_mapping(overlaps)
     assert mapping == {1: 2, 2: 1, 3: 4}

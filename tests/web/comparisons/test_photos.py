@@ -58,7 +58,7 @@ def test_a_large_comparison_is_a_job_with_the_same_result(
 ):
     runs = scored(photos, guessed), scored(photos, perfect)
     at_once = compare(runs).differences
-    monkeypatch.setattr(resampling, "SCORES_IN_A_REQUEST", 0)
+    monkeypatch.setattr(resampling, "SCORES_PER_REQUEST", 0)
     assert compared(*runs).context["comparison"].waiting_for
     finish_jobs()
     assert compared(*runs).context["comparison"].differences == at_once
@@ -99,7 +99,7 @@ def test_runs_on_different_labels_are_rescored_before_they_are_compared(
         target = signed_in.post(url, {"run": [old.pk, new.pk]}).url
     assert "has finished" in signed_in.get(target).text
     finish_jobs()
-    sizes = signed_in.get(target).context["comparison"].lineup.sizes()
+    sizes = signed_in.get(target).context["comparison"].run_set.sizes()
     assert {(run.source, n) for run, n in sizes.items()} == {(old, size - 1), (new, size - 1)}
     assert photos.runs.count() == 4
 

@@ -8,8 +8,8 @@ from PIL import Image
 
 from labelpond.annotation.labels import Split
 from labelpond.segmentation.reading import CaseFiles
+from labelpond_web.datasets.importing.case_previews import preview_case
 from labelpond_web.datasets.importing.imports import confirm
-from labelpond_web.datasets.importing.looks import take_look
 from labelpond_web.datasets.models import Dataset, Photo
 from labelpond_web.jobs.runner import run_next
 
@@ -86,7 +86,7 @@ def test_cases_are_drawn_renamed_and_reassigned(
     drawn = signed_in.get(reverse("import-picture", args=[imported.pk, first["key"]]))
     colours = np.asarray(Image.open(io.BytesIO(drawn.getvalue()))).astype(int)
     assert (np.ptp(colours, axis=-1) > 40).any()  # the mask, on a grey scan
-    assert first["look"]["labels"]
+    assert first["case_preview"]["labels"]
 
     assert "cannot both be" in submit(imported, **{"role-t2": "flair"}).text
     assert "both be named" in submit(imported, **{"case-0": "phantom_02"}).text
@@ -106,8 +106,8 @@ def test_a_few_sagittal_slices_are_drawn_face_on_and_upright(tmp_path):
     voxels = np.zeros((2, 40, 30), np.int16)
     voxels[:, :, 15:] = 100
     nibabel.save(nibabel.Nifti1Image(voxels, np.eye(4)), tmp_path / "a.nii")
-    take_look(CaseFiles("a", {"flair": tmp_path / "a.nii"}), tmp_path / "look.jpg")
-    drawn = np.asarray(Image.open(tmp_path / "look.jpg").convert("L"))
+    preview_case(CaseFiles("a", {"flair": tmp_path / "a.nii"}), tmp_path / "case_preview.jpg")
+    drawn = np.asarray(Image.open(tmp_path / "case_preview.jpg").convert("L"))
     assert drawn.shape == (252, 336)
     assert drawn[:100].mean() > 250 > 5 > drawn[-100:].mean()
 

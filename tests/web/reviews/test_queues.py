@@ -10,7 +10,7 @@ from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.services import add_version
 from labelpond_web.jobs.store import path_of, put_written
 from labelpond_web.reviews.queues.corrections import apply_corrections
-from labelpond_web.reviews.queues.findings import Findings
+from labelpond_web.reviews.queues.findings import ReviewResults
 from labelpond_web.reviews.queues.services import judge_case, judge_photo, reassign, start_review
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model
@@ -50,7 +50,7 @@ def test_only_what_all_reviewers_agree_on_changes_the_labels(run, owner, pair):
     assert tags_in(version, item.photo_id) == {*kept, disputed, "kite"}
     assert tags_in(version, waiting.photo_id) == set(waiting.labelled)
     assert dropped in tags_in(run.version, item.photo_id)
-    assert Findings(review).is_disputed(item)
+    assert ReviewResults(review).is_disputed(item)
     with pytest.raises(InputError, match="already has these labels"):
         apply_corrections(review, owner)
 
@@ -61,7 +61,7 @@ def test_a_random_sample_judged_by_the_labels_finds_the_runs_precision(run, owne
         judge_photo(verdict, verdict.item.labelled)
     given = sum(len(item.proposed) for item in review.items.all())
     right = sum((m["recall"] or 0) * m["support"] for m in run.annotation.concepts.values())
-    assert Findings(review).precision().share == pytest.approx(right / given)
+    assert ReviewResults(review).precision().share == pytest.approx(right / given)
 
 
 def test_a_queue_resumes_where_it_was_left(signed_in, run, owner):

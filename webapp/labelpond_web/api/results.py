@@ -18,7 +18,7 @@ from labelpond_web.viewer.views import case_mask
 router = Router()
 
 
-class Slice(Schema):
+class PageQuery(Schema):
     limit: int = Field(100, ge=1, le=settings.NINJA_PAGINATION_MAX_LIMIT)
     offset: int = Field(0, ge=0)
 
@@ -49,7 +49,7 @@ def concept_metrics(request: Request, run_id: int) -> Any:
 
 
 @router.get("/runs/{int:run_id}/photos", response=TaggedPhotos)
-def list_tagged_photos(request: Request, run_id: int, part: Query[Slice]) -> Any:
+def list_tagged_photos(request: Request, run_id: int, part: Query[PageQuery]) -> Any:
     tagging = Tagging(reach(request.user, Run, pk=run_id))
     prediction = tagging.prediction
     rows = range(len(tagging.photo_ids))[part.offset :][: part.limit]

@@ -16,7 +16,7 @@ from labelpond_web.projects.models import Role
 from labelpond_web.reviews import signoff
 from labelpond_web.reviews.models import Decision, Order, Review, SignOff, Verdict
 from labelpond_web.reviews.queues import corrections, services
-from labelpond_web.reviews.queues.findings import Findings
+from labelpond_web.reviews.queues.findings import ReviewResults
 from labelpond_web.runs.models import Run
 
 router = Router()
@@ -99,7 +99,7 @@ def list_your_reviews(request: Request) -> Any:
 
 @router.get("/reviews/{int:review_id}", response=FindingsOut)
 def get_findings(request: Request, review_id: int) -> Any:
-    found = Findings(reach(request.user, Review, pk=review_id))
+    found = ReviewResults(reach(request.user, Review, pk=review_id))
     counts = {"items": len(found.assigned), "settled": len(found.settled())}
     return {**counts, "agreement": found.agreement(), "precision": found.precision()}
 

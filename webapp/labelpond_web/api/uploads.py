@@ -9,7 +9,7 @@ from labelpond_web.api.auth import PersonalToken
 from labelpond_web.api.schemas import JobOut, Text
 from labelpond_web.datasets.importing import expiry, imports, uploads
 from labelpond_web.datasets.importing.choices import Choices
-from labelpond_web.datasets.importing.manifest import LARGEST_BYTES, Entry
+from labelpond_web.datasets.importing.manifest import LARGEST_BYTES, ManifestEntry
 from labelpond_web.datasets.models import Dataset, Import, Stage, Upload
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Project, Role
@@ -71,7 +71,7 @@ def _destination(request: Request, pk: int, body: Destination) -> tuple[Project,
 def begin_upload(request: Request, project_id: int, body: UploadIn) -> Upload:
     """Start an upload, or resume your unfinished one of the same files."""
     project, dataset = _destination(request, project_id, body)
-    entries = [Entry(**dict(file)) for file in body.files]
+    entries = [ManifestEntry(**dict(file)) for file in body.files]
     return uploads.begin(project, request.user, entries, body.choices, dataset)
 
 

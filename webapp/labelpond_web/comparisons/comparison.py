@@ -6,9 +6,9 @@ from statistics import fmean
 
 from labelpond.comparison import Difference, verdict
 from labelpond.errors import InputError
-from labelpond_web.comparisons.scoring.base import ItemValues, Lineup, Measure, StillResampling
-from labelpond_web.comparisons.scoring.photos import PhotoLineup
-from labelpond_web.comparisons.scoring.scans import ScanLineup
+from labelpond_web.comparisons.scoring.base import ItemValues, Measure, RunSet, StillResampling
+from labelpond_web.comparisons.scoring.photos import PhotoRunSet
+from labelpond_web.comparisons.scoring.scans import ScanRunSet
 from labelpond_web.datasets.models import Kind
 from labelpond_web.jobs.models import Job
 from labelpond_web.runs.models import Run
@@ -26,7 +26,7 @@ class Mismatch(InputError):
 
 @dataclass(frozen=True)
 class Comparison:
-    lineup: Lineup
+    run_set: RunSet
     baseline: Run
     measure: Measure
     values: ItemValues
@@ -35,19 +35,19 @@ class Comparison:
 
     @property
     def others(self) -> list[Run]:
-        return [run for run in self.lineup.runs if run != self.baseline]
+        return [run for run in self.run_set.runs if run != self.baseline]
 
     @property
     def verdict(self) -> str:
-        return verdict(self.differences, self.baseline, self.measure.mean, self.lineup.sample)
+        return verdict(self.differences, self.baseline, self.measure.mean, self.run_set.sample)
 
     @property
     def notes(self) -> list[str]:
-        notes = self.lineup.notes(self.measure)
-        if len({run.version_id for run in self.lineup.runs}) > 1:
+        notes = self.run_set.notes(self.measure)
+        if len({run.version_id for run in self.run_set.runs}) > 1:
             notes.append(
                 "The runs used different versions of the data. "
-                f"Those agree on the test {self.lineup.sample}, and on the labels that count here."
+                f"Those agree on the test {self.run_set.sample}, and on the labels that count here."
             )
         return notes
 
@@ -68,17 +68,17 @@ class Comparison:
 def compare(runs: Sequence[Run], baseline: Run | None = None, measure: str = "") -> Comparison:
     """By default, against the first run and by the headline metric. Raises Mismatch."""
     check_comparable(runs)
-    lineup = (PhotoLineup if runs[0].dataset.kind == Kind.PHOTOS else ScanLineup)(runs)
-    if unscored := [run for run, size in lineup.sizes().items() if not size]:
-        raise InputError(f"{unscored[0]} was scored on no labelled {lineup.sample}.")
-    if reason := lineup.mismatch():
-        raise Mismatch(reason, lineup.sizes())
-    chosen, baseline = _chosen(lineup, measure), baseline or runs[0]
+    run_set = (PhotoRunSet if runs[0].dataset.kind == Kind.PHOTOS else ScanRunSet)(runs)
+    if unscored := [run for run, size in run_set.sizes().items() if not size]:
+        raise InputError(f"{unscored[0]} was scored on no labelled {run_set.sample}.")
+    if reason := run_set.mismatch():
+        raise Mismatch(reason, run_set.sizes())
+    chosen, baseline = _chosen(run_set, measure), baseline or runs[0]
     try:
-        differences, job = lineup.differences(chosen, baseline), None
+        differences, job = run_set.differences(chosen, baseline), None
     except StillResampling as waiting:
         differences, job = {}, waiting.job
-    return Comparison(lineup, baseline, chosen, lineup.values(chosen), differences, job)
+    return Comparison(run_set, baseline, chosen, run_set.values(chosen), differences, job)
 
 
 def check_comparable(runs: Sequence[Run]) -> None:
@@ -90,10 +90,10 @@ def check_comparable(runs: Sequence[Run]) -> None:
         raise InputError(f"{unfinished[0]} has not finished.")
 
 
-def _chosen(lineup: Lineup, key: str) -> Measure:
-    measures = lineup.measures
+def _chosen(run_set: RunSet, key: str) -> Measure:
+    measures = run_set.measures
     if not measures:
-        shared = "concept of the test photos" if lineup.item == "concept" else "region"
+        shared = "concept of the test photos" if run_set.item == "concept" else "region"
         raise InputError(f"There is no {shared} that all of these runs predict.")
     if key and key not in measures:
         raise InputError(f"Unknown measure {key!r}. Choose from: {', '.join(measures)}.")

@@ -25,7 +25,7 @@ BY_HALVES = (
 
 
 @dataclass(frozen=True)
-class Ranking:
+class SweepRanking:
     validation_metric: Metric
     test_metric: Metric
     validation: dict[Run, float | None]  # of finished runs, like `test`
@@ -40,7 +40,7 @@ class Ranking:
         return dict(sorted(ranks.items(), key=lambda pair: pair[1]))
 
 
-def rank(dataset: Dataset, runs: Sequence[Run]) -> Ranking:
+def rank(dataset: Dataset, runs: Sequence[Run]) -> SweepRanking:
     key, metric = next(iter(ENGINES[dataset.kind].metrics.items()))
     done = [run for run in runs if run.job.is_done]
     validation = {run: run.validation.get(key) for run in done}
@@ -56,7 +56,7 @@ def rank(dataset: Dataset, runs: Sequence[Run]) -> Ranking:
     titled = (replace(metric, title=f"{part} {metric.title}") for part in ("Validation", "Test"))
     validation_metric, test_metric = titled
     explanation = explanation.format(metric.title)
-    return Ranking(validation_metric, test_metric, validation, test, explanation)
+    return SweepRanking(validation_metric, test_metric, validation, test, explanation)
 
 
 def _mean(cases: Sequence[ScoredCase], key: str) -> float | None:

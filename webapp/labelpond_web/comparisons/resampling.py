@@ -23,19 +23,19 @@ from labelpond_web.jobs.work import Phase
 from labelpond_web.runs.models import Run
 
 # Over all the runs, about half a second of work. A photo costs as much as 20 scores to draw.
-SCORES_IN_A_REQUEST = 1_500_000
-SCORES_A_PHOTO = 20
-PHOTOS_A_CONCEPT = 250  # what a concept costs in time and memory, however few photos there are
+SCORES_PER_REQUEST = 1_500_000
+SCORES_PER_PHOTO = 20
+PHOTOS_PER_CONCEPT = 250  # what a concept costs in time and memory, however few photos there are
 
 
 def resampled(runs: Sequence[Tested], metric: str) -> list[np.ndarray]:
     """Each run's `resample`. Raises StillResampling, having queued the jobs that it waits for."""
     existing = Resampling.objects.filter(run__in=[each.run for each in runs]).select_related("job")
     by_run = {each.run_id: each for each in existing}
-    photos = max(len(runs[0].rows), PHOTOS_A_CONCEPT)
-    scores = photos * (SCORES_A_PHOTO + sum(len(each.columns) for each in runs))
+    photos = max(len(runs[0].rows), PHOTOS_PER_CONCEPT)
+    scores = photos * (SCORES_PER_PHOTO + sum(len(each.columns) for each in runs))
     is_ready = sum(bool(each.values) for each in existing) == len(runs)
-    if scores <= SCORES_IN_A_REQUEST and not is_ready:
+    if scores <= SCORES_PER_REQUEST and not is_ready:
         return [_remembered(each.run.pk, each.run.job.created, metric) for each in runs]
     stored = [by_run.get(each.run.pk) or _queued(each.run) for each in runs]
     if waiting := [each.job for each in stored if not each.values]:

@@ -9,7 +9,7 @@ from labelpond.parallel import chunked
 from labelpond_web.datasets import names
 from labelpond_web.datasets.models import Photo, Version
 
-IDS_A_QUERY = 10_000
+IDS_PER_QUERY = 10_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Tile:
 def photos_in_order(ids: Iterable[int]) -> list[Photo]:
     wanted = [int(pk) for pk in ids]
     found: dict[int, Photo] = {}
-    for part in chunked(wanted, IDS_A_QUERY):
+    for part in chunked(wanted, IDS_PER_QUERY):
         found |= Photo.objects.in_bulk(part)
     return [found[pk] for pk in wanted]
 

@@ -15,7 +15,7 @@ from labelpond.progress import Progress
 
 
 @dataclass(frozen=True)
-class Fence:
+class AllowedFolders:
     """Which real paths may be read. The site's own data never may: it holds every project's."""
 
     folders: tuple[str, ...]  # each ends in a slash
@@ -25,23 +25,23 @@ class Fence:
         return f"{real}/".startswith(self.folders) and not f"{real}/".startswith(self.home)
 
 
-def fence() -> Fence:
-    return _fence(os.environ.get("LABELPOND_FOLDERS", ""), settings.HOME)
+def allowed_folders() -> AllowedFolders:
+    return _allowed_folders(os.environ.get("LABELPOND_FOLDERS", ""), settings.HOME)
 
 
 @cache
-def _fence(folders: str, home: Path) -> Fence:
+def _allowed_folders(folders: str, home: Path) -> AllowedFolders:
     def real(folder: str | Path) -> str:
         return os.path.realpath(folder).rstrip("/") + "/"
 
-    return Fence(tuple(map(real, filter(None, folders.split(os.pathsep)))), real(home))
+    return AllowedFolders(tuple(map(real, filter(None, folders.split(os.pathsep)))), real(home))
 
 
 def resolve_folder(path: str) -> Path:
     """One message for every refusal, so that nothing is learnt about the rest of the server."""
     if path.startswith("/") and "\0" not in path:
         real = os.path.realpath(path)
-        if fence().admits(real) and os.access(f"{real}/.", os.R_OK):
+        if allowed_folders().admits(real) and os.access(f"{real}/.", os.R_OK):
             return Path(real)
     raise InputError("That is not a folder within those that this server allows.")
 
@@ -70,7 +70,7 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str
     except OSError as error:
         yield Problem(prefix, f"The folder cannot be listed: {error.strerror}.")
         return
-    allowed, above = fence(), above | {folder}
+    allowed, above = allowed_folders(), above | {folder}
     for entry in entries:
         name = prefix + entry.name
         real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
@@ -97,7 +97,7 @@ def stamp_of(location: str) -> str:
 
 def fault_of(location: str, stamp: str) -> str | None:
     """Why an indexed file can no longer be used, if it cannot."""
-    if not fence().admits(os.path.realpath(location)):
+    if not allowed_folders().admits(os.path.realpath(location)):
         return "is no longer in an allowed folder"
     if not (now := stamp_of(location)):
         return "is missing from its server folder"

@@ -20,7 +20,11 @@ urlpatterns = [
     path("imports/<int:import_id>/", preview.page, name="import"),
     path("imports/<int:import_id>/discard/", preview.discard, name="discard-import"),
     path("imports/<int:import_id>/pictures/<int:key>/", preview.picture, name="import-picture"),
-    path("imports/<int:import_id>/looks/<int:key>/", preview_cases.look, name="import-look"),
+    path(
+        "imports/<int:import_id>/cases/previews/<int:key>/",
+        preview_cases.case_preview,
+        name="import-case-preview",
+    ),
     path("imports/<int:import_id>/cases/<int:index>/", preview_cases.case, name="import-case"),
     path("datasets/<int:dataset_id>/browse/", browse.browse, name="browse"),
     path("datasets/<int:dataset_id>/concepts/", concepts.listing, name="concepts"),

@@ -21,7 +21,7 @@ from labelpond_web.projects.models import Role
 from labelpond_web.results.annotation.evidence import labelled_tiles
 
 MOST_FOUND = 240
-FOUND_A_PAGE = 24
+FOUND_PER_PAGE = 24
 
 
 def photo(request: Request, photo_id: int) -> HttpResponse:
@@ -87,6 +87,6 @@ def _found(
     cosines: np.ndarray,
     marked: Sequence[str],
 ) -> dict[str, Any]:
-    page = Paginator(np.arange(len(ids)), FOUND_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(np.arange(len(ids)), FOUND_PER_PAGE).get_page(request.GET.get("page"))
     captions = [f"#{rank + 1} · cosine {cosines[rank]:.3f}" for rank in page]
     return {"page": page, "tiles": labelled_tiles(ids[list(page)], known, captions, marked)}

@@ -28,8 +28,8 @@ from labelpond_web.projects.access import Request
 from labelpond_web.results.annotation.evidence import labelled_tiles
 from labelpond_web.ui.tables import Column, Row, Table
 
-GROUPS_A_PAGE = 8
-PHOTOS_A_GROUP = 6
+GROUPS_PER_PAGE = 8
+PHOTOS_PER_GROUP = 6
 CONCEPT_COLUMNS = [
     Column("concept", "Concept"),
     Column("photos", "Photos", Metric("Photos", "Labelled photos with the concept.", None, 0)),
@@ -112,7 +112,7 @@ def _duplicates(request: Request, found: Insights, known: PhotoLabels) -> dict[s
     }
     chosen = np.flatnonzero(kinds.get(request.GET.get("kind", ""), np.ones_like(found.exact)))
     chosen = chosen[np.argsort(found.leaked[chosen] == 0, kind="stable")]
-    page = Paginator(chosen, GROUPS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(chosen, GROUPS_PER_PAGE).get_page(request.GET.get("page"))
     return {
         "kinds": {kind: int(groups.sum()) for kind, groups in kinds.items()},
         "group_count": len(found.exact),
@@ -142,4 +142,4 @@ def _groups(found: Insights, known: PhotoLabels, indices: list[int]) -> list[Dup
 def _representatives(rows: np.ndarray, split: np.ndarray) -> list[int]:
     """A few of a group's photos, with one from each split that it reaches."""
     firsts = rows[np.unique(split[rows], return_index=True)[1]]
-    return list(dict.fromkeys([*firsts, *rows[:PHOTOS_A_GROUP]]))[:PHOTOS_A_GROUP]
+    return list(dict.fromkeys([*firsts, *rows[:PHOTOS_PER_GROUP]]))[:PHOTOS_PER_GROUP]

@@ -22,7 +22,7 @@ LEFT_OUT = {
     "projects.loginattempt",
     "sessions.session",
 }
-ROWS_A_BATCH = 2000
+ROWS_PER_BATCH = 2000
 
 
 @contextmanager
@@ -58,10 +58,10 @@ def read_tables(apps: Apps, folder: Path) -> None:
             field.auto_now = field.auto_now_add = False
         with _file(folder, model).open(encoding="ascii") as file:
             columns = json.loads(next(file))
-            while lines := file.readlines(ROWS_A_BATCH * 500):
+            while lines := file.readlines(ROWS_PER_BATCH * 500):
                 rows = (zip(columns, json.loads(line), strict=True) for line in lines)
                 objects = (model(**{k: fields[k].to_python(v) for k, v in row}) for row in rows)
-                model._base_manager.bulk_create(objects, ROWS_A_BATCH)
+                model._base_manager.bulk_create(objects, ROWS_PER_BATCH)
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), _models(apps)):
             cursor.execute(statement)

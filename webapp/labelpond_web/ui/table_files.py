@@ -28,19 +28,19 @@ LATEX_ESCAPES = str.maketrans(
 
 
 @dataclass(frozen=True)
-class Grid:
+class TableCells:
     titles: Sequence[str]
     metrics: Sequence[Metric | None]  # None for a column of text
     rows: Sequence[Sequence[Any]]
 
 
-def as_csv(grid: Grid) -> bytes:
+def as_csv(grid: TableCells) -> bytes:
     text = io.StringIO()
     write_csv(text, grid.titles, grid.rows)
     return text.getvalue().encode(errors="backslashreplace")
 
 
-def as_xlsx(grid: Grid) -> bytes:
+def as_xlsx(grid: TableCells) -> bytes:
     """Numbers are exact, and shown with their metric's digits."""
     from xlsxwriter import Workbook
 
@@ -60,7 +60,7 @@ def as_xlsx(grid: Grid) -> bytes:
     return content.getvalue()
 
 
-def as_latex(grid: Grid) -> bytes:
+def as_latex(grid: TableCells) -> bytes:
     """Numbers are rounded as on the page."""
     alignment = "".join("r" if metric else "l" for metric in grid.metrics)
     lines = [
@@ -87,16 +87,16 @@ def _latex_row(cells: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Format:
+class TableFormat:
     title: str
     media_type: str
-    write: Callable[[Grid], bytes]
+    write: Callable[[TableCells], bytes]
 
 
 FORMATS = {
-    "csv": Format("CSV", "text/csv; charset=utf-8", as_csv),
-    "xlsx": Format(
+    "csv": TableFormat("CSV", "text/csv; charset=utf-8", as_csv),
+    "xlsx": TableFormat(
         "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", as_xlsx
     ),
-    "tex": Format("LaTeX", "application/x-tex", as_latex),
+    "tex": TableFormat("LaTeX", "application/x-tex", as_latex),
 }

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from labelpond.measures import Metric
 from labelpond_web.ui.links import link_with
-from labelpond_web.ui.table_files import FORMATS, Grid, shown
+from labelpond_web.ui.table_files import FORMATS, TableCells, shown
 
 
 @dataclass(frozen=True)
@@ -146,9 +146,9 @@ class Table:
             for suffix, each in FORMATS.items()
         ]
 
-    def grid(self) -> Grid:
+    def grid(self) -> TableCells:
         """Every page's rows, filtered and sorted."""
-        return Grid(
+        return TableCells(
             [column.title for column in self.columns],
             [column.metric for column in self.columns],
             [[row.values.get(column.key) for column in self.columns] for row in self.rows],

@@ -10,7 +10,7 @@ import numpy as np
 from nibabel import orientations
 
 from labelpond.segmentation.grids import resample
-from labelpond.segmentation.reading import Source
+from labelpond.segmentation.reading import VolumeSource
 from labelpond.segmentation.reading.formats import read_geometry
 from labelpond.segmentation.volume import Volume
 
@@ -20,7 +20,7 @@ MOST_VOXELS = 512 * 512 * 400
 
 
 @dataclass(frozen=True)
-class Grid:
+class DisplayGrid:
     """Voxels are only reordered, never interpolated, so a mask returns to its scan exactly."""
 
     scan: Volume  # only its geometry is kept
@@ -63,7 +63,7 @@ class Grid:
 
 
 @lru_cache(maxsize=256)
-def grid_of(scan_path: Path) -> Grid:
-    found = read_geometry(Source.of(scan_path))
+def grid_of(scan_path: Path) -> DisplayGrid:
+    found = read_geometry(VolumeSource.of(scan_path))
     blank = np.broadcast_to(np.uint8(0), found.shape[:3])
-    return Grid(Volume(blank, found.affine, found.has_spacing, found.header))
+    return DisplayGrid(Volume(blank, found.affine, found.has_spacing, found.header))

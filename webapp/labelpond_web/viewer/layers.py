@@ -14,7 +14,7 @@ from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.models import CaseResult
-from labelpond_web.viewer.grid import Grid, grid_of
+from labelpond_web.viewer.grid import DisplayGrid, grid_of
 
 LEVELS = 2**16 - 1
 
@@ -36,7 +36,7 @@ def layer(request: Request, reference_id: int, kind: str, pk: int) -> HttpRespon
     return HttpResponse(content, "application/octet-stream", headers=headers)
 
 
-def grid_for(reference: Reference, contrast: str) -> Grid:
+def grid_for(reference: Reference, contrast: str) -> DisplayGrid:
     scan = reference.case.scans.filter(contrast=contrast).first()
     if scan is None:
         raise Http404

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from labelpond.annotation.annotators.base import Annotator, Fit, Training
 from labelpond.annotation.annotators.galleries import gallery_title, illustrate
-from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.thresholds import macro_f
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
@@ -36,7 +36,7 @@ class Frequency(Annotator):
         return (self.descriptor,)
 
     def fit(self, training: Training, progress: Progress) -> Fit:
-        order, shares = Roster.of(training).order, training.tags.mean(axis=0)
+        order, shares = OrderedPhotos.of(training).order, training.tags.mean(axis=0)
         count = min(self.tags or max(1, round(shares.sum())), len(shares))
         given = np.zeros(len(shares), bool)
         given[np.argsort(-shares, kind="stable")[:count]] = True

@@ -30,33 +30,35 @@ class Cells:
         inputs = np.array([np.broadcast_to(term, truth.shape)[kept] for term in terms], np.float64)
         return cls(inputs.T, truth[kept], 1 / np.minimum(rates[kept], 1, dtype=np.float64))
 
-    def fit(self, start: np.ndarray, firmness: np.ndarray | float, rising: int = 0) -> np.ndarray:
+    def fit(
+        self, start: np.ndarray, prior_precision: np.ndarray | float, rising: int = 0
+    ) -> np.ndarray:
         """A Gaussian prior at `start` decides what the cells are too few to.
 
         The first `rising` coefficients stay positive, so that no ranking is turned upside down.
         """
-        start, stiffness = start.astype(float), np.full(len(start), firmness, float)
-        coefficients = self._newton(start, stiffness)
+        start, precision = start.astype(float), np.full(len(start), prior_precision, float)
+        coefficients = self._newton(start, precision)
         for _ in range(rising):
             if coefficients[lowest := coefficients[:rising].argmin()] < 0:
-                start[lowest], stiffness[lowest] = 0.01, 1e9
-                coefficients = self._newton(start, stiffness)
+                start[lowest], precision[lowest] = 0.01, 1e9
+                coefficients = self._newton(start, precision)
         return coefficients
 
-    def _newton(self, start: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
+    def _newton(self, start: np.ndarray, precision: np.ndarray) -> np.ndarray:
         def loss(coefficients: np.ndarray) -> float:
             odds = self.inputs @ coefficients
             misfit = self.weights @ (np.logaddexp(0, odds) - self.truth * odds)
-            return misfit + stiffness @ (coefficients - start) ** 2 / 2
+            return misfit + precision @ (coefficients - start) ** 2 / 2
 
         coefficients, lowest = start.copy(), loss(start)
         for _ in range(MOST_STEPS):
             chances = expit(self.inputs @ coefficients)
-            slope = (self.weights * (chances - self.truth)) @ self.inputs
-            slope += stiffness * (coefficients - start)
-            bend = (self.inputs.T * (self.weights * chances * (1 - chances))) @ self.inputs
-            step = np.linalg.solve(bend + np.diag(stiffness), slope)
-            if step @ slope < 1e-3:
+            gradient = (self.weights * (chances - self.truth)) @ self.inputs
+            gradient += precision * (coefficients - start)
+            hessian = (self.inputs.T * (self.weights * chances * (1 - chances))) @ self.inputs
+            step = np.linalg.solve(hessian + np.diag(precision), gradient)
+            if step @ gradient < 1e-3:
                 break
             while (reached := loss(coefficients - step)) > lowest:
                 step /= 2
@@ -80,4 +82,4 @@ def as_probabilities(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     scaled = np.maximum(scores, 0) / (np.abs(scores).max() or 1)
     terms = [scaled, np.sqrt(scaled), base_odds(truth), 1]
     cells = Cells.sample(terms, truth, scaled)
-    return expit(weighed(terms, cells.fit(np.array([0, 0, 1, 0]), firmness=0.1)))
+    return expit(weighed(terms, cells.fit(np.array([0, 0, 1, 0]), prior_precision=0.1)))

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from labelpond.annotation.annotators.base import Fit, Training
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.patsi import Patsi, Tuning, Voter
 from labelpond.annotation.annotators.refinement import Curve
-from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.annotators.thresholds import macro_f, macro_f_along
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
@@ -102,10 +102,10 @@ class MultiPatsi(Voter):
         return tuple(dict.fromkeys(member.descriptor for member in self.panel))
 
     def fit(self, training: Training, progress: Progress) -> Fit:
-        roster = Roster.of(training)
-        places = roster.sample(self.tuning_photos)
-        truth, folds = roster.tags[places], roster.folds(FOLDS)[places]
-        tunings = self._tune_members(roster, places, progress)
+        ordered = OrderedPhotos.of(training)
+        places = ordered.sample(self.tuning_photos)
+        truth, folds = ordered.tags[places], ordered.folds(FOLDS)[places]
+        tunings = self._tune_members(ordered, places, progress)
         poll = Poll.empty(*truth.shape)
         for tuning in tunings:
             poll.add(tuning.scores, tuning.t, _trust_from_other_folds(tuning.decided, truth, folds))
@@ -114,7 +114,7 @@ class MultiPatsi(Voter):
         trust = np.array([_trust(tuning.decided, truth) for tuning in tunings])
         quality = [macro_f(tuning.decided, truth) for tuning in tunings]
         ks, ts = np.array([each.k for each in tunings]), np.array([each.t for each in tunings])
-        arrays = {"trust": trust, "ks": ks, "ts": ts, **roster.ballots}
+        arrays = {"trust": trust, "ks": ks, "ts": ts, **ordered.voter_arrays}
         for index, tuning in enumerate(tunings):
             arrays |= prefixed(str(index), tuning.arrays)
         members = {
@@ -131,7 +131,7 @@ class MultiPatsi(Voter):
                 "f_macro": macro_f(decided, truth),
             },
             details={"trust": members, "curve": curve.as_json()},
-            suspects=tunings[np.argmax(quality)].suspects(poll.scores, roster, places),
+            suspects=tunings[np.argmax(quality)].suspects(poll.scores, ordered, places),
         )
 
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
@@ -146,8 +146,10 @@ class MultiPatsi(Voter):
         scores = self.reported(poll.scores, decided)
         return Prediction(fit.concepts, scores, decided, tuple(galleries))
 
-    def _tune_members(self, roster: Roster, places: np.ndarray, progress: Progress) -> list[Tuning]:
-        lengths = {each: roster.training.vectors[each.descriptor].shape[1] for each in self.panel}
+    def _tune_members(
+        self, ordered: OrderedPhotos, places: np.ndarray, progress: Progress
+    ) -> list[Tuning]:
+        lengths = {each: ordered.training.vectors[each.descriptor].shape[1] for each in self.panel}
         done = dict.fromkeys(lengths, 0.0)
 
         def tune(member: Patsi) -> Tuning:
@@ -155,11 +157,11 @@ class MultiPatsi(Voter):
                 done[member] = share
                 progress(sum(done.values()) / len(done))
 
-            return member.tune(roster, places, report)
+            return member.tune(ordered, places, report)
 
         # The slowest go first, so that no thread is left alone with one at the end.
         queue = sorted(lengths, key=lengths.__getitem__, reverse=True)
-        side_by_side = len(queue) if len(roster.order) <= SMALL_SET else 1
+        side_by_side = len(queue) if len(ordered.order) <= SMALL_SET else 1
         with threaded_map(side_by_side) as each:
             tunings = dict(zip(queue, each(tune, queue), strict=True))
         return [tunings[member] for member in self.panel]

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from labelpond.annotation.annotators.base import Fit, PaperAnnotator, Training
 from labelpond.annotation.annotators.galleries import gallery_title
 from labelpond.annotation.annotators.logistic import as_probabilities
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.refinement import (
     Objective,
     coarse_ks,
@@ -17,7 +18,6 @@ from labelpond.annotation.annotators.refinement import (
     refine,
     refine_k,
 )
-from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.annotators.thresholds import macro_f
 from labelpond.annotation.annotators.voting import (
     TagLists,
@@ -55,9 +55,9 @@ class Tuning:
     def decided(self) -> np.ndarray:
         return self.scores >= np.float32(self.t)
 
-    def suspects(self, scores: np.ndarray, roster: Roster, places: np.ndarray) -> Suspects:
-        probabilities = as_probabilities(scores, roster.tags[places])
-        rows, tags = roster.order[places], roster.training.tags
+    def suspects(self, scores: np.ndarray, ordered: OrderedPhotos, places: np.ndarray) -> Suspects:
+        probabilities = as_probabilities(scores, ordered.tags[places])
+        rows, tags = ordered.order[places], ordered.training.tags
         return find_suspects(probabilities, rows, tags, self.neighbours.__getitem__)
 
 
@@ -111,20 +111,20 @@ class Patsi(Voter):
         return (self.descriptor,)
 
     def fit(self, training: Training, progress: Progress) -> Fit:
-        roster = Roster.of(training)
-        places = roster.sample(self.tuning_photos)
-        tuning, truth = self.tune(roster, places, progress), roster.tags[places]
+        ordered = OrderedPhotos.of(training)
+        places = ordered.sample(self.tuning_photos)
+        tuning, truth = self.tune(ordered, places, progress), ordered.tags[places]
         scores = self.reported(tuning.scores, tuning.decided)
         return Fit(
             training.concepts,
-            arrays={**tuning.arrays, **roster.ballots},
+            arrays={**tuning.arrays, **ordered.voter_arrays},
             tuned={"k": tuning.k, "t": tuning.t},
             validation={
                 "map": mean_average_precision(scores, truth),
                 "f_macro": macro_f(tuning.decided, truth),
             },
             details=tuning.details,
-            suspects=tuning.suspects(tuning.scores, roster, places),
+            suspects=tuning.suspects(tuning.scores, ordered, places),
         )
 
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
@@ -138,21 +138,24 @@ class Patsi(Voter):
         gallery = Gallery(self.title, rows, found.distances, weights).first(GALLERY_SIZE)
         return Prediction(fit.concepts, self.reported(scores, decided), decided, (gallery,))
 
-    def tune(self, roster: Roster, places: np.ndarray, progress: Progress) -> Tuning:
+    def tune(self, ordered: OrderedPhotos, places: np.ndarray, progress: Progress) -> Tuning:
         """Neighbours are found once, since the scores for every k are a running sum of votes."""
-        vectors, truth = roster.training.vectors[self.descriptor][roster.order], roster.tags[places]
+        vectors, truth = (
+            ordered.training.vectors[self.descriptor][ordered.order],
+            ordered.tags[places],
+        )
         distance, count = self.distance.on(self.descriptor), self.k or self.max_k
-        found = roster.neighbours(places, vectors, distance, count, between(progress, 0, 0.8))
+        found = ordered.neighbours(places, vectors, distance, count, between(progress, 0, 0.8))
         step = first_step(found.distances)
         weights = vote_weights(self.transfer, found.distances, step)
-        votes = Votes(found.rows, weights, TagLists.of(roster.tags))
+        votes = Votes(found.rows, weights, TagLists.of(ordered.tags))
         k, t, details = self._search(votes, truth, between(progress, 0.8, 1))
         return Tuning(
             min(self.k or k, len(vectors)),
             t,
             {"vectors": vectors, "step": np.array([step])},
             votes.scores(k, truth.shape[1]),
-            roster.order[found.rows],
+            ordered.order[found.rows],
             details,
         )
 

@@ -9,8 +9,8 @@ from pydantic import Field
 from labelpond.annotation.annotators.base import Fit, PaperAnnotator, Training
 from labelpond.annotation.annotators.galleries import gallery_title, illustrate
 from labelpond.annotation.annotators.logistic import as_probabilities
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.refinement import Curve, Objective
-from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.annotators.thresholds import best_cuts, macro_f
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
@@ -76,23 +76,23 @@ class Pda(PaperAnnotator):
         return (self.descriptor,)
 
     def fit(self, training: Training, progress: Progress) -> Fit:
-        roster = Roster.of(training)
-        vectors, truth = training.vectors[self.descriptor][roster.order], roster.tags
-        curve, scores = self._cross_validate(vectors, truth, roster.folds(self.folds), progress)
+        ordered = OrderedPhotos.of(training)
+        vectors, truth = training.vectors[self.descriptor][ordered.order], ordered.tags
+        curve, scores = self._cross_validate(vectors, truth, ordered.folds(self.folds), progress)
         cuts = best_cuts(scores, truth)
         weights, intercepts = Discriminants(vectors, truth).solve(curve.best)
         rule = {"weights": weights, "intercepts": intercepts, "cuts": cuts}
         probabilities = as_probabilities(scores, truth)
         return Fit(
             training.concepts,
-            arrays={"vectors": vectors, "order": roster.order, **rule},
+            arrays={"vectors": vectors, "order": ordered.order, **rule},
             tuned={"penalty": curve.best},
             validation={
                 "map": mean_average_precision(self.reported(scores, scores >= cuts), truth),
                 "f_macro": macro_f(scores >= cuts, truth),
             },
             details={"curve": curve.as_json()},
-            suspects=roster.suspects(
+            suspects=ordered.suspects(
                 np.arange(len(truth)), probabilities, vectors, DISTANCES["l2"]
             ),
         )

@@ -78,19 +78,19 @@ def _statistics(
     statistics, width = np.empty((len(down), len(across), 3)), plane.shape[1]
     for row in range(len(down)):
         sums, squares = np.zeros(width, np.uint32), np.zeros(width, np.uint32)
-        bends = np.zeros(width, np.float32)
+        curvatures = np.zeros(width, np.float32)
         for y in range(down[row, 0], down[row, 1]):
             for x in range(width):
                 sums[x] += plane[y, x]
                 squares[x] += plane[y, x] * plane[y, x]
-                bends[x] += curvature[y, x]
+                curvatures[x] += curvature[y, x]
         for column in range(len(across)):
-            total, square, bend = 0, 0, 0.0
+            total, square, curved = 0, 0, 0.0
             for x in range(across[column, 0], across[column, 1]):
-                total, square, bend = total + sums[x], square + squares[x], bend + bends[x]
+                total, square, curved = total + sums[x], square + squares[x], curved + curvatures[x]
             area = (down[row, 1] - down[row, 0]) * (across[column, 1] - across[column, 0])
             mean = total / area
             statistics[row, column, 0] = mean
             statistics[row, column, 1] = np.sqrt(max(0.0, square / area - mean * mean))
-            statistics[row, column, 2] = bend / area
+            statistics[row, column, 2] = curved / area
     return statistics

@@ -11,7 +11,7 @@ from labelpond.annotation.descriptors.picture import Picture
 RANKS = 8
 VOTES = 840 // np.arange(1, RANKS + 1)  # 1/rank, as whole numbers
 NEGLIGIBLE = 0.001
-STEPS_A_UNIT = 512  # scores are compared this finely, so that rounding seldom splits a tie
+STEPS_PER_UNIT = 512  # scores are compared this finely, so that rounding seldom splits a tie
 BASIS = DCT.astype(np.float32)
 
 
@@ -65,7 +65,7 @@ def _vote(coefficients: np.ndarray, votes: np.ndarray) -> None:
     best, keys = np.zeros((RANKS, blocks), np.int32), np.empty(blocks, np.int32)
     for frequency in range(1, 64):
         v, u = frequency // 8, frequency % 8
-        weight = np.float32((u + v) * STEPS_A_UNIT)
+        weight = np.float32((u + v) * STEPS_PER_UNIT)
         for block in range(blocks):
             size = abs(coefficients[u, v, block])
             key = np.int32(size * weight + np.float32(0.5)) << 6 | 63 - frequency

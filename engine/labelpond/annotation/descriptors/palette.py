@@ -11,7 +11,7 @@ from labelpond.annotation.descriptors.cells import cell_means
 from labelpond.annotation.descriptors.colours import hsv
 from labelpond.annotation.descriptors.picture import Picture
 
-BLOCKS_A_SIDE = 40
+BLOCKS_PER_SIDE = 40
 COLOURS = 24
 WHITE, GREY, BLACK, FIRST_SHADE = range(4)
 HUES = 7
@@ -22,7 +22,7 @@ HUE_FADES = ((5, 10), (35, 50), (70, 85), (150, 165), (195, 205), (265, 280), (3
 def block_cells(picture: Picture, side: int) -> np.ndarray:
     """Mean RGB, 3 by rows by columns, of up to 40 by 40 blocks of `side` by `side` cells."""
     rows, columns = (
-        side * max(1, min(BLOCKS_A_SIDE, pixels // side))
+        side * max(1, min(BLOCKS_PER_SIDE, pixels // side))
         for pixels in (picture.height, picture.width)
     )
     return cell_means(picture.planes(), rows, columns)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from labelpond.annotation.reading.cells import Row, read_rows
+from labelpond.annotation.reading.cells import CellRow, read_rows
 from labelpond.annotation.reading.matching import PhotoIndex
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.archives.members import check_expansion
@@ -104,14 +104,14 @@ def _read_text(path: Path, index: PhotoIndex) -> _Table:
     return _Table(names, lines, np.array(vectors))
 
 
-def _name_column(row: Row, index: PhotoIndex) -> int | None:
+def _name_column(row: CellRow, index: PhotoIndex) -> int | None:
     """A bare number counts only in the first cell, since headings and values are numbers too."""
     named = [column for column, cell in enumerate(row.cells) if index.could_name_photo(cell)]
     texts = (column for column in named if not row.cells[column].isdecimal())
     return next(texts, 0 if named[:1] == [0] else None)
 
 
-def _numbers(row: Row, name_column: int) -> np.ndarray:
+def _numbers(row: CellRow, name_column: int) -> np.ndarray:
     """What follows the name, or if nothing does, what comes before it."""
     cells = list(row.cells)
     while not cells[-1]:

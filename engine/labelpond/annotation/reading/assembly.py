@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from labelpond.annotation.labels import Labels, Split
-from labelpond.annotation.reading.matching import Source
+from labelpond.annotation.reading.matching import LabelSource
 from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError, Problem
 from labelpond.limits import limits
@@ -15,7 +15,7 @@ Tagged = dict[int, list[str]]  # by the photo's row
 
 
 def assemble(
-    photos: Sequence[str], sources: Sequence[Source]
+    photos: Sequence[str], sources: Sequence[LabelSource]
 ) -> tuple[Labels, list[Problem], list[str]]:
     parts = _by_part(sources)
     train, test, notes = parts["train"], parts["test"], []
@@ -34,7 +34,7 @@ def assemble(
     return _labels(len(photos), sources, train, test), problems, notes
 
 
-def _by_part(sources: Sequence[Source]) -> dict[str | None, Tagged]:
+def _by_part(sources: Sequence[LabelSource]) -> dict[str | None, Tagged]:
     parts: dict[str | None, Tagged] = {"train": {}, "validation": {}, "test": {}, None: {}}
     for source in sources:
         # Where a photo has a row for each tag, one of them may give the part for all.
@@ -53,7 +53,7 @@ def _merge(tagged: Tagged, more: Iterable[tuple[int, list[str]]]) -> None:
         tagged.setdefault(row, []).extend(tags)
 
 
-def _labels(count: int, sources: Sequence[Source], train: Tagged, test: Tagged) -> Labels:
+def _labels(count: int, sources: Sequence[LabelSource], train: Tagged, test: Tagged) -> Labels:
     """Training concepts come first, and their spelling and order owe nothing to the test set."""
     for_training = [source for source in sources if source.part in ("train", None)]
     names = _spellings(train, for_training)
@@ -69,7 +69,7 @@ def _labels(count: int, sources: Sequence[Source], train: Tagged, test: Tagged) 
     return Labels(tuple(names.values()), tags, split)
 
 
-def _spellings(tagged: Tagged, sources: Sequence[Source]) -> dict[str, str]:
+def _spellings(tagged: Tagged, sources: Sequence[LabelSource]) -> dict[str, str]:
     """Each concept's commonest spelling (in a tie, lower case), in alphabetical order."""
     uses = Counter(tag for tags in tagged.values() for tag in tags)
     uses.update(concept for source in sources for concept in source.matched.sheet.concepts)

@@ -22,7 +22,7 @@ SAMPLE_ROWS = 200
 IsKey = Callable[[str], bool]  # whether a cell names a photo, or heads the column that does
 
 
-class Row(NamedTuple):
+class CellRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -30,7 +30,7 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def read_rows(path: Path, is_key: IsKey) -> Iterator[Row]:
+def read_rows(path: Path, is_key: IsKey) -> Iterator[CellRow]:
     """The rows that hold anything, of a text table or a workbook's first sheet.
 
     A text table is read as its rows are taken, so a large one is never held as cells.
@@ -38,7 +38,7 @@ def read_rows(path: Path, is_key: IsKey) -> Iterator[Row]:
     return iter(next(iter(read_pages(path, is_key).values()), ()))
 
 
-def read_pages(path: Path, is_key: IsKey) -> dict[str, Iterable[Row]]:
+def read_pages(path: Path, is_key: IsKey) -> dict[str, Iterable[CellRow]]:
     """The rows of each worksheet, by its name. A text table is one, with no name."""
     try:
         if not is_workbook(path):
@@ -47,7 +47,7 @@ def read_pages(path: Path, is_key: IsKey) -> dict[str, Iterable[Row]]:
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
     return {
-        name: [Row(line, cells) for line, cells in enumerate(rows, start=1) if any(cells)]
+        name: [CellRow(line, cells) for line, cells in enumerate(rows, start=1) if any(cells)]
         for name, rows in sheets.items()
     }
 
@@ -74,7 +74,7 @@ def _decoded(path: Path) -> CharsetMatch:
     return match
 
 
-def _delimited(path: Path, is_key: IsKey) -> Iterator[Row]:
+def _delimited(path: Path, is_key: IsKey) -> Iterator[CellRow]:
     with path.open(encoding=_decoded(path).encoding, newline="") as file:
         lines = (line.replace("\ufeff", "") for line in file)
         start = list(islice(lines, SAMPLE_ROWS))
@@ -93,7 +93,7 @@ def _evidence(lines: list[str], delimiter: str, is_key: IsKey) -> tuple[int, int
     return len(keyed), 0 if delimiter == " " else len(cut), clean  # spaces cut any title
 
 
-def _rows(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[Row]:
+def _rows(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[CellRow]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
@@ -102,7 +102,7 @@ def _rows(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[Row]:
                 raise csv.Error
             cells = list(map(str.strip, cells))
             if text := "".join(cells):
-                yield Row(line, list(map(unescaped, cells)) if "'" in text else cells)
+                yield CellRow(line, list(map(unescaped, cells)) if "'" in text else cells)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from labelpond.annotation.reading.formats import FORMATS, Format
+from labelpond.annotation.reading.formats import FORMATS, LabelFormat
 from labelpond.annotation.reading.headings import LABELS_NAME, words_in
-from labelpond.annotation.reading.matching import Source
+from labelpond.annotation.reading.matching import LabelSource
 from labelpond.annotation.reading.options import Alternative, RivalLabels
 from labelpond.errors import InputError
 
@@ -15,13 +15,13 @@ MOST_SINGLE_FILES = 20
 
 
 @dataclass(frozen=True)
-class Choice:
+class SourceChoice:
     alternative: Alternative
-    sources: list[Source]
+    sources: list[LabelSource]
     rivals: tuple[str, str] | None = None  # two files that label the same photos
 
 
-def choices_among(found: dict[str, list[Source]]) -> list[Choice]:
+def choices_among(found: dict[str, list[LabelSource]]) -> list[SourceChoice]:
     """The likeliest first: each format as a whole, then single files, then no labels."""
     wholes, singles = [], []
     for format, sources in found.items():
@@ -35,7 +35,7 @@ def choices_among(found: dict[str, list[Source]]) -> list[Choice]:
     return [*wholes, *singles[:MOST_SINGLE_FILES], _choice(NO_LABELS, "No labels", [])]
 
 
-def pick(choices: list[Choice], wanted: str | None) -> Choice:
+def pick(choices: list[SourceChoice], wanted: str | None) -> SourceChoice:
     choice = next((each for each in choices if wanted in (None, each.alternative.id)), None)
     if choice is None:
         raise InputError(f"The upload has no labels called {wanted!r}.")
@@ -45,11 +45,11 @@ def pick(choices: list[Choice], wanted: str | None) -> Choice:
     return choice
 
 
-def offered(choices: list[Choice]) -> tuple[Alternative, ...]:
+def offered(choices: list[SourceChoice]) -> tuple[Alternative, ...]:
     return tuple(choice.alternative for choice in choices if not choice.rivals)
 
 
-def _title(format: Format, sources: list[Source]) -> str:
+def _title(format: LabelFormat, sources: list[LabelSource]) -> str:
     if format.is_incidental:
         return format.title
     names = ", ".join(source.name for source in sources[:3])
@@ -57,19 +57,19 @@ def _title(format: Format, sources: list[Source]) -> str:
 
 
 def _choice(
-    id: str, title: str, sources: list[Source], rivals: tuple[str, str] | None = None
-) -> Choice:
+    id: str, title: str, sources: list[LabelSource], rivals: tuple[str, str] | None = None
+) -> SourceChoice:
     photos = set().union(*(source.rows for source in sources))
-    return Choice(Alternative(id, title, len(photos)), sources, rivals)
+    return SourceChoice(Alternative(id, title, len(photos)), sources, rivals)
 
 
-def _promise(choice: Choice) -> tuple[bool, float]:
+def _promise(choice: SourceChoice) -> tuple[bool, float]:
     format = choice.alternative.id
     weight = FOLDERS_WEIGHT if format == "folders" else 1
     return not FORMATS[format].is_incidental, choice.alternative.photos * weight
 
 
-def _chosen(sources: list[Source]) -> list[Source]:
+def _chosen(sources: list[LabelSource]) -> list[LabelSource]:
     """Files named for a part, and unless one is for training, those that best label the rest."""
     named = [source for source in sources if source.part]
     if any(source.part == "train" for source in named):
@@ -80,7 +80,7 @@ def _chosen(sources: list[Source]) -> list[Source]:
     return [s for s in unnamed if s in preferred or taken.isdisjoint(s.rows)] + named
 
 
-def _rivals(sources: list[Source]) -> tuple[str, str] | None:
+def _rivals(sources: list[LabelSource]) -> tuple[str, str] | None:
     owners: dict[int, str] = {}
     for source in sources:
         for row in () if source.part else source.rows:

@@ -8,9 +8,9 @@ from posixpath import commonpath, dirname
 
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.reading.assembly import assemble
-from labelpond.annotation.reading.formats.shelf import Shelf
-from labelpond.annotation.reading.given import given_sources, name_lists_in, shelf_at
-from labelpond.annotation.reading.matching import PhotoIndex, Source
+from labelpond.annotation.reading.formats.candidates import LabelCandidates
+from labelpond.annotation.reading.given import candidates_at, given_sources, name_lists_in
+from labelpond.annotation.reading.matching import LabelSource, PhotoIndex
 from labelpond.annotation.reading.options import Alternative, ReadingOptions
 from labelpond.annotation.reading.photos import has_photo_content, has_photo_suffix
 from labelpond.annotation.reading.sources import Found, choose_sources, read_sheets
@@ -63,23 +63,27 @@ def read_collection(
     root, files = _unwrapped(root, files)
     own = _photos_among(root, files)
     index, others = PhotoIndex(_with_known(own, known)), set(files).difference(own)
-    shelf = Shelf(root, others, own, index, name_lists_in(root, sorted(others)), options.separator)
-    found = choose_sources(root, shelf, read_sheets(shelf), index, options.source)
+    candidates = LabelCandidates(
+        root, others, own, index, name_lists_in(root, sorted(others)), options.separator
+    )
+    found = choose_sources(root, candidates, read_sheets(candidates), index, options.source)
     collection = _collect(root, tuple(index.photos), found, unlisted)
     return _with_test_set(collection, options, test_share, seed)
 
 
 def read_labels(path: Path, options: ReadingOptions = AS_FOUND) -> Collection:
     """A file or folder of labels without its photos, which are named as the labels name them."""
-    shelf = shelf_at(path, PhotoIndex(()), options)
-    sheets = read_sheets(shelf)
+    candidates = candidates_at(path, PhotoIndex(()), options)
+    sheets = read_sheets(candidates)
     entries = (e for own in sheets.by_format.values() for sheet in own for e in sheet.entries)
     photos = tuple(sorted({entry.photo for entry in entries} - {""}))
     if not photos:
-        reasons = [f"{problem.path}: {problem.reason}" for problem in shelf.problems]
+        reasons = [f"{problem.path}: {problem.reason}" for problem in candidates.problems]
         raise InputError([*reasons, f"{path.name} holds no photos, scans or labels."][0])
-    found = choose_sources(shelf.folder, shelf, sheets, PhotoIndex(photos), options.source)
-    return _collect(shelf.folder, photos, found, [])
+    found = choose_sources(
+        candidates.folder, candidates, sheets, PhotoIndex(photos), options.source
+    )
+    return _collect(candidates.folder, photos, found, [])
 
 
 def list_photos(root: Path) -> tuple[str, ...]:
@@ -126,7 +130,7 @@ def _collect(root: Path, photos: tuple[str, ...], found: Found, left: list[Probl
     )
 
 
-def _describe(source: Source) -> str:
+def _describe(source: LabelSource) -> str:
     sheet, entries, count = source.matched.sheet, source.matched.entries, len(source.rows)
     parts = {entry.part for _, entry in entries} - {None}
     part = None if len(parts) > 1 else next(iter(parts), source.part)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from labelpond.annotation.reading.cells import SAMPLE_ROWS, Row
+from labelpond.annotation.reading.cells import SAMPLE_ROWS, CellRow
 from labelpond.annotation.reading.headings import KEY, PHOTO, TOTAL, means, tick
 from labelpond.annotation.reading.photos import has_photo_suffix
 from labelpond.errors import InputError
@@ -14,7 +14,7 @@ NamesPhoto = Callable[[str], bool]
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class LabelColumn:
     heading: str  # empty where there is none
     cells: tuple[str, ...]
 
@@ -33,14 +33,14 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class LabelTable:
     lines: tuple[int, ...]
     photos: tuple[str, ...]
-    columns: list[Column]  # the others, without those that are wholly empty
+    columns: list[LabelColumn]  # the others, without those that are wholly empty
     has_header: bool
 
 
-def read_columns(rows: list[Row], names_photo: NamesPhoto) -> Table:
+def read_columns(rows: list[CellRow], names_photo: NamesPhoto) -> LabelTable:
     if not rows:
         raise InputError("The table is empty.")
     key = _photo_column(rows, names_photo)
@@ -50,12 +50,12 @@ def read_columns(rows: list[Row], names_photo: NamesPhoto) -> Table:
     if not body:
         raise InputError("The table has no rows under its header.")
     by_column = list(zip_longest(header, *(row.cells for row in body), fillvalue=""))
-    others = [Column(cells[0], cells[1:]) for cells in by_column[:key] + by_column[key + 1 :]]
+    others = [LabelColumn(cells[0], cells[1:]) for cells in by_column[:key] + by_column[key + 1 :]]
     filled = [column for column in others if column.heading or any(column.cells)]
-    return Table(tuple(row.line for row in body), by_column[key][1:], filled, bool(header))
+    return LabelTable(tuple(row.line for row in body), by_column[key][1:], filled, bool(header))
 
 
-def _photo_column(rows: list[Row], names_photo: NamesPhoto) -> int:
+def _photo_column(rows: list[CellRow], names_photo: NamesPhoto) -> int:
     sample = rows[:SAMPLE_ROWS] + rows[SAMPLE_ROWS :: 1 + len(rows) // SAMPLE_ROWS]
 
     def evidence(column: int) -> tuple[bool, bool, int, bool]:
@@ -74,11 +74,11 @@ def _photo_column(rows: list[Row], names_photo: NamesPhoto) -> int:
 
 
 def _split_header(
-    rows: list[Row], key: int, names_photo: NamesPhoto
-) -> tuple[list[str], list[Row]]:
+    rows: list[CellRow], key: int, names_photo: NamesPhoto
+) -> tuple[list[str], list[CellRow]]:
     """The header's cells, if there is one, and the rows below it. Titles above it are dropped."""
 
-    def is_data(row: Row) -> bool:
+    def is_data(row: CellRow) -> bool:
         return names_photo(row.cell(key)) and not means(KEY, row.cell(key))
 
     first = next((index for index, row in enumerate(rows) if is_data(row)), len(rows))

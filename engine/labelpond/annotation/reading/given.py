@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from labelpond.annotation.reading.formats.candidates import LabelCandidates
 from labelpond.annotation.reading.formats.name_lists import NAME_LIST
-from labelpond.annotation.reading.formats.shelf import Shelf
-from labelpond.annotation.reading.matching import Matched, PhotoIndex, Source
+from labelpond.annotation.reading.matching import LabelSource, Matched, PhotoIndex
 from labelpond.annotation.reading.options import ReadingOptions
 from labelpond.annotation.reading.photos import has_photo_suffix
 from labelpond.annotation.reading.sources import (
@@ -30,10 +30,10 @@ def given_sources(
     whole = Found([], [])
     for path, part in ((train, "train"), (test, "test")):
         if path:
-            shelf = shelf_at(path, index, options)
+            candidates = candidates_at(path, index, options)
             entries = (e for source in whole.sources for e in source.matched.sheet.entries)
-            shelf.known.update(map(folded, {tag for entry in entries for tag in entry.tags}))
-            found = _read(root, path, shelf, options)
+            candidates.known.update(map(folded, {tag for entry in entries for tag in entry.tags}))
+            found = _read(root, path, candidates, options)
             sources = list(_for_part(found.sources, part))
             if part == "train" and not any(e.tags for s in sources for _, e in s.matched.entries):
                 raise InputError(f"{path.name}: No row has a tag.")
@@ -43,7 +43,7 @@ def given_sources(
     return whole
 
 
-def shelf_at(path: Path, index: PhotoIndex, options: ReadingOptions) -> Shelf:
+def candidates_at(path: Path, index: PhotoIndex, options: ReadingOptions) -> LabelCandidates:
     """A `data.yaml` stands for the folder that it describes."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
@@ -53,7 +53,7 @@ def shelf_at(path: Path, index: PhotoIndex, options: ReadingOptions) -> Shelf:
     photos = list(filter(has_photo_suffix, files))
     lists = list(dict.fromkeys([*name_lists_in(folder, files), *_name_lists_above(folder)]))
     others = set(files).difference(photos)
-    return Shelf(folder, others, photos, index, lists, options.separator, is_given=True)
+    return LabelCandidates(folder, others, photos, index, lists, options.separator, is_given=True)
 
 
 def name_lists_in(folder: Path, files: Sequence[str]) -> list[Path]:
@@ -66,31 +66,33 @@ def _name_lists_above(folder: Path) -> Iterator[Path]:
             yield from name_lists_in(place, sorted(entry.name for entry in place.iterdir()))
 
 
-def _read(root: Path, path: Path, shelf: Shelf, options: ReadingOptions) -> Found:
-    sheets = read_sheets(shelf)
-    if path.is_file() and sheets.parts and not shelf.has_label_files:
-        return _labels_of_listed(root, path, shelf.index.match(sheets.parts[0]), shelf)
-    found = choose_sources(root, shelf, sheets, shelf.index, options.source)
+def _read(root: Path, path: Path, candidates: LabelCandidates, options: ReadingOptions) -> Found:
+    sheets = read_sheets(candidates)
+    if path.is_file() and sheets.parts and not candidates.has_label_files:
+        return _labels_of_listed(root, path, candidates.index.match(sheets.parts[0]), candidates)
+    found = choose_sources(root, candidates, sheets, candidates.index, options.source)
     if not found.sources:
         reasons = [f"{problem.path}: {problem.reason}" for problem in found.problems]
         raise InputError([*reasons, f"{path.name}: It holds no labels."][0])
     return found
 
 
-def _labels_of_listed(root: Path, path: Path, listed: Matched, shelf: Shelf) -> Found:
+def _labels_of_listed(
+    root: Path, path: Path, listed: Matched, candidates: LabelCandidates
+) -> Found:
     """A `train.txt` that only names photos takes their labels from beside it, or from `root`."""
     rows = {row for row, _ in listed.entries}
     for folder in (root,) if path.resolve().is_relative_to(root.resolve()) else (path.parent, root):
-        around = shelf_at(folder, shelf.index, ReadingOptions())
+        around = candidates_at(folder, candidates.index, ReadingOptions())
         around.photos = ()  # folders' names are not what such a list refers to
         sheets = replace(read_sheets(around), parts=[])
-        found = choose_sources(root, around, sheets, shelf.index, None)
+        found = choose_sources(root, around, sheets, candidates.index, None)
         if sources := list(_limited_to(rows, found.sources)):
             return Found(sources, listed.problems)
     raise InputError(f"{path.name}: It names photos but has no column of labels.")
 
 
-def _limited_to(rows: set[int], sources: list[Source]) -> Iterator[Source]:
+def _limited_to(rows: set[int], sources: list[LabelSource]) -> Iterator[LabelSource]:
     """Their labels of those photos, without any split of their own."""
     for source in sources:
         entries = [(row, replace(e, part=None)) for row, e in source.matched.entries if row in rows]
@@ -98,7 +100,7 @@ def _limited_to(rows: set[int], sources: list[Source]) -> Iterator[Source]:
             yield with_entries(source, entries, None)
 
 
-def _for_part(sources: list[Source], part: str) -> Iterator[Source]:
+def _for_part(sources: list[LabelSource], part: str) -> Iterator[LabelSource]:
     """A folder of training and test files keeps its split, like a table with a split column."""
     parts = {entry.part or s.part for s in sources for _, entry in s.matched.entries}
     is_split = len(parts - {None}) > 1

@@ -22,7 +22,7 @@ class Matched:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class LabelSource:
     matched: Matched
     part: str | None  # of the rows that do not give their own
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from labelpond.annotation.reading.choices import NO_LABELS, choices_among, offered, pick
 from labelpond.annotation.reading.formats import FORMATS
+from labelpond.annotation.reading.formats.candidates import LabelCandidates
 from labelpond.annotation.reading.formats.lists import find_parts
-from labelpond.annotation.reading.formats.shelf import Shelf
 from labelpond.annotation.reading.headings import LABELS_NAME, part_named, words_in
-from labelpond.annotation.reading.matching import PhotoIndex, Source
+from labelpond.annotation.reading.matching import LabelSource, PhotoIndex
 from labelpond.annotation.reading.options import Alternative
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.errors import InputError, Problem
@@ -21,7 +21,7 @@ SETTINGS = re.compile(r".*\.(data|names|ya?ml)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Found:
-    sources: list[Source]
+    sources: list[LabelSource]
     problems: list[Problem]
     id: str = NO_LABELS
     alternatives: tuple[Alternative, ...] = ()
@@ -33,37 +33,37 @@ class Sheets:
     parts: list[Sheet]  # lists that only say which photos are for training or testing
 
 
-def read_sheets(shelf: Shelf) -> Sheets:
-    """What the shelf holds. Its problems then say why each other file was left out."""
-    parts, found = find_parts(shelf), {}
+def read_sheets(candidates: LabelCandidates) -> Sheets:
+    """What the candidates hold. Their problems then say why each other file was left out."""
+    parts, found = find_parts(candidates), {}
     for id, format in FORMATS.items():
-        found[id] = list(format.find(shelf))
-        shelf.has_label_files |= bool(found[id]) and not format.is_incidental
-    left = sorted(name for name in shelf.files if not SETTINGS.fullmatch(name))
-    shelf.problems += [Problem(name, "Neither a photo nor a label file.") for name in left]
-    if shelf.has_label_files:
-        lists = set(shelf.name_lists)
-        shelf.problems = [
+        found[id] = list(format.find(candidates))
+        candidates.has_label_files |= bool(found[id]) and not format.is_incidental
+    left = sorted(name for name in candidates.files if not SETTINGS.fullmatch(name))
+    candidates.problems += [Problem(name, "Neither a photo nor a label file.") for name in left]
+    if candidates.has_label_files:
+        lists = set(candidates.name_lists)
+        candidates.problems = [
             each
-            for each in shelf.problems
-            if shelf.folder / each.path not in lists or each.path.lower().endswith(".csv")
+            for each in candidates.problems
+            if candidates.folder / each.path not in lists or each.path.lower().endswith(".csv")
         ]
     return Sheets(found, parts)
 
 
 def choose_sources(
-    root: Path, shelf: Shelf, sheets: Sheets, index: PhotoIndex, wanted: str | None
+    root: Path, candidates: LabelCandidates, sheets: Sheets, index: PhotoIndex, wanted: str | None
 ) -> Found:
-    problems = list(shelf.problems)
+    problems = list(candidates.problems)
 
-    def matched(own: Iterable[Sheet]) -> list[Source]:
+    def matched(own: Iterable[Sheet]) -> list[LabelSource]:
         sources = []
         for sheet in own:
             try:
-                if not shelf.is_given and not _says_anything(sheet):
+                if not candidates.is_given and not _says_anything(sheet):
                     raise InputError("No row has a tag.")
-                folders = _nearby_folders(root, shelf.folder / sheet.folder, sheet.name)
-                sources.append(Source(index.match(sheet, folders), part_named(sheet.name)))
+                folders = _nearby_folders(root, candidates.folder / sheet.folder, sheet.name)
+                sources.append(LabelSource(index.match(sheet, folders), part_named(sheet.name)))
             except InputError as error:
                 problems.append(Problem(sheet.name, str(error)))
         return sources
@@ -80,8 +80,10 @@ def choose_sources(
     return Found(sources, problems, choice.alternative.id, offered(choices))
 
 
-def with_entries(source: Source, entries: Sequence[tuple[int, Entry]], part: str | None) -> Source:
-    return Source(replace(source.matched, entries=list(entries)), part)
+def with_entries(
+    source: LabelSource, entries: Sequence[tuple[int, Entry]], part: str | None
+) -> LabelSource:
+    return LabelSource(replace(source.matched, entries=list(entries)), part)
 
 
 def _says_anything(sheet: Sheet) -> bool:
@@ -89,7 +91,7 @@ def _says_anything(sheet: Sheet) -> bool:
     return is_held_out or any(entry.tags or entry.part for entry in sheet.entries)
 
 
-def _refuse_to_go_without(problems: list[Problem], format: str, sources: list[Source]) -> None:
+def _refuse_to_go_without(problems: list[Problem], format: str, sources: list[LabelSource]) -> None:
     """Going on without the training labels, or with folders in their place, looks like success."""
     has_training = any(source.part == "train" for source in sources) and format != "tables"
     for problem in problems:
@@ -112,7 +114,7 @@ def _nearby_folders(root: Path, folder: Path, name: str) -> list[str]:
     return list(dict.fromkeys(places + inside))
 
 
-def _with_parts(sources: list[Source], lists: list[Source]) -> list[Source]:
+def _with_parts(sources: list[LabelSource], lists: list[LabelSource]) -> list[LabelSource]:
     """Lists of photos give the split where the labels themselves do not."""
     if not lists or len({source.part for source in sources}) > 1:
         return sources

@@ -45,18 +45,18 @@ def stratified_test_rows(
 ) -> np.ndarray:
     """A bool for each photo, such that every concept has about `test_share` of its photos held out.
 
-    The rarest concepts are dealt first, since they have the least room for error, and each keeps
+    The rarest concepts are assigned first, since they have the least room for error, and each keeps
     a training photo.
     """
     random = np.random.default_rng(seed)
     everything = np.arange(len(tags))
     group_of = everything if groups is None else np.unique(groups, return_inverse=True)[1]
-    held_out, dealt = np.zeros((2, group_of.max(initial=0) + 1), bool)
+    held_out, assigned = np.zeros((2, group_of.max(initial=0) + 1), bool)
     concepts = sorted((np.flatnonzero(column) for column in tags.T), key=len)
     owed = 0.0  # rounding, carried on so that many small concepts still add up to the share
     for rows in [*concepts, everything]:
         own = group_of[rows]
-        free, sizes = np.unique(own[~dealt[own]], return_counts=True)
+        free, sizes = np.unique(own[~assigned[own]], return_counts=True)
         held = int(held_out[own].sum())
         wanted = test_share * len(rows) - held
         room = min(round(wanted + owed), len(rows) - held - 1)
@@ -64,7 +64,7 @@ def stratified_test_rows(
         taken = order[sizes[order].cumsum() <= room]
         owed = float(np.clip(owed + wanted - sizes[taken].sum(), -0.5, 0.5))
         held_out[free[taken]] = True
-        dealt[free] = True
+        assigned[free] = True
     if test_share > 0 and len(held_out) > 1 and not held_out.any():
         sizes = np.bincount(group_of)
         held_out[random.choice(np.flatnonzero(sizes == sizes.min()))] = True

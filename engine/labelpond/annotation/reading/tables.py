@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 from labelpond.annotation.reading import headings
-from labelpond.annotation.reading.cells import Row
-from labelpond.annotation.reading.columns import Column, NamesPhoto, Table, read_columns
+from labelpond.annotation.reading.cells import CellRow
+from labelpond.annotation.reading.columns import LabelColumn, LabelTable, NamesPhoto, read_columns
 from labelpond.annotation.reading.headings import PARTS, SPLIT_TICKS, means, plain
 from labelpond.annotation.reading.photos import has_photo_suffix
 from labelpond.annotation.reading.sheet import Entry, Sheet
@@ -31,13 +31,13 @@ class Hints:
 @dataclass(frozen=True)
 class Reading:
     tags: list[tuple[str, ...]]  # of each row
-    used: list[Column]
+    used: list[LabelColumn]
     note: str
     concepts: tuple[str, ...] = ()
     separator: str | None = None
 
 
-def read_table(name: str, rows: Iterable[Row], hints: Hints) -> Sheet:
+def read_table(name: str, rows: Iterable[CellRow], hints: Hints) -> Sheet:
     """A text table or one worksheet. Errors do not name the file."""
     table = _with_concept_list(read_columns(list(rows), hints.names_photo), hints)
     split = next((column for column in table.columns if _is_split(column)), None)
@@ -53,13 +53,13 @@ def read_table(name: str, rows: Iterable[Row], hints: Hints) -> Sheet:
     return Sheet(name, entries, reading.concepts, tuple(notes), separator=reading.separator)
 
 
-def _with_concept_list(table: Table, hints: Hints) -> Table:
+def _with_concept_list(table: LabelTable, hints: Hints) -> LabelTable:
     """ImageCLEF keeps its matrix's headings in a file of their own."""
     columns = table.columns
     if table.has_header or not columns or not all(column.is_ticks for column in columns):
         return table
     if names := hints.concept_list(len(columns)):
-        headed = [Column(name, c.cells) for name, c in zip(names, columns, strict=True)]
+        headed = [LabelColumn(name, c.cells) for name, c in zip(names, columns, strict=True)]
         return replace(table, columns=headed, has_header=True)
     if len(columns) > 1 or "-1" in columns[0].distinct:
         raise InputError(
@@ -69,7 +69,7 @@ def _with_concept_list(table: Table, hints: Hints) -> Table:
     return table
 
 
-def _is_split(column: Column) -> bool:
+def _is_split(column: LabelColumn) -> bool:
     if column.is_ticks:
         return plain(column.heading) in SPLIT_TICKS
     parts = {PARTS.get(folded(cell)) for cell in column.distinct}
@@ -78,7 +78,7 @@ def _is_split(column: Column) -> bool:
     return len(parts) > 1 and None not in parts and not means(headings.TAGS, column.heading)
 
 
-def _read_parts(table: Table, column: Column) -> list[str | None]:
+def _read_parts(table: LabelTable, column: LabelColumn) -> list[str | None]:
     if column.is_ticks:
         ticked, unticked = SPLIT_TICKS[plain(column.heading)]
         return [ticked if column.ticks[cell] else unticked for cell in column.cells]
@@ -89,7 +89,7 @@ def _read_parts(table: Table, column: Column) -> list[str | None]:
     return [parts[cell] for cell in column.cells]
 
 
-def _tag_columns(table: Table, columns: list[Column]) -> list[Column]:
+def _tag_columns(table: LabelTable, columns: list[LabelColumn]) -> list[LabelColumn]:
     """The columns that hold tags as text; none for a matrix."""
     if not columns:
         raise InputError("The table names photos but has no column of labels.")
@@ -111,11 +111,11 @@ def _tag_columns(table: Table, columns: list[Column]) -> list[Column]:
     return chosen + ([] if any(column.heading for column in beyond) else beyond)
 
 
-def _is_numeric(column: Column) -> bool:
+def _is_numeric(column: LabelColumn) -> bool:
     return column.is_ticks or all(cell.isdecimal() for cell in column.distinct if cell)
 
 
-def _read_lists(table: Table, columns: list[Column], hints: Hints) -> Reading:
+def _read_lists(table: LabelTable, columns: list[LabelColumn], hints: Hints) -> Reading:
     row_a_tag = len(set(table.photos)) < 0.9 * len(table.photos)
     tags_in, separator, how = cut_cells(
         {cell for column in columns for cell in column.distinct},
@@ -137,7 +137,7 @@ def _read_lists(table: Table, columns: list[Column], hints: Hints) -> Reading:
     return Reading(tags, columns, note, separator=separator)
 
 
-def _read_matrix(table: Table, columns: list[Column]) -> Reading:
+def _read_matrix(table: LabelTable, columns: list[LabelColumn]) -> Reading:
     headed = [column for column in columns if not means(headings.ROW_NUMBER, column.heading)]
     for column in headed:
         _refuse_stray_value(table, column)
@@ -155,7 +155,7 @@ def _read_matrix(table: Table, columns: list[Column]) -> Reading:
     return Reading(tags, used, f"Read as a matrix of {len(used):,} concepts.", concepts)
 
 
-def _refuse_stray_value(table: Table, column: Column) -> None:
+def _refuse_stray_value(table: LabelTable, column: LabelColumn) -> None:
     """A column that is mostly ticks is a concept with a slip in it, and must not just vanish."""
     if column.is_ticks:
         return
@@ -166,6 +166,6 @@ def _refuse_stray_value(table: Table, column: Column) -> None:
         raise InputError(f"Line {line} has {cell!r} under {column.heading!r}. Use 0 or 1.")
 
 
-def _listed(columns: list[Column]) -> str:
+def _listed(columns: list[LabelColumn]) -> str:
     names = [repr(column.heading) if column.heading else "one unnamed" for column in columns]
     return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")

@@ -13,7 +13,7 @@ from labelpond.errors import InputError
 from labelpond.limits import limits
 
 FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"([^>/]*)>')
-BYTES_A_CELL = 32  # the library fills in every cell between the first and the last
+BYTES_PER_CELL = 32  # the library fills in every cell between the first and the last
 
 
 def is_workbook(path: Path) -> bool:
@@ -66,8 +66,8 @@ def _check_cells(file: IO[bytes]) -> None:
                 raise InputError(f"Cell {cell} holds an error, such as #N/A. Correct or clear it.")
         rows = max([rows, *(int(row) for _, row, _ in cells[-1:])])
         columns = max([columns, *map(_column_number, {column for column, _, _ in cells})])
-    found = f"A sheet has {rows:,} rows of {columns:,} cells, at {BYTES_A_CELL} bytes each"
-    limits().check("table_bytes", rows * columns * BYTES_A_CELL, found)
+    found = f"A sheet has {rows:,} rows of {columns:,} cells, at {BYTES_PER_CELL} bytes each"
+    limits().check("table_bytes", rows * columns * BYTES_PER_CELL, found)
 
 
 def _column_number(letters: bytes) -> int:

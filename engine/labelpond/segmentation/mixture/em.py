@@ -72,12 +72,12 @@ def _extrapolate(
     landing: np.ndarray, start: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> None:
     """Along the parabola through three mixtures. The straighter their path, the further."""
-    speeds = bends = 0.0
+    speeds = accelerations = 0.0
     for row in range(SHAPE):  # the shapes, on their larger scale, have no say in the length
         for k in range(start.shape[1]):
             speeds += (first[row, k] - start[row, k]) ** 2
-            bends += (second[row, k] - 2 * first[row, k] + start[row, k]) ** 2
-    length = min(max(math.sqrt(speeds / (bends + 1e-30)), 1.0), LONGEST_JUMP)
+            accelerations += (second[row, k] - 2 * first[row, k] + start[row, k]) ** 2
+    length = min(max(math.sqrt(speeds / (accelerations + 1e-30)), 1.0), LONGEST_JUMP)
     for row in range(len(start)):
         for k in range(start.shape[1]):
             a, b, c = start[row, k], first[row, k], second[row, k]

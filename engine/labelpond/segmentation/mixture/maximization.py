@@ -67,9 +67,9 @@ def _improved(
     x: np.ndarray, weights: np.ndarray, mean: float, shape: float, limits: np.ndarray
 ) -> tuple[float, float, float]:
     """A mean, deviation and shape that fit the weighted bins at least as well as before."""
-    moment, slope, bend, mean_step = _moments(x, weights, mean, shape)
+    moment, derivative, second_derivative, mean_step = _moments(x, weights, mean, shape)
     here, deviation = _profile(moment, shape, limits)
-    shape_step = _shape_step(moment, slope, bend, shape, limits)
+    shape_step = _shape_step(moment, derivative, second_derivative, shape, limits)
     for halving in range(HALVINGS):
         new_mean, new_shape = mean + mean_step / 2**halving, shape + shape_step / 2**halving
         moment = _moments(x, weights, new_mean, new_shape)[0]
@@ -87,17 +87,19 @@ def _moments(
 
     That step is reweighted least squares, damped to Newton's for shapes above 2.
     """
-    moment = slope = bend = pull = stiffness = 0.0
+    moment = derivative = second_derivative = gradient = hessian = 0.0
     for i in range(len(x)):
         if weights[i] < 1e-20:
             continue
         distance = max(abs(x[i] - mean), 1e-15)
         log = math.log(distance)
         term = weights[i] * math.exp(shape * log)
-        moment, slope, bend = moment + term, slope + term * log, bend + term * log**2
+        moment += term
+        derivative += term * log
+        second_derivative += term * log**2
         weight = term / (distance * max(distance, 0.1 / len(x)))
-        pull, stiffness = pull + weight * (x[i] - mean), stiffness + weight
-    return moment, slope, bend, pull / (stiffness * max(shape - 1, 1.0))
+        gradient, hessian = gradient + weight * (x[i] - mean), hessian + weight
+    return moment, derivative, second_derivative, gradient / (hessian * max(shape - 1, 1.0))
 
 
 @register_jitable
@@ -112,10 +114,12 @@ def _profile(moment: float, shape: float, limits: np.ndarray) -> tuple[float, fl
 
 @register_jitable
 def _shape_step(
-    moment: float, slope: float, bend: float, shape: float, limits: np.ndarray
+    moment: float, derivative: float, second_derivative: float, shape: float, limits: np.ndarray
 ) -> float:
     """Newton's step by finite differences, or 1 uphill where that would be longer."""
-    rate, spread = slope / moment, bend / moment - (slope / moment) ** 2  # of the moment's log
+    # The derivatives of the moment's log.
+    rate = derivative / moment
+    spread = second_derivative / moment - rate**2
     drift, swell = math.exp(SHAPE_PROBE * rate), math.exp(SHAPE_PROBE**2 * spread / 2)
     below = _profile(moment * swell / drift, shape - SHAPE_PROBE, limits)[0]
     here = _profile(moment, shape, limits)[0]

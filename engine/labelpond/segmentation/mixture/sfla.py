@@ -33,13 +33,15 @@ class Frog:
 
 class Sfla(Parameters):
     frogs: int = Field(30, ge=2, le=500, description="Candidate mixtures in the population.")
-    memeplexes: int = Field(3, ge=1, le=50, description="Groups that the frogs are dealt into.")
+    memeplexes: int = Field(
+        3, ge=1, le=50, description="Groups that the frogs are partitioned into."
+    )
     leaps: int = Field(1, ge=1, le=50, description="Leaps in each memeplex between shuffles.")
     shuffles: int | None = Field(
         None,
         ge=1,
         le=500,
-        description="Rounds of dealing and leaping. By default, more for more classes.",
+        description="Rounds of shuffling and leaping. By default, more for more classes.",
     )
     max_step: float = Field(
         0.5, ge=0.01, le=1, description="The longest leap, as a share of each parameter's range."
@@ -76,7 +78,9 @@ class Sfla(Parameters):
         trace = [pond.best.fitness]
         shuffles = self.shuffles or SHUFFLES.get(classes, max(SHUFFLES.values()))
         for shuffle in range(shuffles):
-            for members in deal(np.array([frog.fitness for frog in pond.frogs]), self.memeplexes):
+            for members in partition(
+                np.array([frog.fitness for frog in pond.frogs]), self.memeplexes
+            ):
                 for move in [pond.scout] * self.scouts + [pond.leap] * self.leaps:
                     move(sorted(members, key=lambda member: pond.frogs[member].fitness))
                     progress(shuffle / shuffles)
@@ -84,8 +88,8 @@ class Sfla(Parameters):
         return pond.best.mixture, trace
 
 
-def deal(fitness: np.ndarray, memeplexes: int) -> list[np.ndarray]:
-    """Each memeplex's frogs, dealt round-robin from the fittest down."""
+def partition(fitness: np.ndarray, memeplexes: int) -> list[np.ndarray]:
+    """Each memeplex's frogs, assigned round-robin from the fittest down."""
     ranked = np.argsort(-fitness, kind="stable")
     return [ranked[first::memeplexes] for first in range(memeplexes)]
 

@@ -12,16 +12,16 @@ from labelpond.segmentation.reading.formats import read_volume
 from labelpond.segmentation.reading.formats.nifti import write_volume
 from labelpond.segmentation.reading.matching import match_masks
 from labelpond.segmentation.reading.names import ROLES
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.reading.survey import Survey, find_cases, survey_scans
 
 __all__ = [
     "ROLES",
     "CaseFiles",
     "Extent",
-    "Source",
     "StoredCase",
     "Survey",
+    "VolumeSource",
     "check_names",
     "coded_names",
     "find_cases",

@@ -10,7 +10,7 @@ from typing import Any
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.names import MASK, ROLES
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 
 LONGEST_NAME = 200
 ROLE = re.compile(r"[a-z0-9]+(-\d+)?")  # it becomes a file's name
@@ -19,16 +19,19 @@ ROLE = re.compile(r"[a-z0-9]+(-\d+)?")  # it becomes a file's name
 @dataclass(frozen=True)
 class CaseFiles:
     name: str
-    scans: Mapping[str, Source | Path]  # by contrast; "scan" where the files do not say
-    mask: Source | Path | None = None
+    scans: Mapping[str, VolumeSource | Path]  # by contrast; "scan" where the files do not say
+    mask: VolumeSource | Path | None = None
     spacing: tuple[float, ...] | None = None  # mm across, down and between plain images
 
     @classmethod
     def from_roles(
-        cls, name: str, roles: Iterable[tuple[str, Source]], spacing: Sequence[float] | None = None
+        cls,
+        name: str,
+        roles: Iterable[tuple[str, VolumeSource]],
+        spacing: Sequence[float] | None = None,
     ) -> "CaseFiles":
         """A role is a contrast or "mask"."""
-        sources: dict[str, Source] = {}
+        sources: dict[str, VolumeSource] = {}
         for role, source in sorted(roles, key=lambda pair: role_order(pair[0])):
             if not ROLE.fullmatch(role):
                 raise InputError(f"{role!r} is not a contrast. Choose from {', '.join(ROLES)}.")
@@ -44,10 +47,10 @@ class CaseFiles:
         return cls(name, sources, mask, tuple(spacing) if spacing else None)
 
     @property
-    def sources(self) -> dict[str, Source]:
+    def sources(self) -> dict[str, VolumeSource]:
         """By role, the main scan first."""
         files = {**self.scans, **({MASK: self.mask} if self.mask else {})}
-        return {role: Source.of(files[role]) for role in sorted(files, key=role_order)}
+        return {role: VolumeSource.of(files[role]) for role in sorted(files, key=role_order)}
 
     def to_json(self, root: Path) -> dict[str, Any]:
         """Its paths, relative to `root`, may name the patient: keep it only as long as they."""
@@ -56,7 +59,7 @@ class CaseFiles:
 
     @classmethod
     def from_json(cls, data: dict[str, Any], root: Path) -> "CaseFiles":
-        roles = [(role, Source.from_json(source, root)) for role, source in data["roles"]]
+        roles = [(role, VolumeSource.from_json(source, root)) for role, source in data["roles"]]
         return cls.from_roles(data["name"], roles, data["spacing"])
 
 

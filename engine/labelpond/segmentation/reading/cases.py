@@ -17,9 +17,9 @@ from labelpond.segmentation.reading.formats.geometry import Geometry
 from labelpond.segmentation.reading.formats.nifti import write_volume
 from labelpond.segmentation.reading.names import MASK
 from labelpond.segmentation.reading.overlap import check_mask_overlap, check_overlap, on_scans_grid
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.reading.values import as_intensities, as_labels
-from labelpond.segmentation.volume import Case, Volume
+from labelpond.segmentation.volume import LoadedCase, Volume
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def measure_case(files: CaseFiles) -> Extent:
     return Extent(main.shape[:3], _spacing(main) or files.spacing)
 
 
-def load_case(files: CaseFiles) -> Case:
+def load_case(files: CaseFiles) -> LoadedCase:
     """Finite float32 scans and a mask of whole numbers, each on its own grid."""
     case = _read_case(files)
     scans = {
@@ -71,7 +71,7 @@ def extent_of(scan: Volume) -> Extent:
     return Extent(scan.data.shape, _spacing(scan))
 
 
-def read_labels(source: Source) -> tuple[Volume, list[str]]:
+def read_labels(source: VolumeSource) -> tuple[Volume, list[str]]:
     """A mask of whole numbers on its own grid, and notes of what that changed."""
     mask = read_volume(source)
     with named_errors(source):
@@ -79,7 +79,7 @@ def read_labels(source: Source) -> tuple[Volume, list[str]]:
     return replace(mask, data=labels), notes
 
 
-def _read_case(files: CaseFiles) -> Case:
+def _read_case(files: CaseFiles) -> LoadedCase:
     """Whole-number scans keep their type."""
     sources = files.sources
     notes = [f"{role}: {note}" for role, source in sources.items() for note in source.notes]
@@ -101,10 +101,10 @@ def _read_case(files: CaseFiles) -> Case:
         mask, changes = _fitted_mask(mask_source, main)
         notes += changes
     scans = {contrast: _spaced(scan, files.spacing) for contrast, scan in scans.items()}
-    return Case(files.name, scans, mask and _spaced(mask, files.spacing), notes)
+    return LoadedCase(files.name, scans, mask and _spaced(mask, files.spacing), notes)
 
 
-def _read_scans(sources: dict[str, Source]) -> dict[str, tuple[Source, Volume]]:
+def _read_scans(sources: dict[str, VolumeSource]) -> dict[str, tuple[VolumeSource, Volume]]:
     """A file is read once, however many contrasts it holds."""
     files = {source.paths: source for source in sources.values()}
     channels = {paths: read_channels(source) for paths, source in files.items()}
@@ -116,7 +116,7 @@ def _read_scans(sources: dict[str, Source]) -> dict[str, tuple[Source, Volume]]:
     return scans
 
 
-def _fitted_mask(source: Source, scan: Volume) -> tuple[Volume, list[str]]:
+def _fitted_mask(source: VolumeSource, scan: Volume) -> tuple[Volume, list[str]]:
     mask, notes = read_labels(source)
     if not on_scans_grid(mask, scan) or mask.has_spacing != scan.has_spacing:
         with named_errors(source):

@@ -21,14 +21,14 @@ LARGEST_DESCRIPTION = 1 << 26
 
 
 @dataclass(frozen=True)
-class Description:
+class DatasetJson:
     """What the `dataset.json` of nnU-Net or the Medical Segmentation Decathlon says."""
 
     contrasts: dict[int, str] = field(default_factory=dict)
     label_names: dict[int, str] = field(default_factory=dict)
 
 
-def read_description(path: Path) -> Description:
+def read_description(path: Path) -> DatasetJson:
     try:
         with path.open("rb") as file:
             data = json.loads(file.read(LARGEST_DESCRIPTION))
@@ -41,7 +41,7 @@ def read_description(path: Path) -> Description:
     except (OSError, ValueError, AttributeError, TypeError, RecursionError) as error:
         raise InputError("Not a dataset.json as nnU-Net or the Decathlon write it.") from error
     names.pop(0, None)
-    return Description({n: UNNAMED if r == MASK else r for n, r in contrasts.items()}, names)
+    return DatasetJson({n: UNNAMED if r == MASK else r for n, r in contrasts.items()}, names)
 
 
 def with_numbered_channels(

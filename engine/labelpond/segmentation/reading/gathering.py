@@ -20,7 +20,7 @@ from labelpond.segmentation.reading.source import (
     DICOM,
     ITK,
     PICTURES,
-    Source,
+    VolumeSource,
     folder_of,
     format_named,
 )
@@ -36,7 +36,7 @@ class Gathered:
     files: list[NamedFile]
     problems: list[Problem]
     identities: Identities
-    description: channels.Description
+    description: channels.DatasetJson
 
 
 def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Progress) -> Gathered:
@@ -68,7 +68,7 @@ def scan_format(folder: Path, path: str) -> str | None:
         return None
 
 
-def _description(folder: Path, paths: list[str], skipped: list[Problem]) -> channels.Description:
+def _description(folder: Path, paths: list[str], skipped: list[Problem]) -> channels.DatasetJson:
     described = [path for path in paths if path.rpartition("/")[2] == "dataset.json"]
     try:
         if len(described) > 1:
@@ -77,7 +77,7 @@ def _description(folder: Path, paths: list[str], skipped: list[Problem]) -> chan
             return channels.read_description(folder / described[0])
     except InputError as error:
         skipped.append(Problem(described[0], str(error)))
-    return channels.Description()
+    return channels.DatasetJson()
 
 
 def _readable(
@@ -121,7 +121,7 @@ def _named(folder: Path, formats: dict[str, str], identities: Identities) -> Ite
     unwrap = place_of(PurePosixPath(wrapper))[1] == MASK and len(formats) > 1
     for path, format in formats.items():
         inner = PurePosixPath(path).relative_to(wrapper if unwrap else "")
-        yield parse_name(inner, Source((folder / path,), format, identities.redact(path)))
+        yield parse_name(inner, VolumeSource((folder / path,), format, identities.redact(path)))
 
 
 def _without_conversions(

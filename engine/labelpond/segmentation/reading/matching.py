@@ -11,7 +11,7 @@ from labelpond.errors import Problem
 from labelpond.progress import unreported
 from labelpond.segmentation.reading.gathering import gather
 from labelpond.segmentation.reading.names import MASK, UNNAMED, NamedFile, split_role
-from labelpond.segmentation.reading.source import PICTURES, SUFFIX, Source
+from labelpond.segmentation.reading.source import PICTURES, SUFFIX, VolumeSource
 from labelpond.segmentation.reading.stacks import stack_pictures
 
 PREDICTION = re.compile(r"pred(icted|ictions?)?s?|out(put)?s?|results?|infer(ence|red)?")
@@ -54,7 +54,7 @@ class CaseNames:
 
 @dataclass(frozen=True)
 class _Match:
-    source: Source
+    source: VolumeSource
     cases: list[str]  # that its path fits
     is_called_mask: bool
     is_called_other: bool  # a contrast or a probability map
@@ -62,12 +62,12 @@ class _Match:
 
 def match_masks(
     root: Path, names: Sequence[str], confined: bool = False
-) -> tuple[dict[str, Source], list[Problem]]:
+) -> tuple[dict[str, VolumeSource], list[Problem]]:
     """By case. A file that fits no case or several is a problem, and so are rivals for one case."""
     found, cases = gather(root, confined, False, unreported), CaseNames(names)
     files = list(_stacked(found.files, cases))
     wrapper = commonpath([file.source.path.parent for file in files] or [root])
-    masks: dict[str, list[Source]] = defaultdict(list)
+    masks: dict[str, list[VolumeSource]] = defaultdict(list)
     for match in _likely_masks([_match(file, cases, wrapper) for file in files]):
         if len(match.cases) == 1:
             masks[match.cases[0]].append(match.source)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from labelpond.segmentation.reading.source import SUFFIX, Source
+from labelpond.segmentation.reading.source import SUFFIX, VolumeSource
 
 MASK, UNNAMED = "mask", "scan"
 ROLES = ("flair", "t2", "t1", "t1ce", UNNAMED, MASK)  # in the order in which a case lists them
@@ -38,7 +38,7 @@ BIDS_ENHANCED = re.compile(r"_ce-(?!no|pre)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class NamedFile:
-    source: Source
+    source: VolumeSource
     folder: PurePosixPath  # without the folders that only sort files by role
     stem: str  # the name without its suffix and the word for its role
     role: str
@@ -46,7 +46,7 @@ class NamedFile:
     numbers: tuple[int, ...] = ()  # of a stack's slices
 
 
-def parse_name(path: PurePosixPath, source: Source) -> NamedFile:
+def parse_name(path: PurePosixPath, source: VolumeSource) -> NamedFile:
     name = SUFFIX.sub("", path.name)
     stem, role = split_role(name)
     if (case := BIDS_CASE.match(name)) and any(map(BIDS_FOLDER.fullmatch, path.parent.parts)):

@@ -13,7 +13,7 @@ from labelpond.progress import Progress
 from labelpond.segmentation.reading.formats import dicom
 from labelpond.segmentation.reading.identities import HIDDEN, Identities
 from labelpond.segmentation.reading.names import MASK, UNNAMED, NamedFile, place_of, split_role
-from labelpond.segmentation.reading.source import DICOM, Source
+from labelpond.segmentation.reading.source import DICOM, VolumeSource
 
 DESCRIBED = {  # scanners run words together, as in `t2_tirm_tra_dark-fluid` and `AxT1+C`
     "t1": r"t1|mp-?rage|spgr|bravo",
@@ -147,7 +147,7 @@ def _common_folder(study: list[Series]) -> PurePosixPath:
     return PurePosixPath(commonpath([_case_folder(each) for each in study]))
 
 
-def _source(series: Series, identities: Identities, problems: list[Problem]) -> Source | None:
+def _source(series: Series, identities: Identities, problems: list[Problem]) -> VolumeSource | None:
     name = f"series {series.number}" if series.number else "series"
     label = f"{identities.redact(series.folder)} ({name})".strip()
     try:
@@ -159,4 +159,4 @@ def _source(series: Series, identities: Identities, problems: list[Problem]) -> 
         return None
     problems.extend(Problem(label, note) for note in stack.notes)
     paths = tuple(dict.fromkeys(each.path for each in stack.slices))
-    return Source(paths, DICOM, label, notes=stack.notes)
+    return VolumeSource(paths, DICOM, label, notes=stack.notes)

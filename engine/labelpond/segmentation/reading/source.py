@@ -21,7 +21,7 @@ SUFFIX = re.compile(
 
 
 @dataclass(frozen=True)
-class Source:
+class VolumeSource:
     # Slices in order, with None for a blank one. Not for display: a path may name the patient.
     paths: tuple[Path | None, ...] = field(repr=False)
     format: str
@@ -30,9 +30,9 @@ class Source:
     notes: tuple[str, ...] = ()  # what was assumed in finding it
 
     @classmethod
-    def of(cls, file: "Path | Source") -> "Source":
+    def of(cls, file: "Path | VolumeSource") -> "VolumeSource":
         """Stored files are NIfTI, and have no extension."""
-        if isinstance(file, Source):
+        if isinstance(file, VolumeSource):
             return file
         return cls((file,), format_named(file.name) or NIFTI, file.name)
 
@@ -50,7 +50,7 @@ class Source:
         return {**vars(self), "paths": paths, "notes": list(self.notes)}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], root: Path) -> "Source":
+    def from_json(cls, data: dict[str, Any], root: Path) -> "VolumeSource":
         folder = folder_of(root)
         paths = tuple(path and folder / path for path in data["paths"])
         return cls(paths, data["format"], data["label"], data["channel"], tuple(data["notes"]))

@@ -10,13 +10,13 @@ from labelpond.segmentation.reading import channels
 from labelpond.segmentation.reading.case_files import CaseFiles
 from labelpond.segmentation.reading.gathering import gather
 from labelpond.segmentation.reading.layout import group_files, name_cases
-from labelpond.segmentation.reading.source import Source, folder_of
+from labelpond.segmentation.reading.source import VolumeSource, folder_of
 
 
 @dataclass(frozen=True)
 class Survey:
     cases: list[CaseFiles]  # by name
-    unused: list[Source]  # that no case took, for the user to assign
+    unused: list[VolumeSource]  # that no case took, for the user to assign
     problems: list[Problem]
     label_names: dict[int, str]  # where the upload gives them
     redact: Callable[[str], str] = field(repr=False)  # hides the parts of a path that name patients

@@ -12,7 +12,9 @@ TRUTH = RANDOM.random(UP.shape) < expit(2 * UP - DOWN - 3)
 
 
 def fitted(**options):
-    return Cells.sample([UP, DOWN, 1], TRUTH, np.exp(UP)).fit(np.zeros(3), firmness=1, **options)
+    return Cells.sample([UP, DOWN, 1], TRUTH, np.exp(UP)).fit(
+        np.zeros(3), prior_precision=1, **options
+    )
 
 
 def test_it_matches_scikit_learn():

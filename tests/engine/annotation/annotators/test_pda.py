@@ -5,8 +5,8 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.pda import Discriminants, Pda
-from labelpond.annotation.annotators.roster import Roster
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.pipeline import fit
 
@@ -31,11 +31,11 @@ def test_without_a_penalty_the_direction_is_fishers(training):
 
 
 def test_validation_is_four_fold(training):
-    roster = Roster.of(training)
-    vectors, folds = training.vectors[CEDD][roster.order], roster.folds(4)
+    ordered = OrderedPhotos.of(training)
+    vectors, folds = training.vectors[CEDD][ordered.order], ordered.folds(4)
     assert np.bincount(folds).tolist() == [38, 38, 37, 37]
-    scores = cross_val_predict(Ridge(1e-4), vectors, roster.tags * 1.0, cv=PredefinedSplit(folds))
-    expected = average_precision_score(roster.tags, scores)
+    scores = cross_val_predict(Ridge(1e-4), vectors, ordered.tags * 1.0, cv=PredefinedSplit(folds))
+    expected = average_precision_score(ordered.tags, scores)
     assert fit(Pda(penalty=1e-6), training).fit.validation["map"] == pytest.approx(expected, 1e-4)
 
 

@@ -10,7 +10,7 @@ from labelpond.segmentation.mixture.density import family_of, log_joint
 from labelpond.segmentation.mixture.em import Em
 from labelpond.segmentation.mixture.fitting import SflaEm
 from labelpond.segmentation.mixture.histogram import Histogram
-from labelpond.segmentation.mixture.sfla import Sfla, deal
+from labelpond.segmentation.mixture.sfla import Sfla, partition
 from labelpond.segmentation.mixture.starts import random_mixtures
 
 
@@ -91,7 +91,7 @@ def test_the_papers_sfla_never_loses_its_best_frog_and_beats_random_search():
 
 
 def test_frogs_are_dealt_round_robin():
-    memeplexes = deal(np.array([0.0, 5, 4, 3, 2, 1]), 2)
+    memeplexes = partition(np.array([0.0, 5, 4, 3, 2, 1]), 2)
     assert [members.tolist() for members in memeplexes] == [[1, 3, 5], [2, 4, 0]]
 
 

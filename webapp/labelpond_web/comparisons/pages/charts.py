@@ -47,7 +47,7 @@ def gaps(comparison: Comparison, run: Run, urls: Mapping[str, str]) -> Figure:
     found = comparison.gaps(run)
     colours = {name: _colour(comparison, gap) for name, gap in found.items()}
     title = f"Difference in {comparison.measure.item.title}"
-    return ranked_bars(found, comparison.lineup.item, title, urls, colours)
+    return ranked_bars(found, comparison.run_set.item, title, urls, colours)
 
 
 def _colour(comparison: Comparison, gap: float | None) -> str:

@@ -57,12 +57,12 @@ def requested_comparison(request: Request, runs: list[Run]) -> Comparison:
 
 def findings(request: Request, comparison: Comparison, *, is_report: bool) -> dict[str, Any]:
     """The context of findings.html. A report has whole tables, and no links."""
-    lineup, baseline, others = comparison.lineup, comparison.baseline, comparison.others
+    run_set, baseline, others = comparison.run_set, comparison.baseline, comparison.others
     leader = max(others, key=lambda run: comparison.gain(comparison.mean(run)))
     focus = _named(request, "focus", others) or leader
-    item_urls = {} if is_report else lineup.disagreement_urls(focus, baseline)
+    item_urls = {} if is_report else run_set.disagreement_urls(focus, baseline)
     run_urls = {} if is_report else {run: _details_url(request, run, baseline) for run in others}
-    order = "-n" if lineup.sample == "photos" else tables.gap_key(focus)
+    order = "-n" if run_set.sample == "photos" else tables.gap_key(focus)
 
     def table(name: str, content: tables.Content, sort: str = "", size: int = 20) -> object:
         if is_report:
@@ -72,14 +72,14 @@ def findings(request: Request, comparison: Comparison, *, is_report: bool) -> di
     return {
         "comparison": comparison,
         "focus": focus,
-        "focus_url": run_urls.get(focus) if lineup.sample == "photos" else "",
-        "size": lineup.sizes()[baseline],
+        "focus_url": run_urls.get(focus) if run_set.sample == "photos" else "",
+        "size": run_set.sizes()[baseline],
         "baseline_mean": comparison.mean(baseline),
         "table_template": "comparisons/report_table.html" if is_report else "ui/table.html",
         "tests": table("differences", tables.tests(comparison), size=MOST_RUNS),
-        "items": table(f"{lineup.item}s", tables.items(comparison), order),
-        "overall": table("runs", tables.overall(lineup.runs), size=MOST_RUNS),
-        "parameters": table("parameters", tables.parameters(lineup.runs)),
+        "items": table(f"{run_set.item}s", tables.items(comparison), order),
+        "overall": table("runs", tables.overall(run_set.runs), size=MOST_RUNS),
+        "parameters": table("parameters", tables.parameters(run_set.runs)),
         "intervals": charts.intervals(comparison, run_urls),
         "scatter": charts.scatter(comparison, focus, item_urls),
         "gaps": charts.gaps(comparison, focus, item_urls),

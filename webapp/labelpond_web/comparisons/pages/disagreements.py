@@ -12,7 +12,7 @@ from django.template.response import TemplateResponse
 from labelpond.annotation.spelling import folded
 from labelpond.comparison.disagreement import precision_lost, ranks
 from labelpond_web.comparisons.pages.compare import compare_url
-from labelpond_web.comparisons.scoring.photos import PhotoLineup
+from labelpond_web.comparisons.scoring.photos import PhotoRunSet
 from labelpond_web.comparisons.scoring.tested import Tested
 from labelpond_web.datasets.models import Photo
 from labelpond_web.datasets.photos import photos_in_order
@@ -20,7 +20,7 @@ from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.annotation.ordering import highest
 from labelpond_web.runs.models import Run
 
-PHOTOS_A_PAGE = 8
+PHOTOS_PER_PAGE = 8
 
 Badges = list[tuple[str, str]]  # text, and a class of `.badge`
 
@@ -47,27 +47,27 @@ def disagreements(request: Request, run_id: int) -> HttpResponse:
     if not against.isdecimal() or int(against) == run.pk:
         raise Http404
     runs = [run, reach(request.user, Run.objects.filter(dataset=run.dataset_id), pk=against)]
-    lineup, concept = PhotoLineup(runs), request.GET.get("concept")
-    if lineup.mismatch():
+    run_set, concept = PhotoRunSet(runs), request.GET.get("concept")
+    if run_set.mismatch():
         return redirect(compare_url(runs))
-    evidence = _on_tags(lineup) if concept is None else _on_concept(lineup, concept)
-    pages = {each: _page(request, lineup, evidence, each) for each in runs}
+    evidence = _on_tags(run_set) if concept is None else _on_concept(run_set, concept)
+    pages = {each: _page(request, run_set, evidence, each) for each in runs}
     places = [place for page in pages.values() for place in page]
-    photos = dict(zip(places, photos_in_order(lineup.first.photo_ids[places]), strict=True))
+    photos = dict(zip(places, photos_in_order(run_set.first.photo_ids[places]), strict=True))
     context = {
         "run": run,
         "baseline": runs[1],
         "concept": concept,
         "compare_url": compare_url(runs),
-        "sides": [_side(lineup, evidence, each, pages[each], photos) for each in runs],
+        "sides": [_side(run_set, evidence, each, pages[each], photos) for each in runs],
     }
     return TemplateResponse(request, "comparisons/disagreements.html", context)
 
 
-def _on_concept(lineup: PhotoLineup, concept: str) -> Evidence:
-    if (key := folded(concept)) not in lineup.shared:
+def _on_concept(run_set: PhotoRunSet, concept: str) -> Evidence:
+    if (key := folded(concept)) not in run_set.shared:
         raise Http404
-    both, truth = lineup.tested.values(), lineup.first.tags((concept,))[:, 0]
+    both, truth = run_set.tested.values(), run_set.first.tags((concept,))[:, 0]
     places = {each: ranks(each.scores(key)) for each in both}
 
     def said(tested: Tested, photo: int) -> Badges:
@@ -84,35 +84,35 @@ def _on_concept(lineup: PhotoLineup, concept: str) -> Evidence:
     )
 
 
-def _on_tags(lineup: PhotoLineup) -> Evidence:
-    concepts, tagging = tuple(lineup.shared.values()), lineup.first.tagging
-    first, second = (each.tagging.mistakes(concepts)[each.rows] for each in lineup.tested.values())
+def _on_tags(run_set: PhotoRunSet) -> Evidence:
+    concepts, tagging = tuple(run_set.shared.values()), run_set.first.tagging
+    first, second = (each.tagging.mistakes(concepts)[each.rows] for each in run_set.tested.values())
     return Evidence(
         second - first,
         lambda photo: [
-            (tag, "accent") for tag in tagging.true_tags(lineup.first.rows[photo]) or []
+            (tag, "accent") for tag in tagging.true_tags(run_set.first.rows[photo]) or []
         ],
         lambda tested, photo: tested.tagging.badges(tested.rows[photo]),
     )
 
 
-def _page(request: Request, lineup: PhotoLineup, evidence: Evidence, run: Run) -> Page:
+def _page(request: Request, run_set: PhotoRunSet, evidence: Evidence, run: Run) -> Page:
     """Of the photos on which this run does better, the widest gaps first."""
-    advantage = evidence.advantage if run == lineup.runs[0] else -evidence.advantage
+    advantage = evidence.advantage if run == run_set.runs[0] else -evidence.advantage
     better = np.flatnonzero(advantage > 0)
-    page = Paginator(better, PHOTOS_A_PAGE).get_page(request.GET.get(f"page-{run.pk}"))
+    page = Paginator(better, PHOTOS_PER_PAGE).get_page(request.GET.get(f"page-{run.pk}"))
     leading = better[highest(advantage[better], page.end_index())]
-    page.object_list = leading[(page.number - 1) * PHOTOS_A_PAGE :].tolist()
+    page.object_list = leading[(page.number - 1) * PHOTOS_PER_PAGE :].tolist()
     return page
 
 
 def _side(
-    lineup: PhotoLineup, evidence: Evidence, run: Run, page: Page, photos: dict[int, Photo]
+    run_set: PhotoRunSet, evidence: Evidence, run: Run, page: Page, photos: dict[int, Photo]
 ) -> Side:
     def lines(place: int) -> list[tuple[Run, str, Badges]]:
         return [
             (each.run, each.tagging.photo_url(each.rows[place]), evidence.said(each, place))
-            for each in lineup.tested.values()
+            for each in run_set.tested.values()
         ]
 
     shown = [(photos[at], evidence.truth(at), lines(at)) for at in page]

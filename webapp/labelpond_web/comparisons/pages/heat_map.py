@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from labelpond_web.comparisons.models import Trial
-from labelpond_web.comparisons.ranking import Ranking
+from labelpond_web.comparisons.ranking import SweepRanking
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.charts import Figure, axis, figure, plain
 
 
 def heat_map(
-    ranking: Ranking, trials: Sequence[Trial], axes: Mapping[str, list[str]]
+    ranking: SweepRanking, trials: Sequence[Trial], axes: Mapping[str, list[str]]
 ) -> Figure | None:
     """Each cell shows its best run. A run that lacks a setting stands for all of its values."""
     choices = {trial.run: trial.choices for trial in trials}

@@ -16,7 +16,7 @@ from labelpond_web.comparisons.forms import SweepForm
 from labelpond_web.comparisons.models import Sweep, Trial
 from labelpond_web.comparisons.pages.compare import compare_url
 from labelpond_web.comparisons.pages.heat_map import heat_map
-from labelpond_web.comparisons.ranking import Ranking, rank
+from labelpond_web.comparisons.ranking import SweepRanking, rank
 from labelpond_web.comparisons.services import sweeps as services
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.projects.access import Request, reach
@@ -104,7 +104,7 @@ def _table(
     request: Request,
     sweep: Sweep,
     trials: Sequence[Trial],
-    ranking: Ranking,
+    ranking: SweepRanking,
     ranks: Mapping[Run, int],
 ) -> Table:
     columns = [

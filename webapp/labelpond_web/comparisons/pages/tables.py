@@ -6,7 +6,7 @@ from dataclasses import asdict
 from labelpond.comparison.verdict import signed
 from labelpond.measures import Metric
 from labelpond_web.comparisons.comparison import Comparison
-from labelpond_web.comparisons.scoring.photos import PhotoLineup
+from labelpond_web.comparisons.scoring.photos import PhotoRunSet
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, Row
 
@@ -24,7 +24,7 @@ class Chance(Metric):
 
 
 def tests(comparison: Comparison) -> Content:
-    mean, items = comparison.measure.mean, f"{comparison.lineup.item}s"
+    mean, items = comparison.measure.mean, f"{comparison.run_set.item}s"
     interval = "An end of the difference's 95% interval, for this pair of runs alone."
     metrics = {
         "mean": mean,
@@ -61,9 +61,9 @@ def _test_row(comparison: Comparison, run: Run) -> Row:
 
 def items(comparison: Comparison) -> Content:
     """A line for each concept or case, with its best value marked."""
-    lineup, baseline, metric = comparison.lineup, comparison.baseline, comparison.measure.item
-    columns = [Column("name", lineup.item.title())]
-    support = lineup.support if isinstance(lineup, PhotoLineup) else {}
+    run_set, baseline, metric = comparison.run_set, comparison.baseline, comparison.measure.item
+    columns = [Column("name", run_set.item.title())]
+    support = run_set.support if isinstance(run_set, PhotoRunSet) else {}
     if support:
         columns.append(Column("n", "Photos", Metric("", "Test photos that have it.", None, 0)))
     columns.append(Column(str(baseline.pk), baseline.name, metric))
@@ -71,7 +71,7 @@ def items(comparison: Comparison) -> Content:
     for run in comparison.others:
         columns += [Column(str(run.pk), run.name, metric), Column(gap_key(run), f"Δ {run}", gap)]
     gaps = {gap_key(run): comparison.gaps(run) for run in comparison.others}
-    urls = {gap_key(run): lineup.disagreement_urls(run, baseline) for run in comparison.others}
+    urls = {gap_key(run): run_set.disagreement_urls(run, baseline) for run in comparison.others}
     rows = []
     for name in comparison.values[baseline]:
         own = {str(run.pk): values[name] for run, values in comparison.values.items()}

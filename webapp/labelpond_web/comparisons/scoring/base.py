@@ -31,7 +31,7 @@ class StillResampling(Exception):
         self.job = job
 
 
-class Lineup(ABC):
+class RunSet(ABC):
     item: ClassVar[str]  # what the mean is over
     sample: ClassVar[str]  # what is resampled
 

@@ -12,7 +12,7 @@ from labelpond.annotation.spelling import folded
 from labelpond.comparison import Difference
 from labelpond.comparison.photos import compare_resampled
 from labelpond_web.comparisons.resampling import resampled
-from labelpond_web.comparisons.scoring.base import ItemValues, Lineup, Measure
+from labelpond_web.comparisons.scoring.base import ItemValues, Measure, RunSet
 from labelpond_web.comparisons.scoring.tested import Tested
 from labelpond_web.runs.models import Run
 
@@ -20,7 +20,7 @@ from labelpond_web.runs.models import Run
 MEANS = {"map": "ap", "f_macro": "f"}
 
 
-class PhotoLineup(Lineup):
+class PhotoRunSet(RunSet):
     item, sample = "concept", "photos"
 
     def __init__(self, runs: Sequence[Run]) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from labelpond.comparison import Difference, compare_cases
 from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import Scores
-from labelpond_web.comparisons.scoring.base import ItemValues, Lineup, Measure
+from labelpond_web.comparisons.scoring.base import ItemValues, Measure, RunSet
 from labelpond_web.runs.models import Run
 
 
@@ -47,7 +47,7 @@ def _scored_cases(run: Run, finished: datetime, count: int) -> dict[int, ScoredC
     }
 
 
-class ScanLineup(Lineup):
+class ScanRunSet(RunSet):
     item, sample = "case", "cases"
 
     def __init__(self, runs: Sequence[Run]) -> None:

@@ -7,7 +7,7 @@ from labelpond.archives import unpack
 from labelpond.comparison.mask_files import read_mask, relabel
 from labelpond.errors import InputError
 from labelpond.segmentation.pipeline import score_mask
-from labelpond.segmentation.reading import Source, match_masks, read_volume, write_volume
+from labelpond.segmentation.reading import VolumeSource, match_masks, read_volume, write_volume
 from labelpond_web.comparisons.models import MaskImport
 from labelpond_web.comparisons.services.imports import UPLOAD
 from labelpond_web.datasets.models import Reference
@@ -41,7 +41,7 @@ def read(work: Work, reference_id: int) -> Publish:
     imported, stored = _import_of(work), work.scratch / "mask.nii.gz"
     reference = Reference.objects.get(pk=reference_id)
     sources = json.loads((work.folder / "sources").read_text())
-    source = Source.from_json(sources[str(reference_id)], work.folder / FILES)
+    source = VolumeSource.from_json(sources[str(reference_id)], work.folder / FILES)
     save = partial(imported.masks.create, case_id=reference.case_id)
     try:
         mask, overlaps = read_mask(source, reference.files())

@@ -5,7 +5,7 @@ from functools import partial
 from labelpond.annotation import pipeline
 from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.descriptors.own import OWN
-from labelpond.annotation.run import PHOTOS_A_CHUNK
+from labelpond.annotation.run import PHOTOS_PER_CHUNK
 from labelpond.parallel import chunked
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.comparisons.services.sweeps import launch_trials
@@ -24,7 +24,7 @@ def plan(work: Work) -> None:
         missing = vector_cache().missing(needs, [hashes[pk] for pk in ids])
         if lacking := [pk for pk in ids if hashes[pk] in missing]:
             pipeline.prepare(needs, work.progress)
-        chunks = [{"ids": chunk} for chunk in chunked(lacking, PHOTOS_A_CHUNK)]
+        chunks = [{"ids": chunk} for chunk in chunked(lacking, PHOTOS_PER_CHUNK)]
         work.then(Phase("sweep.describe", chunks, 100))
     work.then(Phase("sweep.launch", [{}]))
 

@@ -10,7 +10,7 @@ from labelpond.errors import Problem
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ArrivedItem:
     pk: int
     content: Hashable
     location: str = ""  # in a server folder
@@ -27,7 +27,10 @@ class Arrivals:
 
 
 def settle(
-    old: Mapping[str, Item], new: Mapping[str, Item], replace: bool, has_suffixes: bool
+    old: Mapping[str, ArrivedItem],
+    new: Mapping[str, ArrivedItem],
+    replace: bool,
+    has_suffixes: bool,
 ) -> Arrivals:
     """Both are kept, unless told otherwise or the new one is a server file indexed again."""
     arrivals = Arrivals({name: item.pk for name, item in {**old, **new}.items()})
@@ -53,10 +56,12 @@ def settle(
     return arrivals
 
 
-def _rewrapped(old: Mapping[str, Item], new: Mapping[str, Item]) -> Iterator[tuple[str, int]]:
+def _rewrapped(
+    old: Mapping[str, ArrivedItem], new: Mapping[str, ArrivedItem]
+) -> Iterator[tuple[str, int]]:
     """New names of old files: which folder wraps an upload, and is dropped, depends on the rest."""
 
-    def file_of(name: str, item: Item) -> Hashable:
+    def file_of(name: str, item: ArrivedItem) -> Hashable:
         return basename(name), item.content, item.location, item.stamp
 
     namesakes = defaultdict(list)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from django.db import transaction
 
 from labelpond.errors import InputError
-from labelpond.segmentation.reading import Source
+from labelpond.segmentation.reading import VolumeSource
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan
 from labelpond_web.datasets.models import Import, Kind
@@ -46,7 +46,7 @@ def edit_case(
         _assign(plan, index, name.strip(), [*zip(roles, own, strict=True), *taken])
 
 
-def _assign(plan: ScanPlan, index: int, name: str, roles: list[tuple[str, Source]]) -> None:
+def _assign(plan: ScanPlan, index: int, name: str, roles: list[tuple[str, VolumeSource]]) -> None:
     plan.unused.extend(source for role, source in roles if not role)
     plan.drafts[index] = Draft(name, [(role, source) for role, source in roles if role])
 

@@ -15,13 +15,13 @@ ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 LARGEST_BYTES = 200 * 10**6  # as JSON
 
 
-class Entry(NamedTuple):
+class ManifestEntry(NamedTuple):
     path: str
     size: int
     modified: float  # in any unit: a file that was edited must not continue its old upload
 
 
-def checked(entries: list[Entry]) -> list[Entry]:
+def checked(entries: list[ManifestEntry]) -> list[ManifestEntry]:
     """The entries with their paths in normal form."""
     size = sum(entry.size for entry in entries)
     limits().check("files", len(entries), f"The upload has {len(entries):,} files")
@@ -37,12 +37,12 @@ def checked(entries: list[Entry]) -> list[Entry]:
     return entries
 
 
-def fingerprint(entries: list[Entry]) -> str:
+def fingerprint(entries: list[ManifestEntry]) -> str:
     """Keyed, so that it cannot confirm a guess at a name."""
     return salted_hmac("upload", json.dumps(entries), algorithm="sha256").hexdigest()
 
 
-def title(entries: list[Entry]) -> str:
+def title(entries: list[ManifestEntry]) -> str:
     tops = list(dict.fromkeys(PurePosixPath(entry.path).parts[0] for entry in entries))
     return tops[0] if len(tops) == 1 else f"{tops[0]} and {len(tops) - 1:,} more"
 

@@ -46,7 +46,7 @@ def _joined(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[tuple[str, ...]
     return names, np.array([column_of[folded(name)] for name in new], int)
 
 
-def deal(
+def assign_splits(
     labels: Labels, rows: np.ndarray, groups: np.ndarray, test_share: float, seed: int
 ) -> Labels:
     """Give these rows a side. Duplicates, which share a group, go together."""

@@ -11,11 +11,11 @@ from labelpond.annotation.labels import Split
 from labelpond.errors import InputError, Problem
 from labelpond.parallel import chunked
 from labelpond_web.datasets.importing import imports
-from labelpond_web.datasets.importing.arrivals import Arrivals, Item, settle
-from labelpond_web.datasets.importing.merging import NOTHING, deal, merge
+from labelpond_web.datasets.importing.arrivals import Arrivals, ArrivedItem, settle
+from labelpond_web.datasets.importing.merging import NOTHING, assign_splits, merge
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Finding, Import, Photo, Version
-from labelpond_web.datasets.photos import IDS_A_QUERY
+from labelpond_web.datasets.photos import IDS_PER_QUERY
 from labelpond_web.datasets.server_files import fault_of
 from labelpond_web.datasets.services import add_photo_version
 
@@ -43,15 +43,15 @@ def prepare_version(imported: Import, previous: Version | None) -> Prepared:
     if not (new or incoming.labels.split.any()):
         raise InputError("None of the photos could be read.")
     kept = replace(before, photo_ids=ids).take(np.flatnonzero(~np.isin(ids, list(lost))))
-    merged, undealt = merge(kept, incoming, choices.keep_tags)
+    merged, unassigned = merge(kept, incoming, choices.keep_tags)
     rows = [photos[pk] for pk in merged.photo_ids.tolist()]
     groups = group_duplicates([bytes(row.fingerprint) for row in rows])
-    labels = deal(merged.labels, undealt, groups, choices.test_share, choices.seed)
+    labels = assign_splits(merged.labels, unassigned, groups, choices.test_share, choices.seed)
     notes = imported.summary["notes"]
-    if held := int((labels.split[undealt] == Split.TEST).sum()):
+    if held := int((labels.split[unassigned] == Split.TEST).sum()):
         notes.append(
-            f"No test set was given, so {held:,} of {len(undealt):,} labelled photos were held out "
-            f"(stratified by concept, with duplicates kept together, seed {choices.seed})."
+            f"No test set was given, so {held:,} of {len(unassigned):,} labelled photos were "
+            f"held out (stratified by concept, with duplicates kept together, seed {choices.seed})."
         )
     findings = {
         Finding.SKIPPED: [Problem(*pair) for pair in imported.staging.read("skipped", [])],
@@ -62,11 +62,11 @@ def prepare_version(imported: Import, previous: Version | None) -> Prepared:
     return Prepared(replace(merged, labels=labels), arrivals, findings, notes)
 
 
-def _items(rows: Iterable[Any]) -> dict[str, Item]:
-    return {row.path: Item(row.pk, row.content, row.location, row.stamp) for row in rows}
+def _items(rows: Iterable[Any]) -> dict[str, ArrivedItem]:
+    return {row.path: ArrivedItem(row.pk, row.content, row.location, row.stamp) for row in rows}
 
 
-def _lost(old: dict[str, Item], arrivals: Arrivals) -> dict[int, Problem]:
+def _lost(old: dict[str, ArrivedItem], arrivals: Arrivals) -> dict[int, Problem]:
     """Server files that have changed or gone, and that this import does not bring again."""
     return {
         item.pk: Problem(path, f"Left out of the new version: it {fault}.")
@@ -77,7 +77,7 @@ def _lost(old: dict[str, Item], arrivals: Arrivals) -> dict[int, Problem]:
 
 
 def _incoming(
-    imported: Import, new: dict[str, Item], arrivals: Arrivals, lost: set[int]
+    imported: Import, new: dict[str, ArrivedItem], arrivals: Arrivals, lost: set[int]
 ) -> PhotoLabels:
     """The plan's labels, without those of photos that could not be read."""
     plan = imported.staging.plan
@@ -107,7 +107,7 @@ def _duplicates(
 
 
 def save_version(imported: Import, prepared: Prepared) -> None:
-    for ids in chunked(prepared.arrivals.needless, IDS_A_QUERY):
+    for ids in chunked(prepared.arrivals.needless, IDS_PER_QUERY):
         Photo.objects.filter(pk__in=ids).delete()
     renamed = [Photo(pk=pk, path=path) for pk, path in prepared.arrivals.renamed.items()]
     Photo.objects.bulk_update(renamed, ["path"], 500)

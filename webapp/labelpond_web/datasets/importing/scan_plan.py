@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from labelpond.errors import InputError, Problem
 from labelpond.files import list_files
 from labelpond.progress import Progress
-from labelpond.segmentation.reading import CaseFiles, Source, check_names, survey_scans
+from labelpond.segmentation.reading import CaseFiles, VolumeSource, check_names, survey_scans
 from labelpond.segmentation.reading.names import MASK, UNNAMED, parse_name
 from labelpond.segmentation.reading.source import DICOM, PICTURES
 from labelpond_web.datasets.importing.staging import JsonFolder
@@ -24,7 +24,7 @@ class Draft:
     """A case to be. One with only a mask gives it to the dataset's case of its name."""
 
     name: str
-    roles: list[tuple[str, Source]]
+    roles: list[tuple[str, VolumeSource]]
 
     @property
     def is_only_mask(self) -> bool:
@@ -33,7 +33,9 @@ class Draft:
     def files(self, imported: Import) -> CaseFiles:
         roles = list(self.roles)
         if self.is_only_mask and (case := known_cases(imported).filter(name=self.name).first()):
-            roles += [(scan.contrast, Source.of(scan.file())) for scan in case.scans.all()[:1]]
+            roles += [
+                (scan.contrast, VolumeSource.of(scan.file())) for scan in case.scans.all()[:1]
+            ]
         return CaseFiles.from_roles(self.name, roles, imported.choices.spacing)
 
     def to_json(self, root: Path) -> list[Any]:
@@ -41,19 +43,21 @@ class Draft:
 
     @classmethod
     def from_json(cls, data: list[Any], root: Path) -> "Draft":
-        return cls(data[0], [(role, Source.from_json(source, root)) for role, source in data[1]])
+        return cls(
+            data[0], [(role, VolumeSource.from_json(source, root)) for role, source in data[1]]
+        )
 
 
 @dataclass(frozen=True)
 class ScanPlan:
     drafts: list[Draft]
-    unused: list[Source]
+    unused: list[VolumeSource]
 
     @classmethod
     def of(cls, imported: Import) -> "ScanPlan":
         saved, root = imported.staging.plan.read("cases"), imported.staging.files
         drafts = [Draft.from_json(draft, root) for draft in saved["drafts"]]
-        return cls(drafts, [Source.from_json(source, root) for source in saved["unused"]])
+        return cls(drafts, [VolumeSource.from_json(source, root) for source in saved["unused"]])
 
     def save(self, folder: JsonFolder, root: Path) -> None:
         check_names([draft.name for draft in self.drafts])
@@ -116,7 +120,9 @@ def _draft(found: CaseFiles, namesake: Case | None) -> Draft:
     return Draft(found.name, roles)
 
 
-def _masks_for(known: dict[str, Case], unused: list[Source], taken: set[str]) -> Iterator[Draft]:
+def _masks_for(
+    known: dict[str, Case], unused: list[VolumeSource], taken: set[str]
+) -> Iterator[Draft]:
     for source in unused:
         named = parse_name(PurePosixPath(source.label), source)
         names = (name.casefold() for name in (named.stem, named.folder.name))

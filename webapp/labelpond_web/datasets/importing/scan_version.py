@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from labelpond.errors import Problem
 from labelpond_web.datasets.importing import imports
-from labelpond_web.datasets.importing.arrivals import Item, settle
+from labelpond_web.datasets.importing.arrivals import ArrivedItem, settle
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
 from labelpond_web.datasets.models import Case, Dataset, Finding, Import
@@ -83,14 +83,14 @@ def _hand_over(needless: Case, kept: Case) -> None:
     needless.delete()
 
 
-def _items(cases: Iterable[Case]) -> dict[str, Item]:
+def _items(cases: Iterable[Case]) -> dict[str, ArrivedItem]:
     return {case.name: _item(case) for case in cases}
 
 
-def _item(case: Case) -> Item:
+def _item(case: Case) -> ArrivedItem:
     scans = case.scans.all()
     content = tuple((scan.contrast, scan.content) for scan in scans)
-    return Item(case.pk, content, scans[0].location, "".join(scan.stamp for scan in scans))
+    return ArrivedItem(case.pk, content, scans[0].location, "".join(scan.stamp for scan in scans))
 
 
 def _drop_lost(cases: dict[int, Case], masks: dict[int, str]) -> list[Problem]:

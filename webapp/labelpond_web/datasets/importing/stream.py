@@ -10,13 +10,15 @@ from labelpond.archives import RefusedMember, unpack
 from labelpond.errors import InputError, Problem
 from labelpond.files import is_junk
 from labelpond.progress import Progress, between
-from labelpond_web.datasets.importing.manifest import Entry, archive_stem
+from labelpond_web.datasets.importing.manifest import ManifestEntry, archive_stem
 
 BLOCK_BYTES = 1 << 20
 BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG)
 
 
-def restore(stream: Path, entries: list[Entry], folder: Path, progress: Progress) -> list[Problem]:
+def restore(
+    stream: Path, entries: list[ManifestEntry], folder: Path, progress: Progress
+) -> list[Problem]:
     """A lone archive is unpacked into `folder`, and one among other files under its own name."""
     if len(entries) == 1 and archive_stem(entries[0].path) is not None:
         return unpack(stream, folder, progress)
@@ -32,7 +34,7 @@ def restore(stream: Path, entries: list[Entry], folder: Path, progress: Progress
 
 
 def _split(
-    stream: Path, entries: list[Entry], folder: Path, progress: Progress
+    stream: Path, entries: list[ManifestEntry], folder: Path, progress: Progress
 ) -> Iterator[Problem]:
     folder.mkdir()
     total, ends = stream.stat().st_size, accumulate(entry.size for entry in entries)

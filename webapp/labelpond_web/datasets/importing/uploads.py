@@ -26,7 +26,7 @@ SPARE_BYTES = 200 * 10**6  # left for the database
 def begin(
     project: Project,
     user: User,
-    files: list[manifest.Entry],
+    files: list[manifest.ManifestEntry],
     choices: Choices,
     dataset: Dataset | None = None,
 ) -> Upload:

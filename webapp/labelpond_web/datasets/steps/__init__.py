@@ -1,5 +1,5 @@
 """Background steps. Importing a module registers its steps."""
 
-from labelpond_web.datasets.steps import looks, photos, reading, scans, tidy
+from labelpond_web.datasets.steps import case_previews, photos, reading, scans, tidy
 
-__all__ = ["looks", "photos", "reading", "scans", "tidy"]
+__all__ = ["case_previews", "photos", "reading", "scans", "tidy"]

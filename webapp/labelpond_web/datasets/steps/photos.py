@@ -15,14 +15,14 @@ from labelpond_web.datasets.server_files import stamp_of
 from labelpond_web.datasets.services import latest_version
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 
-PHOTOS_A_TASK = 250
+PHOTOS_PER_TASK = 250
 
 
 @step("import.photos", "Planning", own_share=0.01)
 def plan(work: Work) -> None:
     staging = imports.import_of(work).staging
     root, parts = staging.plan.read("summary")["root"], JsonFolder(work.pass_on("parts"))
-    chunks = chunked(staging.plan.read("photos")["sent"], PHOTOS_A_TASK)
+    chunks = chunked(staging.plan.read("photos")["sent"], PHOTOS_PER_TASK)
     for part, paths in enumerate(chunks):
         parts.write(str(part), [root, paths])
     parts.folder.mkdir(exist_ok=True)

@@ -9,7 +9,7 @@ from labelpond.errors import InputError, Problem
 from labelpond.files import sha256_of
 from labelpond.inspection import detect_kind
 from labelpond_web.datasets.importing import imports, photo_plan, scan_plan
-from labelpond_web.datasets.importing.manifest import Entry
+from labelpond_web.datasets.importing.manifest import ManifestEntry
 from labelpond_web.datasets.importing.privacy import discreetly
 from labelpond_web.datasets.importing.staging import JsonFolder, Staging
 from labelpond_web.datasets.importing.stream import restore
@@ -25,7 +25,7 @@ PLANNERS = {Kind.PHOTOS: photo_plan.write_plan, Kind.SCANS: scan_plan.write_plan
 def unpack_upload(work: Work) -> Publish:
     imported = imports.import_of(work)
     staging, files = imported.staging, work.scratch / "files"
-    entries = [Entry(*entry) for entry in staging.read("manifest", [])]
+    entries = [ManifestEntry(*entry) for entry in staging.read("manifest", [])]
     try:
         if entries:
             problems = restore(staging.stream, entries, files, work.progress)

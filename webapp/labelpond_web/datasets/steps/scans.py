@@ -7,7 +7,7 @@ from pathlib import Path
 
 from labelpond.errors import InputError, Problem
 from labelpond.files import sha256_of
-from labelpond.segmentation.reading import Source, store_case
+from labelpond.segmentation.reading import VolumeSource, store_case
 from labelpond.segmentation.reading.source import NIFTI
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.importing.privacy import Redactor, discreetly
@@ -72,12 +72,12 @@ def _redaction(imported: Import, draft: Draft) -> Callable[[str], str]:
     return Redactor(labels).hide if imported.uses_codes else str
 
 
-def _place(source: Source) -> Place | None:
+def _place(source: VolumeSource) -> Place | None:
     """Where a file of a server folder is, and its stamp, if it can be read from there."""
     location = os.readlink(source.path)  # noqa: PTH115
     if fault := fault_of(location, stamp := stamp_of(location)):
         raise InputError(f"{source.label} {fault}.")
-    is_nifti = source.format == Source.of(Path(location)).format == NIFTI
+    is_nifti = source.format == VolumeSource.of(Path(location)).format == NIFTI
     return (location, stamp) if is_nifti and source.channel is None else None
 
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from labelpond.errors import InputError
 from labelpond_web.datasets.importing import expiry, imports
-from labelpond_web.datasets.importing.looks import looks_of
+from labelpond_web.datasets.importing.case_previews import case_previews_of
 from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
 from labelpond_web.datasets.models import Import, Kind, Stage
 from labelpond_web.datasets.views import preview_cases
@@ -84,7 +84,7 @@ def _problems(request: Request, pairs: list[tuple[str, str]]) -> Table:
 
 def picture(request: Request, import_id: int, key: int) -> HttpResponseBase:
     imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
-    for folder in (imported.staging.plan.folder, looks_of(imported).folder):
+    for folder in (imported.staging.plan.folder, case_previews_of(imported).folder):
         if (path := folder / f"{key}.jpg").exists():
             headers = {"Cache-Control": "no-store"}
             return FileResponse(path.open("rb"), content_type="image/jpeg", headers=headers)

@@ -9,12 +9,12 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from labelpond.errors import InputError
-from labelpond.segmentation.reading import ROLES, Source
+from labelpond.segmentation.reading import ROLES, VolumeSource
 from labelpond.segmentation.reading.case_files import role_order
 from labelpond.segmentation.reading.names import MASK
 from labelpond_web.datasets.importing import case_edits
+from labelpond_web.datasets.importing.case_previews import case_previews_of, request_case_previews
 from labelpond_web.datasets.importing.choices import validated
-from labelpond_web.datasets.importing.looks import looks_of, request_looks
 from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded, known_cases
 from labelpond_web.datasets.importing.scan_version import regions_for
 from labelpond_web.datasets.models import Import, Kind
@@ -22,23 +22,36 @@ from labelpond_web.datasets.views.regions import region_rows
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 
-CASES_A_PAGE = 8
+CASES_PER_PAGE = 8
 
 
 def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, Any]:
     drafts = coded(plan.drafts, imported) if imported.uses_codes else plan.drafts
-    page = Paginator(list(enumerate(drafts)), CASES_A_PAGE).get_page(request.GET.get("page"))
-    keys = request_looks(imported, [draft for _, draft in page])
-    looks = [looks_of(imported).read(str(key)) for key in keys]
+    page = Paginator(list(enumerate(drafts)), CASES_PER_PAGE).get_page(request.GET.get("page"))
+    keys = request_case_previews(imported, [draft for _, draft in page])
+    case_previews = [case_previews_of(imported).read(str(key)) for key in keys]
     roles = sorted({role for draft in drafts for role, _ in draft.roles}, key=role_order)
     known = set(known_cases(imported).values_list("name", flat=True))
     rows = [
-        {"index": index, "draft": draft, "key": key, "look": look, "is_known": draft.name in known}
+        {
+            "index": index,
+            "draft": draft,
+            "key": key,
+            "case_preview": case_preview,
+            "is_known": draft.name in known,
+        }
         | {"was": plan.drafts[index].name}
         | {"sources": [_file_label(dict(draft.roles).get(role)) for role in roles]}
-        for (index, draft), key, look in zip(page, keys, looks, strict=True)
+        for (index, draft), key, case_preview in zip(page, keys, case_previews, strict=True)
     ]
-    values = sorted({value for look in looks if look for value in look.get("labels", [])})
+    values = sorted(
+        {
+            value
+            for case_preview in case_previews
+            if case_preview
+            for value in case_preview.get("labels", [])
+        }
+    )
     masked = sum(MASK in dict(draft.roles) for draft in drafts)
     return {
         "counts": [("Cases", len(drafts)), ("With a mask", masked), ("Unused", len(plan.unused))],
@@ -52,7 +65,7 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
     }
 
 
-def _file_label(source: Source | None) -> tuple[str, str] | None:
+def _file_label(source: VolumeSource | None) -> tuple[str, str] | None:
     """In full, and without its folders."""
     return (source.label, source.label.rpartition("/")[2]) if source else None
 
@@ -71,19 +84,19 @@ def _prefixed(posted: QueryDict, prefix: str) -> dict[str, str]:
     return {key[len(prefix) :]: str(posted[key]) for key in posted if key.startswith(prefix)}
 
 
-def look(request: Request, import_id: int, key: int) -> HttpResponse:
+def case_preview(request: Request, import_id: int, key: int) -> HttpResponse:
     imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
-    if (seen := looks_of(imported).read(str(key))) is None:
+    if (seen := case_previews_of(imported).read(str(key))) is None:
         return HttpResponse(status=204)
-    context = {"imported": imported, "key": key, "look": seen}
-    return TemplateResponse(request, "datasets/preview/look.html", context)
+    context = {"imported": imported, "key": key, "case_preview": seen}
+    return TemplateResponse(request, "datasets/preview/case_preview.html", context)
 
 
 def case(request: Request, import_id: int, index: int) -> HttpResponse:
     imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
     if not imported.is_in_preview or imported.summary["kind"] != Kind.SCANS:
         return redirect(imported)
-    back = f"{imported.get_absolute_url()}?page={index // CASES_A_PAGE + 1}"
+    back = f"{imported.get_absolute_url()}?page={index // CASES_PER_PAGE + 1}"
     if request.method == "POST":
         added = {at: role for at, role in _prefixed(request.POST, "add-").items() if role}
         name, roles = request.POST.get("name", ""), request.POST.getlist("role")

@@ -13,9 +13,9 @@ from labelpond.errors import InputError
 from labelpond.limits import limits
 from labelpond_web.datasets.importing import expiry, imports, uploads
 from labelpond_web.datasets.importing.choices import Choices, validated
-from labelpond_web.datasets.importing.manifest import LARGEST_BYTES, Entry
+from labelpond_web.datasets.importing.manifest import LARGEST_BYTES, ManifestEntry
 from labelpond_web.datasets.models import Dataset, Upload
-from labelpond_web.datasets.server_files import fence
+from labelpond_web.datasets.server_files import allowed_folders
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Project, Role
 
@@ -35,7 +35,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
         "project": project,
         "dataset": dataset,
         "uploads": project.uploads.filter(imported=None, dataset=dataset, created_by=request.user),
-        "folders": fence().folders,
+        "folders": allowed_folders().folders,
         "error": error,
         "limit_gb": limits().upload_bytes / 1e9,
         "days": expiry.days_kept(),
@@ -55,7 +55,7 @@ def _destination(request: Request, project_id: int) -> tuple[Project, Dataset | 
 def begin(request: Request, project_id: int) -> HttpResponse:
     project, dataset = _destination(request, project_id)
     body = validated(dict[str, Any], _json_of(request))
-    files = validated(list[Entry], body.get("files"))
+    files = validated(list[ManifestEntry], body.get("files"))
     choices = validated(Choices, body.get("choices", {}))
     return _state(uploads.begin(project, request.user, files, choices, dataset))
 

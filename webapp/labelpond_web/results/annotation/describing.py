@@ -10,7 +10,7 @@ from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.descriptors.pretrained import Pretrained
 from labelpond.annotation.pipeline import PhotoFile
 from labelpond.annotation.pretrained.runtime import is_prepared
-from labelpond.annotation.run import PHOTOS_A_CHUNK
+from labelpond.annotation.run import PHOTOS_PER_CHUNK
 from labelpond.errors import InputError
 from labelpond.parallel import chunked
 from labelpond_web.datasets.models import Photo
@@ -31,7 +31,7 @@ def describing_phases(
     networks = [each for each in descriptors if isinstance(each, Pretrained)]
     cost = NETWORK_COST if networks else 1
     named = {"descriptors": [DESCRIPTORS.dump(each) for each in descriptors]}
-    chunks = [{"ids": ids, **named} for ids in chunked(lacking, PHOTOS_A_CHUNK // cost)]
+    chunks = [{"ids": ids, **named} for ids in chunked(lacking, PHOTOS_PER_CHUNK // cost)]
     ready = all(is_prepared(network.checkpoint) for network in networks)
     return [
         Phase("annotation.fetch", [] if ready else [named], cost),

@@ -15,7 +15,7 @@ from labelpond_web.runs.models import Origin, Run
 from labelpond_web.ui.tables import Column, Row, Table, metric_columns
 
 HEADLINES = 5
-PHOTOS_A_PAGE = 18
+PHOTOS_PER_PAGE = 18
 TAGGED = Metric("Tagged", "The number of photos that were given the tag.", None, digits=0)
 
 
@@ -27,7 +27,9 @@ def overview(request: Request, run: Run) -> HttpResponse:
     if not run.metrics:
         columns[1] = Column("tagged", TAGGED.title, TAGGED)
     sort = "-ap" if run.metrics else "-tagged"
-    page = Paginator(_photo_rows(request, tagging), PHOTOS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(_photo_rows(request, tagging), PHOTOS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
     photos = photos_in_order(tagging.photo_ids[list(page)])
     headline = run.metrics or run.validation
     return run_tab(

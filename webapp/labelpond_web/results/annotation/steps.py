@@ -14,7 +14,7 @@ from labelpond.annotation.model import Model
 from labelpond.annotation.own_vectors import SuppliedVectors, WithOwnVectors
 from labelpond.annotation.pipeline import PhotoFile
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.run import PHOTOS_A_PREDICTION
+from labelpond.annotation.run import PHOTOS_PER_PREDICTION
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
 from labelpond_web.datasets.photos import photos_in_order
@@ -79,7 +79,7 @@ def apply(work: Work) -> None:
 @step("annotation.tag", "Tagging photos")
 def tag(work: Work, start: int) -> None:
     model = Model.load(_model_file(work, run_of(work)))
-    files = _files(_photo_ids(work)["tagged"][start : start + PHOTOS_A_PREDICTION])
+    files = _files(_photo_ids(work)["tagged"][start : start + PHOTOS_PER_PREDICTION])
     pipeline.tag(model, files, _cache(work)).save(work.pass_on(f"prediction-{start:09}"))
 
 
@@ -132,7 +132,7 @@ def _usable(work: Work, run: Run) -> np.ndarray:
 def _then_tag(work: Work, tagged: np.ndarray, training: np.ndarray) -> None:
     """With no photo to tag there is still one chunk, which gives the empty prediction."""
     save_arrays(work.pass_on("photos"), {"tagged": tagged, "training": training})
-    starts = [{"start": start} for start in range(0, len(tagged) or 1, PHOTOS_A_PREDICTION)]
+    starts = [{"start": start} for start in range(0, len(tagged) or 1, PHOTOS_PER_PREDICTION)]
     work.then(Phase("annotation.tag", starts, 2), Phase("annotation.score", [{}]))
 
 

@@ -12,7 +12,7 @@ from labelpond_web.results.annotation.frame import run_tab
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
 
-SUSPECTS_A_PAGE = 12
+SUSPECTS_PER_PAGE = 12
 NEIGHBOURS_SHOWN = 5
 PROBLEMS = {"wrong": True, "missing": False}
 
@@ -35,7 +35,7 @@ def suspects(request: Request, run_id: int) -> HttpResponse:
         found = [suspect for suspect in found if suspect.concept == concept]
     if (problem := request.GET.get("problem")) in PROBLEMS:
         found = [suspect for suspect in found if suspect.given == PROBLEMS[problem]]
-    page = Paginator(found, SUSPECTS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(found, SUSPECTS_PER_PAGE).get_page(request.GET.get("page"))
     return run_tab(
         request,
         tagging,

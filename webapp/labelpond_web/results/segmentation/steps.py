@@ -8,7 +8,7 @@ from labelpond.errors import InputError
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.model import Model
-from labelpond.segmentation.methods.trained.training import Training, examples_name, model_name
+from labelpond.segmentation.methods.trained.training import TrainingPlan, examples_name, model_name
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
 from labelpond.segmentation.regions import named_regions
@@ -29,7 +29,7 @@ def plan(work: Work) -> None:
     references = list(run.version.references.select_related("case").prefetch_related("case__scans"))
     cases: list[dict[str, int | None]] = [{"reference_id": each.pk} for each in references]
     if isinstance(method := run.method(), Trained) and run.origin == Origin.LAUNCHED:
-        training = Training.plan(method, [each.files() for each in references], run.seed)
+        training = TrainingPlan.plan(method, [each.files() for each in references], run.seed)
         work.pass_on(TRAINING).write_text(training.model_dump_json(), encoding="utf-8")
         for place, fold in training.folds.items():
             cases[place] |= {"place": place, "fold": fold}
@@ -96,8 +96,8 @@ def finish(work: Work) -> Publish:
     return publish
 
 
-def _training(work: Work) -> Training:
-    return Training.model_validate_json((work.folder / TRAINING).read_bytes())
+def _training(work: Work) -> TrainingPlan:
+    return TrainingPlan.model_validate_json((work.folder / TRAINING).read_bytes())
 
 
 def _segmenter(work: Work, run: Run, fold: int | None = None) -> Segmenter:

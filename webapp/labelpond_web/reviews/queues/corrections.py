@@ -14,7 +14,7 @@ from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset, Kind, Version
 from labelpond_web.datasets.services import add_photo_version
 from labelpond_web.reviews.models import Decision, Review
-from labelpond_web.reviews.queues.findings import Findings
+from labelpond_web.reviews.queues.findings import ReviewResults
 from labelpond_web.viewer.services import replace_masks
 
 
@@ -25,7 +25,7 @@ class TagChange:
     removed: set[str]
 
 
-def tag_changes(findings: Findings) -> list[TagChange]:
+def tag_changes(findings: ReviewResults) -> list[TagChange]:
     """A tag changes only if every reviewer of the photo says so."""
     changes = []
     for item, verdicts in findings.settled().items():
@@ -38,7 +38,7 @@ def tag_changes(findings: Findings) -> list[TagChange]:
     return changes
 
 
-def mask_changes(findings: Findings) -> dict[int, str]:
+def mask_changes(findings: ReviewResults) -> dict[int, str]:
     """By case: the one edit that was accepted, or an accepted mask for a case that had none."""
     masks, results = {}, findings.review.run.cases.select_related("reference")
     by_id = results.defer("outcome_json").in_bulk()
@@ -59,7 +59,7 @@ def mask_changes(findings: Findings) -> dict[int, str]:
 @transaction.atomic
 def apply_corrections(review: Review, user: User) -> Version:
     dataset = Dataset.objects.select_for_update().get(pk=review.run.dataset_id)
-    findings, note = Findings(review), f"Corrections from the review “{review}”"
+    findings, note = ReviewResults(review), f"Corrections from the review “{review}”"
     if dataset.kind == Kind.SCANS:
         return replace_masks(dataset, mask_changes(findings), user, note)
     latest = dataset.versions.all()[0]

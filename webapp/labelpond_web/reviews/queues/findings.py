@@ -8,7 +8,7 @@ from labelpond.agreement import Agreement, Estimate, agreement, estimate_share
 from labelpond_web.reviews.models import Decision, Item, Order, Review, Verdict
 
 
-class Findings:
+class ReviewResults:
     def __init__(self, review: Review) -> None:
         self.review = review
         self.assigned: dict[Item, list[Verdict]] = defaultdict(list)

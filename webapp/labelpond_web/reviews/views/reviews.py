@@ -17,7 +17,7 @@ from labelpond_web.reviews import signoff
 from labelpond_web.reviews.forms import ReviewForm
 from labelpond_web.reviews.models import Item, Review, Verdict
 from labelpond_web.reviews.queues import corrections, services
-from labelpond_web.reviews.queues.findings import Findings
+from labelpond_web.reviews.queues.findings import ReviewResults
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, LazyRows, Row, Table
 
@@ -74,7 +74,7 @@ def new_review(request: Request, run_id: int) -> HttpResponse:
 def review(request: Request, review_id: int) -> HttpResponse:
     review = reach(request.user, Review, pk=review_id)
     review.notices.filter(user=request.user).delete()
-    findings = Findings(review)
+    findings = ReviewResults(review)
     is_scans = review.run.dataset.kind == Kind.SCANS
     changes = corrections.mask_changes(findings) if is_scans else corrections.tag_changes(findings)
     progress = review.verdicts.values("reviewer__username").order_by("reviewer__username")
@@ -92,7 +92,7 @@ def review(request: Request, review_id: int) -> HttpResponse:
     return TemplateResponse(request, "reviews/review.html", context)
 
 
-def _items_table(request: Request, findings: Findings) -> Table:
+def _items_table(request: Request, findings: ReviewResults) -> Table:
     review, items = findings.review, list(findings.assigned)
     names = dict(review.items.values_list("pk", ITEM_NAME))
     reviewers = dict(

@@ -12,11 +12,11 @@ from labelpond.annotation.annotators.kernel import ridge
 from labelpond.annotation.annotators.kernel.calibration import Opinions
 from labelpond.annotation.annotators.kernel.fusion import Fusion
 from labelpond.annotation.annotators.kernel.names import learn_names, name_evidence
-from labelpond.annotation.annotators.kernel.regression import Choice, Kernel
+from labelpond.annotation.annotators.kernel.regression import Hyperparameters, Kernel
 from labelpond.annotation.annotators.kernel.validation import Validation, validate
 from labelpond.annotation.annotators.kernel.votes import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.logistic import base_odds
-from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.thresholds import expected_f_cuts, macro_f, precision_cut
 from labelpond.annotation.annotators.voting import TagLists
 from labelpond.annotation.descriptors import DESCRIPTORS
@@ -73,15 +73,15 @@ class KernelPda(Annotator):
         return override(self, {"descriptors": (descriptor,), "weights": ()})
 
     def fit(self, training: Training, progress: Progress) -> Fit:
-        roster, vectors = Roster.of(training), training.vectors
-        arrays = self._learn_inputs(roster, between(progress, 0, 0.25))
-        fused = self._fusion(vectors).apply(arrays, roster.order, between(progress, 0.25, 0.3))
-        names = _names(arrays, vectors, len(fused))[roster.order]
-        solution = self.kernel.solve(roster, fused, names, between(progress, 0.3, 0.85))
-        judged = validate(roster, fused, solution.held_out, names, between(progress, 0.85, 1))
+        ordered, vectors = OrderedPhotos.of(training), training.vectors
+        arrays = self._learn_inputs(ordered, between(progress, 0, 0.25))
+        fused = self._fusion(vectors).apply(arrays, ordered.order, between(progress, 0.25, 0.3))
+        names = _names(arrays, vectors, len(fused))[ordered.order]
+        solution = self.kernel.solve(ordered, fused, names, between(progress, 0.3, 0.85))
+        judged = validate(ordered, fused, solution.held_out, names, between(progress, 0.85, 1))
         cuts = self._cuts(judged)
         arrays |= {"vectors": fused, "landmarks": solution.landmarks, "weights": solution.weights}
-        arrays |= {"calibration": judged.coefficients, "cuts": cuts, **roster.ballots}
+        arrays |= {"calibration": judged.coefficients, "cuts": cuts, **ordered.voter_arrays}
         return Fit(
             training.concepts,
             arrays,
@@ -96,7 +96,7 @@ class KernelPda(Annotator):
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
         arrays, count = fit.arrays, len(vectors[self.descriptors[0]])
         fused, known = self._fusion(vectors).apply(arrays, np.arange(count)), arrays["vectors"]
-        anchors, choice = known[arrays["landmarks"]], Choice(**fit.tuned)
+        anchors, choice = known[arrays["landmarks"]], Hyperparameters(**fit.tuned)
         values = ridge.regress(fused, anchors, arrays["weights"], choice.sharpness)
         names = _names(arrays, vectors, count)
         values += choice.baseline(arrays["odds"], names)
@@ -114,11 +114,11 @@ class KernelPda(Annotator):
     def _fusion(self, vectors: Vectors) -> Fusion:
         return Fusion.of(vectors, self.descriptors, self.weights or [1] * len(self.descriptors))
 
-    def _learn_inputs(self, roster: Roster, progress: Progress) -> dict[str, np.ndarray]:
-        training = roster.training
-        arrays = self._fusion(training.vectors).learn(roster.order[roster.sample(FUSION_PHOTOS)])
+    def _learn_inputs(self, ordered: OrderedPhotos, progress: Progress) -> dict[str, np.ndarray]:
+        training = ordered.training
+        arrays = self._fusion(training.vectors).learn(ordered.order[ordered.sample(FUSION_PHOTOS)])
         if self.names and SIGLIP in self.descriptors:
-            rows = roster.order[roster.sample(NAMING_PHOTOS)]
+            rows = ordered.order[ordered.sample(NAMING_PHOTOS)]
             texts = embed_concepts(training.concepts, progress, training.cache)
             rule = learn_names(training.vectors[SIGLIP][rows], training.tags[rows], texts)
             arrays |= prefixed("names", rule)

@@ -9,8 +9,8 @@ from labelpond.annotation.annotators.logistic import Cells, Terms, weighed
 
 # Where a fit with few labels stays: about what cross-validation finds on large sets.
 USUAL = np.array([0.5, 2.0, 6.0, 0.3, 0.5, 0.4, -1.5])
-FIRMNESS = 0.5
-CONCEPT_FIRMNESS = np.array([25, 6])
+PRIOR_PRECISION = 0.5
+CONCEPT_PRIOR_PRECISION = np.array([25, 6])
 EVIDENCE_TERMS = 5
 
 
@@ -29,7 +29,7 @@ class Opinions:
         """
         terms = self._terms(odds)
         cells = Cells.sample(terms, truth, self.votes + np.abs(self.regression))
-        shared = cells.fit(USUAL, FIRMNESS, rising=EVIDENCE_TERMS)
+        shared = cells.fit(USUAL, PRIOR_PRECISION, rising=EVIDENCE_TERMS)
         slopes, shifts = _departures(weighed(terms, shared), truth)
         coefficients = np.outer(shared, slopes)
         coefficients[-1] += shifts
@@ -61,7 +61,7 @@ def _departures(odds: np.ndarray, truth: np.ndarray) -> np.ndarray:
         cells = Cells(
             np.column_stack([column, np.ones(len(column))]), present, np.ones(len(column))
         )
-        fitted.append(cells.fit(unchanged, CONCEPT_FIRMNESS, rising=1))
+        fitted.append(cells.fit(unchanged, CONCEPT_PRIOR_PRECISION, rising=1))
     return np.transpose(fitted)
 
 

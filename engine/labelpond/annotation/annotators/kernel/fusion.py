@@ -17,7 +17,7 @@ DAMPING_FROM = 0.5  # of the typical principal variance, when photos are plenty
 
 
 @dataclass(frozen=True)
-class View:
+class FeatureGroup:
     """One descriptor, or all that share a fine grid: those become one Gaussian of their cells."""
 
     descriptors: tuple[Descriptor, ...]
@@ -52,7 +52,7 @@ class View:
 @dataclass(frozen=True)
 class Fusion:
     vectors: Vectors
-    views: tuple[View, ...]
+    views: tuple[FeatureGroup, ...]
 
     @classmethod
     def of(
@@ -64,7 +64,8 @@ class Fusion:
             group = groups.setdefault((cells, None if cells else descriptor), {})
             group[descriptor] = group.get(descriptor, 0) + weight / sum(weights)
         views = (
-            View(tuple(each), cells, sum(each.values())) for (cells, _), each in groups.items()
+            FeatureGroup(tuple(each), cells, sum(each.values()))
+            for (cells, _), each in groups.items()
         )
         return cls(vectors, tuple(views))
 

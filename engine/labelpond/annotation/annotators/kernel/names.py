@@ -27,7 +27,7 @@ def learn_names(photos: np.ndarray, truth: np.ndarray, texts: np.ndarray) -> Arr
     spread, odds = matches.std() + 1e-9, base_odds(truth)
     terms, salience = [matches / spread, odds[named], 1], np.exp(np.minimum(matches / spread, 4))
     cells = Cells.sample(terms, truth[:, named], salience)
-    slope, by_odds, shift = cells.fit(np.array([2, 1, -1.0]), firmness=1)
+    slope, by_odds, shift = cells.fit(np.array([2, 1, -1.0]), prior_precision=1)
     intercepts = named * ((by_odds - 1) * odds + shift - slope / spread * centre)
     return {"weights": directions * np.float64(slope / spread), "intercepts": intercepts}
 

@@ -11,13 +11,13 @@ from scipy.special import expit
 
 from labelpond.annotation.annotators.kernel import ridge
 from labelpond.annotation.annotators.logistic import base_odds
-from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.parameters import Parameters
 from labelpond.progress import Progress, between
 
 
-class Choice(NamedTuple):
+class Hyperparameters(NamedTuple):
     sharpness: float
     penalty: float
     name_share: float  # how far the regression starts from the names rather than the prevalence
@@ -30,7 +30,7 @@ SEARCH_PHOTOS = 2000
 SHARPNESSES = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 PENALTIES = (0.03, 0.1, 0.3, 1, 3, 10)
 NAME_SHARES = (0, 0.5, 1)
-USUAL = Choice(2, 0.3, 0.5)
+USUAL = Hyperparameters(2, 0.3, 0.5)
 SHARP = 16  # a fine pattern is invisible from the usual values, so this is always tried too
 # Over the root of the number of labels: the share of the missing mAP that luck may seem to win.
 LUCK = 0.3
@@ -38,7 +38,7 @@ LUCK = 0.3
 
 @dataclass(frozen=True)
 class Solution:
-    choice: Choice
+    choice: Hyperparameters
     landmarks: np.ndarray  # places
     weights: np.ndarray  # landmarks by concepts
     held_out: np.ndarray  # places by concepts, baseline included
@@ -62,13 +62,13 @@ class Kernel(Parameters):
     )
 
     def solve(
-        self, roster: Roster, fused: np.ndarray, names: np.ndarray, progress: Progress
+        self, ordered: OrderedPhotos, fused: np.ndarray, names: np.ndarray, progress: Progress
     ) -> Solution:
         """Regresses what the tags add to the baseline. Copies count as one photo."""
-        firsts, merged = np.unique(roster.copies[:, 0], return_inverse=True)
-        truth, odds = np.logical_or.reduceat(roster.tags, firsts), base_odds(roster.tags)
+        firsts, merged = np.unique(ordered.copies[:, 0], return_inverse=True)
+        truth, odds = np.logical_or.reduceat(ordered.tags, firsts), base_odds(ordered.tags)
         fused, names = fused[firsts], names[firsts]
-        tried = np.unique(merged[roster.sample(SEARCH_PHOTOS)])
+        tried = np.unique(merged[ordered.sample(SEARCH_PHOTOS)])
         choice = self._search(
             fused[tried], truth[tried], odds, names[tried], between(progress, 0, 0.3)
         )
@@ -78,7 +78,7 @@ class Kernel(Parameters):
             progress(0.5)
             solved = ridge.solve_exactly(gram, truth - baseline, penalty)
         else:
-            anchors = ridge.choose_landmarks(truth, self.landmarks, roster.training.seed)
+            anchors = ridge.choose_landmarks(truth, self.landmarks, ordered.training.seed)
             solved = ridge.solve_low_rank(
                 fused, truth - baseline, anchors, sharpness, penalty, between(progress, 0.3, 1)
             )
@@ -92,7 +92,7 @@ class Kernel(Parameters):
         odds: np.ndarray,
         names: np.ndarray,
         progress: Progress,
-    ) -> Choice:
+    ) -> Hyperparameters:
         """Climbs from the usual values while leave-one-out mAP gains more than luck would."""
         axes = (
             (self.sharpness,) if self.sharpness else SHARPNESSES,
@@ -102,14 +102,16 @@ class Kernel(Parameters):
         cosines, margin = _cosines(fused), LUCK / np.sqrt(truth.sum())
 
         @cache
-        def quality(choice: Choice) -> float:
+        def quality(choice: Hyperparameters) -> float:
             progress(1 - 0.9 ** quality.cache_info().currsize)
             gram = ridge.kernel(cosines.copy(), choice.sharpness)
             baseline = choice.baseline(odds, names)
             held_out = ridge.solve_exactly(gram, truth - baseline, choice.penalty).held_out
             return mean_average_precision(baseline + held_out, truth)
 
-        here = Choice(*(v if v in axis else axis[0] for v, axis in zip(USUAL, axes, strict=True)))
+        here = Hyperparameters(
+            *(v if v in axis else axis[0] for v, axis in zip(USUAL, axes, strict=True))
+        )
         far = [] if self.sharpness else [here._replace(sharpness=SHARP)]
         while steps := [*_steps(here, axes), *far]:
             best = max(steps, key=quality)
@@ -124,7 +126,7 @@ def _cosines(fused: np.ndarray) -> np.ndarray:
     return single @ single.T
 
 
-def _steps(here: Choice, axes: Sequence[tuple[float, ...]]) -> Iterator[Choice]:
+def _steps(here: Hyperparameters, axes: Sequence[tuple[float, ...]]) -> Iterator[Hyperparameters]:
     for name, value, axis in zip(here._fields, here, axes, strict=True):
         index = axis.index(value)
         for other in (*axis[max(index - 1, 0) : index], *axis[index + 1 : index + 2]):

@@ -7,7 +7,7 @@ import numpy as np
 from labelpond.annotation.annotators.kernel.calibration import Opinions
 from labelpond.annotation.annotators.kernel.votes import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.logistic import as_probabilities, base_odds
-from labelpond.annotation.annotators.roster import Roster
+from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.voting import TagLists
 from labelpond.annotation.distances import DISTANCES
 from labelpond.annotation.suspects import MOST_SUSPECTS, Suspects, doubts, find_suspects
@@ -25,21 +25,25 @@ class Validation:
 
 
 def validate(
-    roster: Roster, fused: np.ndarray, held_out: np.ndarray, names: np.ndarray, progress: Progress
+    ordered: OrderedPhotos,
+    fused: np.ndarray,
+    held_out: np.ndarray,
+    names: np.ndarray,
+    progress: Progress,
 ) -> Validation:
     """Finding every photo's voters would be quadratic, so only a sample's and the odd ones' are."""
-    sample = roster.sample(CALIBRATION_PHOTOS)
+    sample = ordered.sample(CALIBRATION_PHOTOS)
     places = (
-        sample if len(sample) == len(fused) else np.union1d(sample, _odd(held_out, roster.tags))
+        sample if len(sample) == len(fused) else np.union1d(sample, _odd(held_out, ordered.tags))
     )
-    found = roster.neighbours(places, fused, DISTANCES["cosine"], VOTERS, progress)
+    found = ordered.neighbours(places, fused, DISTANCES["cosine"], VOTERS, progress)
     values, names = held_out[places], names[places]
-    votes = agreeing_votes(values, found, TagLists.of(roster.tags))
-    sampled, truth, odds = np.isin(places, sample), roster.tags[sample], base_odds(roster.tags)
+    votes = agreeing_votes(values, found, TagLists.of(ordered.tags))
+    sampled, truth, odds = np.isin(places, sample), ordered.tags[sample], base_odds(ordered.tags)
     coefficients = Opinions(values[sampled], votes[sampled], names[sampled]).calibrate(truth, odds)
     probabilities = Opinions(values, votes, names).probabilities(coefficients, odds)
-    rows, neighbours = roster.order[places], roster.order[found.rows]
-    suspects = find_suspects(probabilities, rows, roster.training.tags, neighbours.__getitem__)
+    rows, neighbours = ordered.order[places], ordered.order[found.rows]
+    suspects = find_suspects(probabilities, rows, ordered.training.tags, neighbours.__getitem__)
     return Validation(coefficients, probabilities[sampled], truth, suspects)
 
 

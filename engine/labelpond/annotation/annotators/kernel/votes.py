@@ -12,7 +12,7 @@ from labelpond.annotation.neighbours import Neighbours
 
 VOTERS = 64
 # A voter's log weight, per unit of the cosine between the photos and between their tags.
-BY_LOOKS = 15
+BY_APPEARANCE = 15
 BY_TAGS = 6
 RARITY = 0.25  # a concept counts in the second cosine as its photos to the minus this
 
@@ -23,7 +23,7 @@ def agreeing_votes(scores: np.ndarray, found: Neighbours, tags: TagLists) -> np.
     opinions = np.maximum(scores, 0) * importance
     opinions /= np.linalg.norm(opinions, axis=1, keepdims=True) + 1e-9
     agreement = _tag_cosines(opinions, found.rows, tags, importance)
-    weights = softmax(BY_TAGS * agreement - BY_LOOKS * found.distances, axis=1)
+    weights = softmax(BY_TAGS * agreement - BY_APPEARANCE * found.distances, axis=1)
     return Votes(found.rows, weights, tags).scores(found.rows.shape[1], scores.shape[1])
 
 

@@ -7,7 +7,7 @@ from posixpath import dirname
 from typing import Any
 
 from labelpond.annotation.reading.cells import read_bytes
-from labelpond.annotation.reading.formats.shelf import Shelf
+from labelpond.annotation.reading.formats.candidates import LabelCandidates
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
@@ -16,9 +16,9 @@ SECTIONS = ("images", "annotations", "categories")
 USED = {*SECTIONS, "id", "name", "file_name", "image_id", "category_id", "segments_info"}
 
 
-def find(shelf: Shelf) -> Iterator[Sheet]:
-    for name in shelf.ending(".json"):
-        with shelf.taking(name) as path:
+def find(candidates: LabelCandidates) -> Iterator[Sheet]:
+    for name in candidates.ending(".json"):
+        with candidates.taking(name) as path:
             note = "Read as COCO: each object's category is a tag."
             yield Sheet(name, _entries(_read(path)), notes=(note,), folder=dirname(name))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from posixpath import dirname
 
-from labelpond.annotation.reading.formats.shelf import Shelf, by_folder
+from labelpond.annotation.reading.formats.candidates import LabelCandidates, by_folder
 from labelpond.annotation.reading.headings import PARTS, part_named
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.annotation.spelling import tidied
@@ -17,12 +17,12 @@ PART_FOLDER = re.compile(
 )
 
 
-def find(shelf: Shelf) -> Iterator[Sheet]:
-    folders = by_folder(shelf.photos)
+def find(candidates: LabelCandidates) -> Iterator[Sheet]:
+    folders = by_folder(candidates.photos)
     siblings = by_folder(folders)
     meanings = {folder: _meaning(folder, siblings[dirname(folder)]) for folder in folders}
     concepts = {concept for concept, _ in meanings.values() if concept}
-    if len(concepts) >= (1 if shelf.is_given else 2):
+    if len(concepts) >= (1 if candidates.is_given else 2):
         entries = [
             Entry(0, photo, (concept,), part)
             for folder, (concept, part) in meanings.items()

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from labelpond.annotation.reading.cells import read_bytes
+from labelpond.annotation.reading.formats.candidates import LabelCandidates
 from labelpond.annotation.reading.formats.markup import parse_xml
-from labelpond.annotation.reading.formats.shelf import Shelf
 from labelpond.annotation.reading.photos import embedded_xmp
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.annotation.spelling import tidied
@@ -16,27 +16,27 @@ ITEM = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}li"
 SAMPLED_PHOTOS = 100
 
 
-def find(shelf: Shelf) -> Iterator[Sheet]:
+def find(candidates: LabelCandidates) -> Iterator[Sheet]:
     sidecars = {}
-    for name in shelf.ending(".xmp"):
-        with shelf.taking(name) as path:
+    for name in candidates.ending(".xmp"):
+        with candidates.taking(name) as path:
             if (tags := _keywords(read_bytes(path))) is not None:
                 sidecars[name[: -len(".xmp")]] = tags
     tagged = dict(sidecars)
     # Opening every photo is only worth it if there are no other labels, or a sample has keywords.
-    sample = shelf.photos[:: 1 + len(shelf.photos) // SAMPLED_PHOTOS]
-    if not shelf.has_label_files or any(_embedded(shelf, photo) for photo in sample):
-        for photo in shelf.photos:
+    sample = candidates.photos[:: 1 + len(candidates.photos) // SAMPLED_PHOTOS]
+    if not candidates.has_label_files or any(_embedded(candidates, photo) for photo in sample):
+        for photo in candidates.photos:
             has_sidecar = photo in sidecars or photo.rpartition(".")[0] in sidecars
-            if not has_sidecar and (tags := _embedded(shelf, photo)) is not None:
+            if not has_sidecar and (tags := _embedded(candidates, photo)) is not None:
                 tagged[photo] = tags
     if any(tagged.values()):
         entries = tuple(Entry(0, photo, tags) for photo, tags in tagged.items())
         yield Sheet("XMP", entries, from_elsewhere=True)
 
 
-def _embedded(shelf: Shelf, photo: str) -> tuple[str, ...] | None:
-    packet = embedded_xmp(shelf.folder / photo)
+def _embedded(candidates: LabelCandidates, photo: str) -> tuple[str, ...] | None:
+    packet = embedded_xmp(candidates.folder / photo)
     with suppress(InputError):  # broken metadata does not spoil a photo
         return _keywords(packet) if b"subject" in packet else None
     return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from labelpond.annotation.reading.cells import read_text
-from labelpond.annotation.reading.formats.shelf import Shelf, by_folder, stem_of
+from labelpond.annotation.reading.formats.candidates import LabelCandidates, by_folder, stem_of
 from labelpond.annotation.reading.headings import KEY, LABELS_NAME, PARTS, means
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.annotation.spelling import tidied
@@ -27,39 +27,41 @@ class PhotoList:
     rows: list[tuple[int, str, int | None]]  # each line's number, photo and sign
 
 
-def find(shelf: Shelf) -> Iterator[Sheet]:
-    for folder, texts in by_folder(shelf.ending(".txt")).items():
-        lists = [each for each in _lists(shelf, texts) if _names_a_concept(each)]
+def find(candidates: LabelCandidates) -> Iterator[Sheet]:
+    for folder, texts in by_folder(candidates.ending(".txt")).items():
+        lists = [each for each in _lists(candidates, texts) if _names_a_concept(each)]
         signs = {sign for each in lists for _, _, sign in each.rows}
-        if len(lists) > 1 or -1 in signs or (shelf.is_given and signs == {None}):
-            shelf.files -= {each.name for each in lists}
+        if len(lists) > 1 or -1 in signs or (candidates.is_given and signs == {None}):
+            candidates.files -= {each.name for each in lists}
             for part, own in _by_part(lists).items():
                 yield _sheet(folder, part, own, zero_is_difficult=-1 in signs)
 
 
-def find_parts(shelf: Shelf) -> list[Sheet]:
+def find_parts(candidates: LabelCandidates) -> list[Sheet]:
     """`train.txt` and the like, where they only name photos. The fullest folder's are used."""
     found = []
-    named = [name for name in shelf.ending(".txt") if stem_of(name).lower() in PARTS]
+    named = [name for name in candidates.ending(".txt") if stem_of(name).lower() in PARTS]
     for folder, texts in by_folder(named).items():
-        lists = [each for each in _lists(shelf, texts) if each.rows[0][2] is None]
-        shelf.files -= {each.name for each in lists}
+        lists = [each for each in _lists(candidates, texts) if each.rows[0][2] is None]
+        candidates.files -= {each.name for each in lists}
         found.append([_part_sheet(folder, own[0]) for own in _by_part(lists).values()])
     return max(found, key=lambda sheets: sum(len(s.entries) for s in sheets), default=[])
 
 
-def _lists(shelf: Shelf, texts: list[str]) -> Iterator[PhotoList]:
+def _lists(candidates: LabelCandidates, texts: list[str]) -> Iterator[PhotoList]:
     for name in texts if len(texts) <= MOST_LISTS else ():
         stem = stem_of(name)
-        if rows := (not shelf.index.has(stem) or stem.lower() in PARTS) and _rows(shelf, name):
+        if rows := (not candidates.index.has(stem) or stem.lower() in PARTS) and _rows(
+            candidates, name
+        ):
             concept, part = FOR_A_PART.fullmatch(stem).groups("")  # type: ignore[union-attr]
             yield PhotoList(name, tidied(concept), part.lower(), rows)
 
 
-def _rows(shelf: Shelf, name: str) -> list[tuple[int, str, int | None]]:
+def _rows(candidates: LabelCandidates, name: str) -> list[tuple[int, str, int | None]]:
     """Empty unless every line names one photo, all with a sign or all without."""
     try:
-        lines = enumerate(read_text(shelf.folder / name).splitlines(), start=1)
+        lines = enumerate(read_text(candidates.folder / name).splitlines(), start=1)
     except InputError:
         return []
     rows: list[tuple[int, str, int | None]] = []
@@ -68,10 +70,16 @@ def _rows(shelf: Shelf, name: str) -> list[tuple[int, str, int | None]]:
             continue
         signed = SIGNED.fullmatch(line) if line[-1] in "01" else None
         photo = signed[1].strip('"') if signed else line
-        is_name = not re.search(r"[,;\t|]|\.\w+ ", photo) and shelf.index.could_name_photo(photo)
+        is_name = not re.search(r"[,;\t|]|\.\w+ ", photo) and candidates.index.could_name_photo(
+            photo
+        )
         if not (ONE_ID.fullmatch(photo) or is_name):
             return []
-        if photo.isdecimal() and shelf.index.has(f"im{photo}") and not shelf.index.has(photo):
+        if (
+            photo.isdecimal()
+            and candidates.index.has(f"im{photo}")
+            and not candidates.index.has(photo)
+        ):
             photo = f"im{photo}"  # MIRFLICKR lists im6.jpg as 6
         rows.append((number, photo, int(signed[2].replace("−", "-")) if signed else None))
     return rows if len({sign is None for _, _, sign in rows}) == 1 else []

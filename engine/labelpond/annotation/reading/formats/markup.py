@@ -9,17 +9,17 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from labelpond.annotation.reading.cells import read_bytes
-from labelpond.annotation.reading.formats.shelf import Shelf, stem_of
+from labelpond.annotation.reading.formats.candidates import LabelCandidates, stem_of
 from labelpond.annotation.reading.headings import PARTS
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 
-def find_cvat(shelf: Shelf) -> Iterator[Sheet]:
-    for name in shelf.ending(".xml"):
-        if _may_be_cvat(shelf.folder / name):
-            with shelf.taking(name) as path:
+def find_cvat(candidates: LabelCandidates) -> Iterator[Sheet]:
+    for name in candidates.ending(".xml"):
+        if _may_be_cvat(candidates.folder / name):
+            with candidates.taking(name) as path:
                 entries = tuple(map(_cvat_entry, parse_xml(read_bytes(path)).iterfind("image")))
                 if not entries:
                     raise InputError("It lists no images. Export it as 'CVAT for images'.")
@@ -27,12 +27,14 @@ def find_cvat(shelf: Shelf) -> Iterator[Sheet]:
                 yield Sheet(name, entries, notes=(note,), folder=dirname(name))
 
 
-def find_voc(shelf: Shelf) -> Iterator[Sheet]:
+def find_voc(candidates: LabelCandidates) -> Iterator[Sheet]:
     entries = []
-    for name in shelf.ending(".xml"):
-        with shelf.taking(name) as path:
-            entries.append((name, _voc_entry(parse_xml(read_bytes(path)), stem_of(name), shelf)))
-    return shelf.sheets_by_folder(entries, "Read as VOC XML: each object's class is a tag.")
+    for name in candidates.ending(".xml"):
+        with candidates.taking(name) as path:
+            entries.append(
+                (name, _voc_entry(parse_xml(read_bytes(path)), stem_of(name), candidates))
+            )
+    return candidates.sheets_by_folder(entries, "Read as VOC XML: each object's class is a tag.")
 
 
 def parse_xml(content: bytes) -> Element:
@@ -58,12 +60,12 @@ def _cvat_entry(image: Element) -> Entry:
     return Entry(0, image.get("name", ""), tuple(filter(None, tags)), part)
 
 
-def _voc_entry(root: Element, stem: str, shelf: Shelf) -> Entry:
+def _voc_entry(root: Element, stem: str, candidates: LabelCandidates) -> Entry:
     if root.tag != "annotation":
         raise InputError("Neither a VOC nor a CVAT file.")
     tags = dict.fromkeys(tidied(each.findtext("name", "")) for each in root.iterfind("object"))
     # Renaming files in pairs leaves the name inside out of date, so the file's own comes first.
     inside = root.findtext("filename", "").strip()
-    trusted = shelf.index.has(inside) and stem_of(inside) == stem
-    photo = inside if inside and (trusted or not shelf.index.has(stem)) else stem
+    trusted = candidates.index.has(inside) and stem_of(inside) == stem
+    photo = inside if inside and (trusted or not candidates.index.has(stem)) else stem
     return Entry(0, photo, tuple(filter(None, tags)))

@@ -7,8 +7,8 @@ from pathlib import Path
 from posixpath import dirname
 
 from labelpond.annotation.reading.cells import read_pages
+from labelpond.annotation.reading.formats.candidates import LabelCandidates, by_folder, stem_of
 from labelpond.annotation.reading.formats.name_lists import name_lists_near
-from labelpond.annotation.reading.formats.shelf import Shelf, by_folder, stem_of
 from labelpond.annotation.reading.headings import PARTS, part_named
 from labelpond.annotation.reading.sheet import Sheet
 from labelpond.annotation.reading.tables import Hints, read_table
@@ -19,32 +19,37 @@ SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
 MOST_TEXTS = 200  # a folder with more has a file for each photo
 
 
-def find(shelf: Shelf) -> Iterator[Sheet]:
+def find(candidates: LabelCandidates) -> Iterator[Sheet]:
     """Training tables come first, since their concepts help to read the others."""
 
     def turn(name: str) -> tuple[bool, bool]:
-        return shelf.folder / name in shelf.name_lists, part_named(name) != "train"
+        return candidates.folder / name in candidates.name_lists, part_named(name) != "train"
 
-    for name in sorted(_candidates(shelf), key=turn):
-        if name not in shelf.files:  # it named an earlier table's columns
+    for name in sorted(_candidates(candidates), key=turn):
+        if name not in candidates.files:  # it named an earlier table's columns
             continue
-        with shelf.taking(name) as path:
-            concept_list = partial(_concept_list, shelf, path)
-            hints = Hints(shelf.index.could_name_photo, shelf.known, shelf.separator, concept_list)
-            for sheet in _read(name, path, hints, shelf.problems):
+        with candidates.taking(name) as path:
+            concept_list = partial(_concept_list, candidates, path)
+            hints = Hints(
+                candidates.index.could_name_photo,
+                candidates.known,
+                candidates.separator,
+                concept_list,
+            )
+            for sheet in _read(name, path, hints, candidates.problems):
                 if part_named(sheet.name) == "train":
-                    shelf.known.update(map(folded, {t for e in sheet.entries for t in e.tags}))
+                    candidates.known.update(map(folded, {t for e in sheet.entries for t in e.tags}))
                 yield replace(sheet, folder=dirname(name))
 
 
-def _candidates(shelf: Shelf) -> list[str]:
-    if shelf.is_given and len(shelf.files) == 1 and not shelf.has_label_files:
-        return list(shelf.files)  # whatever it is called
-    texts = by_folder(shelf.ending(".txt")).values()
+def _candidates(candidates: LabelCandidates) -> list[str]:
+    if candidates.is_given and len(candidates.files) == 1 and not candidates.has_label_files:
+        return list(candidates.files)  # whatever it is called
+    texts = by_folder(candidates.ending(".txt")).values()
     few = [name for own in texts if len(own) <= MOST_TEXTS for name in own]
     # A text file named after a photo is that photo's own, such as a caption.
-    shared = [n for n in few if stem_of(n).lower() in PARTS or not shelf.index.has(stem_of(n))]
-    return sorted(shelf.ending(*SUFFIXES) + shared)
+    shared = [n for n in few if stem_of(n).lower() in PARTS or not candidates.index.has(stem_of(n))]
+    return sorted(candidates.ending(*SUFFIXES) + shared)
 
 
 def _read(name: str, path: Path, hints: Hints, problems: list[Problem]) -> Iterator[Sheet]:
@@ -59,10 +64,12 @@ def _read(name: str, path: Path, hints: Hints, problems: list[Problem]) -> Itera
             problems.append(Problem(f"{name}/{page}", str(error)))
 
 
-def _concept_list(shelf: Shelf, table: Path, count: int) -> list[str]:
-    others = [path for path in shelf.name_lists if path != table]
+def _concept_list(candidates: LabelCandidates, table: Path, count: int) -> list[str]:
+    others = [path for path in candidates.name_lists if path != table]
     for path, names in name_lists_near(table.parent, others):
         if len(names) == count:
-            shelf.files.discard(path.as_posix().removeprefix(f"{shelf.folder.as_posix()}/"))
+            candidates.files.discard(
+                path.as_posix().removeprefix(f"{candidates.folder.as_posix()}/")
+            )
             return [names[number] for number in sorted(names)]
     return []

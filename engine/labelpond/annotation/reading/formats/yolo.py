@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from labelpond.annotation.reading.cells import read_text
+from labelpond.annotation.reading.formats.candidates import LabelCandidates, by_folder, stem_of
 from labelpond.annotation.reading.formats.name_lists import name_lists_near
-from labelpond.annotation.reading.formats.shelf import Shelf, by_folder, stem_of
 from labelpond.annotation.reading.headings import PARTS
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.errors import InputError
@@ -16,24 +16,28 @@ CLASS_LIST = re.compile(r"classes\.txt|data(set)?\.ya?ml|.*\.names", re.IGNORECA
 SAMPLED_FILES = 50
 
 
-def find(shelf: Shelf) -> Iterator[Sheet]:
-    for folder, texts in by_folder(shelf.ending(".txt")).items():
+def find(candidates: LabelCandidates) -> Iterator[Sheet]:
+    for folder, texts in by_folder(candidates.ending(".txt")).items():
         sample = texts[:: 1 + len(texts) // SAMPLED_FILES]
-        filled = (name for name in sample if _holds_objects(shelf.folder / name))
+        filled = (name for name in sample if _holds_objects(candidates.folder / name))
         if not (first := next(filled, None)):
             continue
-        source, classes = next(name_lists_near(shelf.folder / folder, shelf.name_lists), (None, {}))
-        if not source and (faulty := [p for p in shelf.name_lists if CLASS_LIST.fullmatch(p.name)]):
+        source, classes = next(
+            name_lists_near(candidates.folder / folder, candidates.name_lists), (None, {})
+        )
+        if not source and (
+            faulty := [p for p in candidates.name_lists if CLASS_LIST.fullmatch(p.name)]
+        ):
             raise InputError(f"{faulty[0].name}: The classes' names cannot be read from it.")
         entries = []
         for name in texts:
             stem = stem_of(name)
-            is_other = shelf.folder / name in shelf.name_lists or stem.lower() in PARTS
-            if name == first or not is_other or shelf.index.has(stem):
-                with shelf.taking(name) as path:
+            is_other = candidates.folder / name in candidates.name_lists or stem.lower() in PARTS
+            if name == first or not is_other or candidates.index.has(stem):
+                with candidates.taking(name) as path:
                     entries.append((name, Entry(0, stem, _tags(path, classes))))
         names = f"names from {source.name}" if source else "numbers, since no file names them"
-        yield from shelf.sheets_by_folder(entries, f"Read as YOLO, with the classes' {names}.")
+        yield from candidates.sheets_by_folder(entries, f"Read as YOLO, with the classes' {names}.")
 
 
 def _holds_objects(path: Path) -> bool:

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from labelpond.segmentation.methods.trained.filters import LocalMean, highest_near, lowest_near
+from labelpond.segmentation.methods.trained.filters import LocalMean, maximum_filter, minimum_filter
 from labelpond.segmentation.methods.trained.untrained import untrained_maps
-from labelpond.segmentation.methods.trained.view import View
+from labelpond.segmentation.methods.trained.view import WorkingCase
 from labelpond.segmentation.mirror import Mirror
 from labelpond.segmentation.mixture.fitting import MixtureFit, SflaEm
 
@@ -21,7 +21,7 @@ GAIN_DEVIATION = 0.25
 Map = np.ndarray
 
 
-def appearance_maps(view: View, seed: int) -> list[Map]:
+def appearance_maps(view: WorkingCase, seed: int) -> list[Map]:
     """One map on the working grid a feature."""
     spacing_mm, cover = view.grid.spacing_mm, view.cover
     means = [LocalMean(cover, sigma_mm, spacing_mm) for sigma_mm in SCALES_MM]
@@ -63,10 +63,13 @@ def _surroundings(
     yield from (near, middle, far)
     yield from (middle - mirror(middle), far - mirror(far))
     # Hemispheres never match exactly, so compare with the brightest voxel around the opposite one.
-    yield near - mirror(highest_near(near, 4, spacing_mm))
-    yield from (highest_near(score, 2, spacing_mm), lowest := lowest_near(score, 2, spacing_mm))
-    yield highest_near(lowest, 2, spacing_mm)  # thin bright ribbons, such as cortex, vanish
-    yield lowest_near(highest_near(near, 6, spacing_mm), 6, spacing_mm)  # dark cores fill up
+    yield near - mirror(maximum_filter(near, 4, spacing_mm))
+    yield from (
+        maximum_filter(score, 2, spacing_mm),
+        lowest := minimum_filter(score, 2, spacing_mm),
+    )
+    yield maximum_filter(lowest, 2, spacing_mm)  # thin bright ribbons, such as cortex, vanish
+    yield minimum_filter(maximum_filter(near, 6, spacing_mm), 6, spacing_mm)  # dark cores fill up
     yield from (means[0].of(np.abs(score - near)), means[1].of(np.abs(score - middle)))
 
 
@@ -75,7 +78,7 @@ def for_locating(maps: list[Map]) -> list[Map]:
     return maps[:-2]
 
 
-def _coordinates(view: View) -> Iterator[Map]:
+def _coordinates(view: WorkingCase) -> Iterator[Map]:
     """Rightward, forward and upward from the brain's middle, in its own deviations."""
     voxels = np.indices(view.depth.shape, sparse=True)
     for direction in view.grid.affine[:3]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from labelpond.segmentation.methods.trained.appearance import Map, posteriors
-from labelpond.segmentation.methods.trained.filters import LocalMean, blur, flooded, read_at
+from labelpond.segmentation.methods.trained.filters import LocalMean, blur, read_at, reconstruction
 from labelpond.segmentation.mixture.fitting import MixtureFit, SflaEm
 
 PLAUSIBLE = 0.03  # where the first stage gives less, even nearby, the second does not look
@@ -52,7 +52,12 @@ def context_of(
     fit = SflaEm().fit_mixture(scores[0][band], 2, seed)
     main = (scores[0] - float(levels[0, 0])) / float(levels[0, 1])
     seeds = core & (smooth >= 0.7 * smooth[core].max())
-    maps += [likeness, near.of(likeness), flooded(near.of(likeness), seeds), flooded(main, seeds)]
+    maps += [
+        likeness,
+        near.of(likeness),
+        reconstruction(near.of(likeness), seeds),
+        reconstruction(main, seeds),
+    ]
     maps += [posteriors(fit, scores[0])[1]]
     return Context(searched & (band | (smooth > PLAUSIBLE)), maps, levels, fit)
 

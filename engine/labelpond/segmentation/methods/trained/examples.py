@@ -10,7 +10,7 @@ from labelpond.arrays import load_arrays, save_arrays
 from labelpond.segmentation.grids import average_onto, within
 from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
 from labelpond.segmentation.methods.trained.filters import LocalMean, read_at
-from labelpond.segmentation.methods.trained.view import View
+from labelpond.segmentation.methods.trained.view import WorkingCase
 
 LATTICE_MM = 4  # lesions are located on voxels this far apart
 NEAR_MM = 8
@@ -23,7 +23,7 @@ class Examples:
     fingerprint: np.ndarray
     values: np.ndarray  # the mask's labels, without the background
     spacing_mm: np.ndarray
-    scores: np.ndarray  # as in `View`
+    scores: np.ndarray  # as in `WorkingCase`
     searched: np.ndarray  # on the working grid
     lattice_features: np.ndarray  # of `lattice(searched)`
     lattice_truth: np.ndarray  # the labelled share of each of those voxels
@@ -41,7 +41,7 @@ class Examples:
         return cls(**load_arrays(path)[0])
 
 
-def examples_of(view: View, labels: np.ndarray, seed: int) -> Examples:
+def examples_of(view: WorkingCase, labels: np.ndarray, seed: int) -> Examples:
     """`labels` lie on the main scan's grid."""
     labels, maps = labels[view.box], appearance_maps(view, seed)
     truth = average_onto(replace(view.searched, data=labels != 0), view.grid)
@@ -82,7 +82,7 @@ def between_lattice(values: np.ndarray, searched: np.ndarray, spacing_mm: np.nda
     return LocalMean(known, LATTICE_MM / 2, spacing_mm).of(spread) * searched
 
 
-def _density(view: View, labelled: np.ndarray) -> np.ndarray:
+def _density(view: WorkingCase, labelled: np.ndarray) -> np.ndarray:
     """Most points go in and around the labels, and the others favour what could be mistaken."""
     near = within(labelled, NEAR_MM, view.grid.spacing_mm) * view.cover
     far = (0.2 + view.scores[0].clip(0, 3) ** 2) * (view.cover - near)
@@ -91,7 +91,7 @@ def _density(view: View, labelled: np.ndarray) -> np.ndarray:
 
 
 def _draw(
-    view: View, density: np.ndarray, rng: np.random.Generator
+    view: WorkingCase, density: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Voxels of `view.searched`, and their weights."""
     drawn = rng.choice(len(density), POINTS, p=density)

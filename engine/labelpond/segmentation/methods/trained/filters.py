@@ -27,7 +27,7 @@ class LocalMean:
         return blur(data * self.weights, self.sigma_mm, self.spacing_mm) / self.total
 
 
-def highest_near(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
+def maximum_filter(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
     """The maximum over a cube. For a few voxels, shifting is far quicker than SciPy's filter."""
     data = data.copy()
     for axis, step in enumerate(spacing_mm):
@@ -39,11 +39,11 @@ def highest_near(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> 
     return data
 
 
-def lowest_near(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
-    return -highest_near(-data, radius_mm, spacing_mm)
+def minimum_filter(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
+    return -maximum_filter(-data, radius_mm, spacing_mm)
 
 
-def flooded(levels: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+def reconstruction(levels: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """For each voxel, the highest level at which a path joins it to a seed."""
     floor = levels.min()
     reached = np.pad(np.where(seeds, levels, floor), 1, constant_values=floor)

@@ -20,7 +20,7 @@ from labelpond.segmentation.methods.trained.filters import read_at
 from labelpond.segmentation.methods.trained.method import ADJUSTABLE, Trained
 from labelpond.segmentation.methods.trained.outline import classes_within, outline
 from labelpond.segmentation.methods.trained.trees import Trees
-from labelpond.segmentation.methods.trained.view import View, view_of
+from labelpond.segmentation.methods.trained.view import WorkingCase, view_of
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND
 from labelpond.segmentation.regions import Regions, built_in_regions
 from labelpond.segmentation.volume import Volume
@@ -78,7 +78,7 @@ class Model:
         fit = context.fit.report(f"{contrast} score").model_copy(update={"thresholds": []})
         return Segmentation(labels, fit, tuple(note for note in notes if notes[note]), probability)
 
-    def _locate(self, view: View, maps: list[Map], seed: int) -> tuple[Map, Context]:
+    def _locate(self, view: WorkingCase, maps: list[Map], seed: int) -> tuple[Map, Context]:
         """The first stage's probability, and the context once the second has corrected that."""
         searched, spacing_mm = view.cover > 0, view.grid.spacing_mm
         coarse = lattice(searched, spacing_mm)
@@ -92,7 +92,7 @@ class Model:
         return located, context_of(corrected, view.scores, searched, spacing_mm, seed)
 
     def _judge(
-        self, name: str, view: View, maps: list[Map], context: Context, points: np.ndarray
+        self, name: str, view: WorkingCase, maps: list[Map], context: Context, points: np.ndarray
     ) -> np.ndarray:
         answers = []
         for some in np.array_split(points, len(points) // POINTS_AT_ONCE + 1):

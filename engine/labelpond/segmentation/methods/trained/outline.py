@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from labelpond.segmentation.grids import average_onto, same_grid
-from labelpond.segmentation.methods.trained.filters import LocalMean, highest_near
+from labelpond.segmentation.methods.trained.filters import LocalMean, maximum_filter
 from labelpond.segmentation.methods.trained.method import Trained
-from labelpond.segmentation.methods.trained.view import WORKING_MM, View
+from labelpond.segmentation.methods.trained.view import WORKING_MM, WorkingCase
 
 SMOOTHING_MM = 1.0
 DETECTED = 0.2  # the second stage takes a lesion for granted, so the first must have seen it
@@ -20,7 +20,7 @@ Judge = Callable[[np.ndarray], np.ndarray]
 
 
 def outline(
-    view: View, judge: Judge, plausible: np.ndarray, located: np.ndarray, method: Trained
+    view: WorkingCase, judge: Judge, plausible: np.ndarray, located: np.ndarray, method: Trained
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mask and its probability, on `view.searched`. `located` is the first stage's answer."""
     spacing_mm, searched = view.grid.spacing_mm, view.searched.data
@@ -28,7 +28,7 @@ def outline(
     coarse[plausible] = judge(np.argwhere(plausible))[:, 0]
     smooth = LocalMean(view.cover, WORKING_MM, spacing_mm).of(coarse)
     kept = _strong_parts(np.maximum(smooth, (smooth + coarse) / 2), located, method)
-    allowed = _enlarged(view, highest_near(kept, 2 * WORKING_MM, spacing_mm)) > 0.5
+    allowed = _enlarged(view, maximum_filter(kept, 2 * WORKING_MM, spacing_mm)) > 0.5
     fine = _enlarged(view, coarse)
     if not same_grid(view.grid, view.searched):
         unsure = allowed & searched & (fine > 1 - SURE) & (fine < SURE)
@@ -37,7 +37,7 @@ def outline(
     return (probability >= method.threshold) & allowed, probability.clip(0, 1)
 
 
-def classes_within(view: View, judge: Judge, mask: np.ndarray) -> np.ndarray:
+def classes_within(view: WorkingCase, judge: Judge, mask: np.ndarray) -> np.ndarray:
     """The number of the likeliest class, for each voxel of the mask in order."""
     touched = average_onto(replace(view.searched, data=mask), view.grid) > 0
     coarse, enlarged = np.zeros(touched.shape, np.float32), []
@@ -58,5 +58,5 @@ def _strong_parts(probability: np.ndarray, located: np.ndarray, method: Trained)
     return ((strengths > 0) & (strengths >= method.least_share * strengths.max()))[parts]
 
 
-def _enlarged(view: View, data: np.ndarray) -> np.ndarray:
+def _enlarged(view: WorkingCase, data: np.ndarray) -> np.ndarray:
     return np.array(average_onto(replace(view.grid, data=data), view.searched))

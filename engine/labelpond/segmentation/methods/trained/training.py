@@ -28,7 +28,7 @@ PATIENT = re.compile(
 )
 
 
-class Training(Record):
+class TrainingPlan(Record):
     """Who trains which model. Cases are known by their place in the list that was planned."""
 
     method: Trained
@@ -40,7 +40,7 @@ class Training(Record):
     @classmethod
     def plan(
         cls, method: Trained, cases: Sequence[CaseFiles], seed: int, *, validate: bool = True
-    ) -> "Training":
+    ) -> "TrainingPlan":
         labelled = {place: case for place, case in enumerate(cases) if case.mask}
         if not labelled:
             raise InputError("Training needs reference masks, and no case has one.")
@@ -48,7 +48,7 @@ class Training(Record):
         folds: dict[int, int | None] = dict.fromkeys(labelled)
         if validate:
             names = [case.name for case in labelled.values()]
-            folds = dict(zip(labelled, deal_folds(names, method.folds, seed), strict=True))
+            folds = dict(zip(labelled, assign_folds(names, method.folds, seed), strict=True))
         return cls(method=method, seed=seed, contrasts=contrasts, folds=folds)
 
     @property
@@ -89,11 +89,11 @@ def patient_of(case_name: str) -> str:
     return (found[1] or found[2] if found else case_name).casefold()
 
 
-def deal_folds(case_names: Sequence[str], folds: int, seed: int) -> list[int]:
+def assign_folds(case_names: Sequence[str], folds: int, seed: int) -> list[int]:
     """A fold for each case, from 1. A patient's visits stay together."""
     patients = sorted(set(map(patient_of, case_names)))
     if len(patients) < 2:
         raise InputError("Cross-validation needs the masks of at least two patients.")
-    dealt = np.random.default_rng(seed).permutation(len(patients)) % folds + 1
-    fold_of = dict(zip(patients, dealt.tolist(), strict=True))
+    assigned = np.random.default_rng(seed).permutation(len(patients)) % folds + 1
+    fold_of = dict(zip(patients, assigned.tolist(), strict=True))
     return [fold_of[patient_of(name)] for name in case_names]

@@ -11,7 +11,7 @@ import numpy as np
 from labelpond.progress import unreported
 from labelpond.segmentation.grids import average_onto, resample
 from labelpond.segmentation.methods.trained.filters import blur
-from labelpond.segmentation.methods.trained.view import View, depth_mm
+from labelpond.segmentation.methods.trained.view import WorkingCase, depth_mm
 from labelpond.segmentation.methods.tumour.evidence import HEALTHY_BELOW, RIM_MM, Workspace
 from labelpond.segmentation.methods.tumour.method import Tumour
 
@@ -20,7 +20,7 @@ DEEPEST_MM, FURTHEST_MM = 20, 30
 LEAST_LEVEL, USUAL_LEVEL = 0.5, 3.0  # of a lesion's score
 
 
-def untrained_maps(view: View, seed: int) -> list[np.ndarray]:
+def untrained_maps(view: WorkingCase, seed: int) -> list[np.ndarray]:
     """On the working grid: the outline that it finds, then the evidence that it goes by."""
     found = TUMOUR.segment(view.scans, seed, unreported).probability
     assert found is not None
@@ -40,7 +40,7 @@ def _distance_mm(lesion: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
     return (-depth_mm(lesion, spacing_mm)).clip(-DEEPEST_MM, FURTHEST_MM)
 
 
-def _evidence(view: View, distance_mm: np.ndarray) -> list[np.ndarray]:
+def _evidence(view: WorkingCase, distance_mm: np.ndarray) -> list[np.ndarray]:
     space, lesion = _workspace(view), distance_mm < 0
     healthy = space.healthy(distance_mm <= TUMOUR.band_mm)
     score = space.score(healthy, TUMOUR.bias_degree, TUMOUR.t2_weight)
@@ -50,7 +50,7 @@ def _evidence(view: View, distance_mm: np.ndarray) -> list[np.ndarray]:
     return [score, detail, suspicion, space.enhancement(healthy), detail / level]
 
 
-def _workspace(view: View) -> Workspace:
+def _workspace(view: WorkingCase) -> Workspace:
     brain, main = (view.cover > 0.5) & (view.depth > 0), view.intensities[0]
     _, *others = zip(view.scans, view.scores, strict=True)
     grid = replace(view.grid, data=(view.scores[0] * main.spread + main.median) * brain)

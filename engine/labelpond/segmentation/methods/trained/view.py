@@ -36,7 +36,7 @@ class Intensity:
 
 
 @dataclass(frozen=True)
-class View:
+class WorkingCase:
     scans: Mapping[str, Volume]  # by contrast, the main one first
     box: tuple[slice, ...]  # the part of the main scan that is looked at
     searched: Volume  # that part's voxels, true where a label is possible
@@ -64,7 +64,7 @@ class View:
         return np.column_stack(columns)
 
 
-def view_of(scans: Mapping[str, Volume]) -> View:
+def view_of(scans: Mapping[str, Volume]) -> WorkingCase:
     """The first scan is the main one."""
     scans = {contrast: with_spacing(scan) for contrast, scan in scans.items()}
     main = next(iter(scans.values()))
@@ -81,7 +81,9 @@ def view_of(scans: Mapping[str, Volume]) -> View:
         searched = replace(searched, data=average_onto(Volume(cover, grid.affine), searched) > 0.5)
     measured = [_measure(name, scan, grid, brain) for name, scan in scans.items()]
     scores = np.array([each * (cover > 0.5) for _, each in measured])
-    return View(scans, box, searched, grid, depth, scores, cover, [each for each, _ in measured])
+    return WorkingCase(
+        scans, box, searched, grid, depth, scores, cover, [each for each, _ in measured]
+    )
 
 
 def depth_mm(mask: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:

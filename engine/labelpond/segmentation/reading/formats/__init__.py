@@ -8,25 +8,25 @@ from types import ModuleType
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats.geometry import Geometry
-from labelpond.segmentation.reading.source import PICTURES, Source
+from labelpond.segmentation.reading.source import PICTURES, VolumeSource
 from labelpond.segmentation.reading.values import colours_as_labels
 from labelpond.segmentation.volume import Volume
 
 
-def read_geometry(source: Source) -> Geometry:
+def read_geometry(source: VolumeSource) -> Geometry:
     with _reader(source) as reader:
         return reader.geometry(source)
 
 
-def read_channels(source: Source) -> list[Volume]:
+def read_channels(source: VolumeSource) -> list[Volume]:
     """All of them, whichever one the source picks."""
     with _reader(source) as reader:
         return reader.read(source)
 
 
-def read_volume(file: Path | Source) -> Volume:
+def read_volume(file: Path | VolumeSource) -> Volume:
     """The voxels in their stored type, or as floats where the header scales them."""
-    source = Source.of(file)
+    source = VolumeSource.of(file)
     channels = read_channels(source)
     if source.channel is not None or len(channels) == 1:
         return channels[source.channel or 0]
@@ -37,7 +37,7 @@ def read_volume(file: Path | Source) -> Volume:
 
 
 @contextmanager
-def named_errors(source: Source) -> Iterator[None]:
+def named_errors(source: VolumeSource) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -46,7 +46,7 @@ def named_errors(source: Source) -> Iterator[None]:
 
 
 @contextmanager
-def _reader(source: Source) -> Iterator[ModuleType]:
+def _reader(source: VolumeSource) -> Iterator[ModuleType]:
     """Imported on demand, since ITK takes longer to load than a scan."""
     reader = importlib.import_module(f"{__name__}.{source.format}")
     with named_errors(source):

@@ -7,18 +7,18 @@ from nibabel.volumeutils import apply_read_scaling
 
 from labelpond.segmentation.reading.formats import nifti
 from labelpond.segmentation.reading.formats.geometry import Geometry, checked_shape
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.volume import Volume
 
 
-def geometry(source: Source) -> Geometry:
+def geometry(source: VolumeSource) -> Geometry:
     header = _read_header(source.path)
     if isinstance(header, Nifti1Header):
         return nifti.geometry_of(header)
     return Geometry(checked_shape(header.get_data_shape()), header.get_best_affine())
 
 
-def read(source: Source) -> list[Volume]:
+def read(source: VolumeSource) -> list[Volume]:
     header, found = _read_header(source.path), geometry(source)
     with nifti.opened(data_file(source.path)) as file:
         file.seek(header.get_data_offset())

@@ -14,7 +14,7 @@ from nibabel.affines import from_matvec
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats.geometry import LPS_TO_RAS, Geometry, checked_shape
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.volume import Volume
 
 SAME_PLACE_MM = 0.01
@@ -53,11 +53,11 @@ class Stack:
         return () if self.is_even else ("Its slices are unevenly spaced, and are resampled.",)
 
 
-def geometry(source: Source) -> Geometry:
+def geometry(source: VolumeSource) -> Geometry:
     return _stack_in(source).geometry
 
 
-def read(source: Source) -> list[Volume]:
+def read(source: VolumeSource) -> list[Volume]:
     stack = _stack_in(source)
     planes, decoded, frames = [], None, np.empty((0, 0, 0))
     for each in stack.slices:
@@ -114,7 +114,7 @@ def stacked(slices: Sequence[Slice]) -> Stack:
     return Stack(ordered, places, Geometry(shape, LPS_TO_RAS @ affine))
 
 
-def _stack_in(source: Source) -> Stack:
+def _stack_in(source: VolumeSource) -> Stack:
     with quietly():
         paths = filter(None, source.paths)
         return stacked([each for path in paths for each in slices_in(path, read_header(path))])

@@ -8,7 +8,7 @@ import SimpleITK as sitk
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats.geometry import LPS_TO_RAS, Geometry, checked_shape
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.volume import Volume
 
 LONGEST_HEADER = 1 << 20
@@ -19,11 +19,11 @@ META_DATA = re.compile(rb"ElementDataFile[^=:]*[=:][\s=:]*([^\r\n]*)")
 sitk.ProcessObject.SetGlobalWarningDisplay(False)  # its warnings quote paths
 
 
-def geometry(source: Source) -> Geometry:
+def geometry(source: VolumeSource) -> Geometry:
     return _geometry_of(_reader(source.path))
 
 
-def read(source: Source) -> list[Volume]:
+def read(source: VolumeSource) -> list[Volume]:
     reader = _reader(source.path)
     found = _geometry_of(reader)
     data = sitk.GetArrayFromImage(reader.Execute()).T

@@ -6,16 +6,16 @@ from nibabel.freesurfer.mghformat import DATA_OFFSET, MGHHeader, header_dtype
 
 from labelpond.segmentation.reading.formats import nifti
 from labelpond.segmentation.reading.formats.geometry import Geometry, checked_shape
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.volume import Volume
 
 
-def geometry(source: Source) -> Geometry:
+def geometry(source: VolumeSource) -> Geometry:
     with nifti.opened(source.path) as file:
         return _geometry_of(_read_header(file))
 
 
-def read(source: Source) -> list[Volume]:
+def read(source: VolumeSource) -> list[Volume]:
     with nifti.opened(source.path) as file:
         header = _read_header(file)
         found = _geometry_of(header)

@@ -12,7 +12,7 @@ from nibabel.volumeutils import apply_read_scaling
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats.geometry import Geometry, checked_shape
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.volume import Volume
 
 BLOCK_BYTES = 1 << 18
@@ -24,12 +24,12 @@ NO_SPACING = b"Labelpond: the spacing is not known"
 REPAIRS = logging.Logger("header repairs", logging.CRITICAL + 1)
 
 
-def geometry(source: Source) -> Geometry:
+def geometry(source: VolumeSource) -> Geometry:
     with opened(source.path) as file:
         return geometry_of(_read_header(file))
 
 
-def read(source: Source) -> list[Volume]:
+def read(source: VolumeSource) -> list[Volume]:
     with opened(source.path) as file:
         header = _read_header(file)
         found = geometry_of(header)

@@ -7,7 +7,7 @@ from PIL import Image, ImageFile, ImageSequence
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats.geometry import LPS_TO_RAS, Geometry, checked_shape
-from labelpond.segmentation.reading.source import Source
+from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.volume import Volume
 
 FORMATS = ("PNG", "TIFF", "BMP", "JPEG")
@@ -15,7 +15,7 @@ FORMATS = ("PNG", "TIFF", "BMP", "JPEG")
 Image.MAX_IMAGE_PIXELS = None  # the limit on voxels replaces it
 
 
-def geometry(source: Source) -> Geometry:
+def geometry(source: VolumeSource) -> Geometry:
     """Whether colours are contrasts or only grey shows in the pixels, so a few slices are read."""
     width, height, depth = _size(source)
     present = list(filter(None, source.paths))
@@ -26,7 +26,7 @@ def geometry(source: Source) -> Geometry:
     return Geometry(checked_shape((width, height, depth, channels)), LPS_TO_RAS, False)
 
 
-def read(source: Source) -> list[Volume]:
+def read(source: VolumeSource) -> list[Volume]:
     width, height, depth = _size(source)
     blank = np.zeros((height, width, 1), np.uint8)
     pages = [page for path in source.paths for page in (_pages(path) if path else [blank])]
@@ -42,7 +42,7 @@ def picture_size(path: Path) -> tuple[int, int, int]:
         return *image.size, getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
 
 
-def _size(source: Source) -> tuple[int, ...]:
+def _size(source: VolumeSource) -> tuple[int, ...]:
     width, height, pages = picture_size(source.path)
     return checked_shape((width, height, pages * len(source.paths)))[:3]
 

@@ -2,7 +2,12 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from labelpond.segmentation.methods.trained.filters import blur, flooded, highest_near, read_at
+from labelpond.segmentation.methods.trained.filters import (
+    blur,
+    maximum_filter,
+    read_at,
+    reconstruction,
+)
 
 SPACING = np.array([2.0, 2, 4])
 DATA = np.random.default_rng(0).random((21, 23, 11), np.float32)
@@ -13,8 +18,8 @@ def test_blur_is_a_gaussian_in_millimetres():
     assert blur(DATA, 4, SPACING) == pytest.approx(expected, abs=1e-3)
 
 
-def test_the_highest_near_is_a_maximum_filter():
-    assert np.array_equal(highest_near(DATA, 4, SPACING), ndimage.maximum_filter(DATA, (5, 5, 3)))
+def test_the_maximum_filter_equals_scipys():
+    assert np.array_equal(maximum_filter(DATA, 4, SPACING), ndimage.maximum_filter(DATA, (5, 5, 3)))
 
 
 @pytest.mark.parametrize("data", [DATA, DATA[:, :, :1]])
@@ -26,4 +31,4 @@ def test_maps_are_read_linearly(data):
 
 def test_a_flood_is_held_back_by_the_lowest_point_on_its_way():
     levels = np.array([6, 0, 3, 5, 2, 4.0]).reshape(-1, 1, 1)
-    assert flooded(levels, levels == 5).ravel().tolist() == [0, 0, 3, 5, 2, 2]
+    assert reconstruction(levels, levels == 5).ravel().tolist() == [0, 0, 3, 5, 2, 2]

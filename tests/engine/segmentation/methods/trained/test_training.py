@@ -5,7 +5,7 @@ import pytest
 
 from labelpond.errors import InputError
 from labelpond.segmentation.methods.trained.contrasts import choose_contrasts
-from labelpond.segmentation.methods.trained.training import deal_folds, patient_of
+from labelpond.segmentation.methods.trained.training import assign_folds, patient_of
 from labelpond.segmentation.reading import CaseFiles, find_cases
 
 
@@ -25,7 +25,7 @@ def having(*contrasts):
 def test_a_patients_visits_share_a_fold(visits):
     names = [*visits, *(f"other_{number}" for number in range(8))]
     for seed in range(5):
-        first, second, *_ = deal_folds(names, 5, seed)
+        first, second, *_ = assign_folds(names, 5, seed)
         assert first == second
 
 
@@ -43,14 +43,14 @@ def test_numbered_patients_are_told_apart():
 
 def test_folds_are_even_and_do_not_depend_on_the_order_of_cases():
     names = [f"case_{number}" for number in range(11)]
-    folds = deal_folds(names, 5, 0)
+    folds = assign_folds(names, 5, 0)
     assert sorted(Counter(folds).values()) == [2, 2, 2, 2, 3]
-    assert deal_folds(names[::-1], 5, 0) == folds[::-1]
+    assert assign_folds(names[::-1], 5, 0) == folds[::-1]
 
 
 def test_one_patient_cannot_be_cross_validated():
     with pytest.raises(InputError, match="two patients"):
-        deal_folds(["sub-1_ses-1", "sub-1_ses-2"], 5, 0)
+        assign_folds(["sub-1_ses-1", "sub-1_ses-2"], 5, 0)
 
 
 @pytest.mark.parametrize(("complete", "chosen"), [(19, ("flair", "t2")), (3, ("flair",))])

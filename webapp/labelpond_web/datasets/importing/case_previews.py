@@ -1,4 +1,4 @@
-"""A look at a case before it is imported: its size, its labels, and a slice with its mask.
+"""A preview of a case before it is imported: its size, its labels, and a slice with its mask.
 
 Workers make them for the cases that someone views, and they are kept by what the case consists of.
 """
@@ -31,26 +31,26 @@ COLOURS = np.array(
 )
 
 
-def looks_of(imported: Import) -> JsonFolder:
-    return JsonFolder(imported.staging.folder / "looks")
+def case_previews_of(imported: Import) -> JsonFolder:
+    return JsonFolder(imported.staging.folder / "case_previews")
 
 
-def request_looks(imported: Import, drafts: Sequence[Draft]) -> list[int]:
+def request_case_previews(imported: Import, drafts: Sequence[Draft]) -> list[int]:
     """Queue those that nobody has asked for yet. Returns each one's key."""
-    looks, keys, tasks = looks_of(imported), [], []
+    case_previews, keys, tasks = case_previews_of(imported), [], []
     for draft in drafts:
         case = draft.to_json(imported.staging.files)
         subject = [case if draft.is_only_mask else case[1], imported.choices.spacing]
         keys.append(key := int(sha256(json.dumps(subject).encode()).hexdigest()[:12], 16))
-        if looks.read(f"{key}-case") is None:
-            looks.write(f"{key}-case", case)
+        if case_previews.read(f"{key}-case") is None:
+            case_previews.write(f"{key}-case", case)
             tasks.append({"import_id": imported.pk, "key": key})
     if tasks:
         lifecycle.start(imported.project, Queue.QUICK, Phase("import.look", tasks))
     return keys
 
 
-def take_look(files: CaseFiles, picture: Path) -> dict[str, Any]:
+def preview_case(files: CaseFiles, picture: Path) -> dict[str, Any]:
     extent = measure_case(files)
     main = next(iter(files.sources))
     case = load_case(replace(files, scans={main: files.scans[main]}))

@@ -14,7 +14,7 @@ from labelpond.progress import Progress, unreported
 
 
 @dataclass(frozen=True)
-class Roster:
+class OrderedPhotos:
     """A "place" is a position in this order, and a "row" one in the training set as passed.
 
     A photo is always held out with its identical copies, which would hand it its own tags.
@@ -26,7 +26,7 @@ class Roster:
     tags: np.ndarray  # by place
 
     @classmethod
-    def of(cls, training: Training) -> "Roster":
+    def of(cls, training: Training) -> "OrderedPhotos":
         hashes = np.array(training.hashes, "S")
         packed = np.ascontiguousarray(np.packbits(training.tags, axis=1))
         order = np.lexsort((packed.view(f"S{packed.shape[1]}").ravel(), hashes)).astype(np.int32)
@@ -42,7 +42,7 @@ class Roster:
         return len(self.order) - int(np.diff(self.copies).max())
 
     @property
-    def ballots(self) -> dict[str, np.ndarray]:
+    def voter_arrays(self) -> dict[str, np.ndarray]:
         """What a fit keeps so that these photos can vote and be shown."""
         return {"order": self.order, **TagLists.of(self.tags)._asdict()}
 
@@ -56,8 +56,8 @@ class Roster:
     def folds(self, count: int) -> np.ndarray:
         """Each place's fold. No fold holds every photo."""
         contents = np.unique(self.copies[:, 0], return_inverse=True)[1]
-        dealt = np.random.default_rng(self.training.seed).permutation(contents.max() + 1)
-        return dealt[contents] % count
+        assigned = np.random.default_rng(self.training.seed).permutation(contents.max() + 1)
+        return assigned[contents] % count
 
     def neighbours(
         self,

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 @dataclass
-class Shelf:
+class LabelCandidates:
     folder: Path
     files: set[str]  # that are not photos, and that no format has taken yet
     photos: Sequence[str]  # in this folder; the index may have others
