@@ -32,13 +32,13 @@ class VectorCache:
         """The hashes that lack a vector for any of the descriptors."""
         digests, lacking = to_digests(hashes), np.zeros(len(hashes), bool)
         for descriptor in descriptors:
-            _, packs, _ = index_of(self._candidates(descriptor)).locate(digests)
+            _, packs, _ = index_of(self._folder_of(descriptor)).locate(digests)
             lacking |= packs == ABSENT
         return set(compress(hashes, lacking))
 
     def store(self, descriptor: Descriptor, hashes: Sequence[str], vectors: np.ndarray) -> None:
         if hashes:
-            Pack(to_digests(hashes), vectors).write_to(self._candidates(descriptor))
+            Pack(to_digests(hashes), vectors).write_to(self._folder_of(descriptor))
 
     def load(self, descriptors: Iterable[Descriptor], hashes: Sequence[str]) -> Vectors:
         """One row for each hash, in order. Raises MissingVectors."""
@@ -48,32 +48,32 @@ class VectorCache:
 
     def keep_only(self, hashes: set[str]) -> None:
         """Drops every other photo's vectors from the disk."""
-        for candidates in filter(Path.is_dir, self.folder.glob("*")):
-            remove_abandoned_drafts(candidates)
-            for name in pack_names(candidates):
-                _prune(candidates / name, hashes)
+        for folder in filter(Path.is_dir, self.folder.glob("*")):
+            remove_abandoned_drafts(folder)
+            for name in pack_names(folder):
+                _prune(folder / name, hashes)
 
-    def _candidates(self, descriptor: Descriptor) -> Path:
+    def _folder_of(self, descriptor: Descriptor) -> Path:
         return self.folder / descriptor.cache_key
 
     def _load(self, digests: np.ndarray, descriptor: Descriptor) -> np.ndarray:
         for _ in range(READ_ATTEMPTS):
-            if (vectors := _gather(self._candidates(descriptor), digests)) is not None:
+            if (vectors := _gather(self._folder_of(descriptor), digests)) is not None:
                 return vectors
         raise MissingVectors(f"Some photos have no cached {descriptor.kind} vector.")
 
 
-def _gather(candidates: Path, digests: np.ndarray) -> np.ndarray | None:
+def _gather(folder: Path, digests: np.ndarray) -> np.ndarray | None:
     """None if a vector is absent or its pack has just gone."""
     vectors = np.empty((0, 0), np.float32)
     if not len(digests):
         return vectors
-    names, packs, rows = index_of(candidates).locate(digests)
+    names, packs, rows = index_of(folder).locate(digests)
     if ABSENT in packs:
         return None
     by_pack = packs.argsort()
     for group in np.split(by_pack, np.flatnonzero(np.diff(packs[by_pack])) + 1):
-        pack = read_pack(candidates / names[packs[group[0]]])
+        pack = read_pack(folder / names[packs[group[0]]])
         if pack is None:
             return None
         if not len(vectors):
