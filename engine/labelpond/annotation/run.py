@@ -79,7 +79,9 @@ def unlabelled(root: Path) -> Collection:
     """Every photo under `root`, for a model to tag. Label tables among them are ignored."""
     photos = list_photos(root)
     split = np.full(len(photos), Split.UNLABELLED, np.uint8)
-    return Collection(root, photos, Labels((), np.zeros((len(photos), 0), bool), split), (), ())
+    return Collection(
+        root, photos, Labels.from_tags((), np.zeros((len(photos), 0), bool), split), (), ()
+    )
 
 
 def describe_rows(

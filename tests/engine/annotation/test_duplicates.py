@@ -54,7 +54,7 @@ def test_the_search_finds_what_comparing_every_pair_finds():
 
 def test_insights_of_a_set_worked_by_hand():
     tags = np.array([[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 0], [1, 0, 0]], bool)
-    labels = Labels(("a", "b", "c"), tags, np.array([1, 2, 2, 1, 0, 1], np.uint8))
+    labels = Labels.from_tags(("a", "b", "c"), tags, np.array([1, 2, 2, 1, 0, 1], np.uint8))
     one, two, three = (np.random.default_rng(seed).bytes(44) for seed in range(3))
     found = Insights.of(labels, list("ppqrrs"), [one, one, one, two, two, three])
     assert found.counts.tolist() == [[0, 0, 0], [2, 1, 1], [2, 1, 0]]

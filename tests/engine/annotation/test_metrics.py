@@ -11,7 +11,7 @@ from labelpond.annotation.prediction import Prediction
 
 def evaluated(concepts, scores, true_concepts, tags):
     scores, tags = np.array(scores, np.float32), np.array(tags, bool)
-    truth = Labels(tuple(true_concepts), tags, np.full(len(tags), Split.TEST))
+    truth = Labels.from_tags(tuple(true_concepts), tags, np.full(len(tags), Split.TEST))
     return evaluate(Prediction(tuple(concepts), scores, scores >= 2), truth)
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from labelpond.annotation.labels import Split
+from labelpond.annotation.labels import Labels, Split
 from labelpond.files import sha256_of
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.services import add_version
@@ -60,7 +60,7 @@ def corrected(owner, tmp_path):
         known, path = dataset.current.photo_labels, tmp_path / "labels"
         tags, split = known.labels.tags.copy(), known.labels.split.copy()
         change(tags, split)
-        replace(known, labels=replace(known.labels, tags=tags, split=split)).save(path)
+        replace(known, labels=Labels.from_tags(known.labels.tree, tags, split)).save(path)
         store.put({(key := sha256_of(path)): path})
         add_version(dataset, "Corrected", owner, {}, key)
         return Dataset.objects.get(pk=dataset.pk)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
+from labelpond.annotation.concepts import ConceptTree
 from labelpond.errors import InputError
 from labelpond.segmentation.reading import read_volume
 from labelpond_web.datasets.models import Dataset
@@ -139,7 +140,7 @@ def test_a_model_that_spells_concepts_otherwise_is_reviewed_in_the_datasets_spel
     run, owner, photos, finish_jobs
 ):
     known = photos.current.photo_labels
-    shouted = replace(known.labels, concepts=tuple(map(str.upper, known.labels.concepts)))
+    shouted = replace(known.labels, tree=ConceptTree.flat(map(str.upper, known.labels.concepts)))
     key = put_written(replace(known, labels=shouted).save, ".safetensors")
     add_version(photos, "Upper case", owner, known.counts(), key)
     applied = apply_model(run, Dataset.objects.get(pk=photos.pk), owner)

@@ -51,7 +51,7 @@ class PhotoLabels:
     @classmethod
     def load(cls, path: Path) -> "PhotoLabels":
         arrays, header = load_arrays(path)
-        labels = Labels(tuple(header["concepts"]), arrays["tags"], arrays["split"])
+        labels = Labels.from_tags(tuple(header["concepts"]), arrays["tags"], arrays["split"])
         return cls(arrays["photo_ids"], labels, arrays.get("names"))
 
 

@@ -66,7 +66,7 @@ def _labels(count: int, sources: Sequence[LabelSource], train: Tagged, test: Tag
         column_of = {tag: columns[folded(tag)] for tag in set().union(*tagged.values())}
         rows = [row for row, own in tagged.items() for _ in own]
         tags[rows, [column_of[tag] for own in tagged.values() for tag in own]] = True
-    return Labels(tuple(names.values()), tags, split)
+    return Labels.from_tags(tuple(names.values()), tags, split)
 
 
 def _spellings(tagged: Tagged, sources: Sequence[LabelSource]) -> dict[str, str]:

@@ -22,13 +22,15 @@ def merge_concepts(labels: Labels, concepts: Iterable[str], into: str) -> Labels
     tags = np.zeros((len(labels.tags), len(columns)), bool)
     for old, name in enumerate(names):
         tags[:, columns[name]] |= labels.tags[:, old]
-    return Labels(tuple(columns), tags, labels.split)
+    return Labels.from_tags(tuple(columns), tags, labels.split)
 
 
 def drop_concepts(labels: Labels, concepts: Iterable[str]) -> Labels:
     _check_known(labels, dropped := set(concepts))
     kept = [column for column, concept in enumerate(labels.concepts) if concept not in dropped]
-    return Labels(tuple(labels.concepts[c] for c in kept), labels.tags[:, kept], labels.split)
+    return Labels.from_tags(
+        tuple(labels.concepts[c] for c in kept), labels.tags[:, kept], labels.split
+    )
 
 
 def _check_known(labels: Labels, concepts: Iterable[str]) -> None:

@@ -5,7 +5,9 @@ from labelpond.annotation.labels import Labels
 from labelpond.annotation.reading import drop_concepts, merge_concepts
 from labelpond.errors import InputError
 
-LABELS = Labels(("ocean", "sea", "sky"), np.eye(3, dtype=bool), np.array([1, 1, 2], np.uint8))
+LABELS = Labels.from_tags(
+    ("ocean", "sea", "sky"), np.eye(3, dtype=bool), np.array([1, 1, 2], np.uint8)
+)
 
 
 def tags(labels):

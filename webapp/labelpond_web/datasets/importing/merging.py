@@ -1,7 +1,5 @@
 """Joining an import's labels to those that a dataset already has."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from labelpond.annotation.labels import Labels, Split
@@ -10,7 +8,7 @@ from labelpond.annotation.spelling import folded
 from labelpond_web.datasets.labels import PhotoLabels
 
 NOTHING = PhotoLabels(
-    np.zeros(0, np.int64), Labels((), np.zeros((0, 0), bool), np.zeros(0, np.uint8))
+    np.zeros(0, np.int64), Labels.from_tags((), np.zeros((0, 0), bool), np.zeros(0, np.uint8))
 )
 
 
@@ -24,7 +22,7 @@ def merge(old: PhotoLabels, new: PhotoLabels, keep_tags: bool) -> tuple[PhotoLab
     tags, split = np.zeros((len(ids), len(names)), bool), np.zeros(len(ids), np.uint8)
     tags[: len(old.photo_ids), : len(old.labels.concepts)] = old.labels.tags
     split[: len(old.photo_ids)] = old.labels.split
-    merged = PhotoLabels(ids, Labels(names, tags, split))
+    merged = PhotoLabels(ids, Labels.from_tags(names, tags, split))
 
     labelled = np.flatnonzero(new.labels.split)
     rows = merged.rows_of(new.photo_ids[labelled])
@@ -34,7 +32,7 @@ def merge(old: PhotoLabels, new: PhotoLabels, keep_tags: bool) -> tuple[PhotoLab
     tags[rows[places], columns[concepts]] = True
     if len(new.labels.rows(Split.TEST)):
         split[rows] = new.labels.split[labelled]
-        return merged, rows[:0]
+    merged = PhotoLabels(ids, Labels.from_tags(names, tags, split))
     return merged, rows[split[rows] == Split.UNLABELLED]
 
 
@@ -57,7 +55,7 @@ def assign_splits(
     split[rows] = side_of_group[groups[rows]]
     free = rows[split[rows] == Split.UNLABELLED]
     split[free] = Split.TRAIN
-    labels = replace(labels, split=split)
+    labels = Labels.from_tags(labels.tree, labels.yes, split)
     if len(free):
         split[free] = hold_out(labels.take(free), test_share, seed, groups[free]).split
     return labels

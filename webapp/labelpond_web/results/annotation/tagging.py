@@ -125,5 +125,5 @@ def _given_counts(prediction: str) -> list[int]:
 def _mistakes(prediction: str, photos: str, labels: str, concepts: tuple[str, ...]) -> np.ndarray:
     predicted, known = Prediction.load(path_of(prediction)), PhotoLabels.load(path_of(labels))
     truth = known.labels.take(_lined_up(photos, labels)[0])
-    given = Labels(predicted.concepts, predicted.decided, truth.split)
+    given = Labels.from_tags(predicted.concepts, predicted.decided, truth.split)
     return np.count_nonzero(tags_for(concepts, given) != tags_for(concepts, truth), axis=1)

@@ -84,7 +84,7 @@ def _corrected(known: PhotoLabels, changes: Sequence[TagChange]) -> PhotoLabels:
             tags[row, [columns[k] for k in map(folded, change.removed) if k in columns]] = False
             tags[row, [columns[k] for k in map(folded, change.added)]] = True
             split[row] = split[row] or Split.TRAIN
-    return PhotoLabels(known.photo_ids, Labels(concepts, tags, split))
+    return PhotoLabels(known.photo_ids, Labels.from_tags(concepts, tags, split))
 
 
 def _same(a: Labels, b: Labels) -> bool:
