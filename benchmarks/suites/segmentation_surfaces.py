@@ -14,6 +14,7 @@ import surface_distance as peer
 
 from benchmarks.harness import Check, cpu_seconds, real_data
 from labelpond.progress import unreported
+from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import find_cases, load_case
 from labelpond.segmentation.surfaces import surface_agreement
@@ -31,7 +32,7 @@ def peer_hd95(mask: np.ndarray, reference: np.ndarray, spacing_mm: np.ndarray) -
 def run() -> Iterator[Check]:
     seconds, gaps = [], []
     for case in map(load_case, find_cases(real_data("brats"))[0][:CASES]):
-        mask = PRESETS["tumour"].segment(case.scans, 0, unreported).labels
+        mask = PRESETS["tumour"].segment(prepare(case.scans), 0, unreported).labels
         pair = mask > 0, case.mask.data > 0, case.mask.spacing_mm
         seconds.append([cpu_seconds(partial(way, *pair)) for way in (surface_agreement, peer_hd95)])
         gaps.append(abs(surface_agreement(*pair)["hd95"] - peer_hd95(*pair)))

@@ -24,6 +24,7 @@ from benchmarks.harness import Check, cpu_seconds, real_data
 from labelpond.progress import unreported
 from labelpond.segmentation.grids import average_onto
 from labelpond.segmentation.pipeline import run_case
+from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import find_cases, load_case, read_volume, write_volume
 from labelpond.settings import override
@@ -50,7 +51,7 @@ def accuracy(dataset: str, runs: list[tuple]) -> Iterator[Check]:
     for case in map(load_case, find_cases(real_data(dataset))[0]):
         for name, preset, settings, alone, _ in runs:
             scans = {"flair": case.scans["flair"]} if alone else case.scans
-            found = override(PRESETS[preset], settings).segment(scans, 0, unreported)
+            found = override(PRESETS[preset], settings).segment(prepare(scans), 0, unreported)
             scores[name].append(overlap(found.labels > 0, case.mask.data > 0))
     for name, *_, target in runs:
         mean = np.mean(scores[name])

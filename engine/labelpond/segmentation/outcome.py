@@ -1,11 +1,23 @@
 """What is kept of one segmented case, besides its mask. All of it round-trips through JSON."""
 
+from enum import StrEnum
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 # Region, the headline one first -> key of `METRICS` -> value, or None where it is undefined.
 Scores = dict[str, dict[str, float | None]]
+
+
+class Flag(StrEnum):
+    """A named reason to look at a case's mask. The values are stored, so they never change."""
+
+    MOVEMENT = "movement"
+    CROPPED_VIEW = "cropped view"
+    DOUBTFUL_BRAIN = "doubtful brain"
+    UNSTEADY_OUTLINE = "unsteady outline"
+    EMPTY_MASK = "empty mask"
+    UNLIKE_TRAINING = "unlike the training scans"
 
 
 class Record(BaseModel):
@@ -42,6 +54,8 @@ class CaseOutcome(Record):
     notes: list[str] = []
     fit: FitReport | None = None
     uncertainty: float | None = None  # of the voxels with a probability over 0.1, those under 0.9
+    confidence: float | None = None  # the Dice to expect, judged without a reference
+    flags: list[Flag] = []
     fold: int | None = None  # the one that held this case out, in a cross-validation
 
     def status(self, region: str) -> str:

@@ -11,7 +11,8 @@ from labelpond.errors import InputError
 from labelpond.progress import Progress, between, unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.base import Segmenter
-from labelpond.segmentation.outcome import CaseOutcome, Scores
+from labelpond.segmentation.outcome import CaseOutcome, Flag, Scores
+from labelpond.segmentation.preparation import PreparedCase, prepare
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case, write_volume
 from labelpond.segmentation.reading.cases import read_labels
 from labelpond.segmentation.regions import WHOLE_TUMOUR, Region, Regions, regions_to_score
@@ -39,7 +40,8 @@ def run_case(
     try:
         case = load_case(files)
         contrast = method.main_contrast(case.scans)
-        found = method.segment(case.scans, seed, between(progress, 0.3, 0.9))
+        prepared = prepare(case.scans) if method.needs_preparation else PreparedCase(case.scans)
+        found = method.segment(prepared, seed, between(progress, 0.3, 0.9))
         scan = case.scans[contrast]
         scored = regions_to_score(method.regions, regions)
         metrics = score(found.labels, scan, case.mask, scored, method.surface_tolerance_mm)
@@ -50,11 +52,14 @@ def run_case(
     if probability_path and found.probability is not None:
         _write_probability(replace(scan, data=found.probability), probability_path)
     progress(1)
-    notes = [*case.notes, *found.notes]
+    notes = [*case.notes, *prepared.notes, *found.notes]
     if found.fit and not found.fit.converged:
         notes.append(NOT_CONVERGED)
     if case.mask and not scan.has_spacing:
         notes.append(IN_PIXELS)
+    flags = {*prepared.flags, *found.flags}
+    if not found.labels.any():
+        flags.add(Flag.EMPTY_MASK)
     return CaseOutcome(
         case=files.name,
         main_contrast=contrast,
@@ -62,6 +67,8 @@ def run_case(
         notes=notes,
         fit=found.fit,
         uncertainty=None if found.probability is None else _uncertainty(found.probability),
+        confidence=found.confidence,
+        flags=[flag for flag in Flag if flag in flags],
     )
 
 

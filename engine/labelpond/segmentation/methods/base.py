@@ -1,7 +1,7 @@
 """What every segmentation method provides."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -10,10 +10,10 @@ from pydantic import Field
 
 from labelpond.parameters import Component
 from labelpond.progress import Progress
-from labelpond.segmentation.outcome import FitReport
+from labelpond.segmentation.outcome import FitReport, Flag
+from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.regions import WHOLE_TUMOUR, Regions
 from labelpond.segmentation.surfaces import SURFACE_TOLERANCE_MM
-from labelpond.segmentation.volume import Volume
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Segmentation:
     fit: FitReport | None = None
     notes: tuple[str, ...] = ()
     probability: np.ndarray | None = None  # of not being background: floats, on the same grid
+    confidence: float | None = None  # the Dice to expect, from 0 to 1
+    flags: tuple[Flag, ...] = ()  # the method's own; the pipeline adds preparation's
 
 
 class Segmenter(Protocol):
@@ -33,16 +35,18 @@ class Segmenter(Protocol):
     @property
     def surface_tolerance_mm(self) -> float: ...
 
+    @property
+    def needs_preparation(self) -> bool: ...
+
     def main_contrast(self, contrasts: Collection[str]) -> str: ...
 
-    def segment(
-        self, scans: Mapping[str, Volume], seed: int, progress: Progress
-    ) -> Segmentation: ...
+    def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation: ...
 
 
 class Method(Component):
     regions: ClassVar[Regions] = WHOLE_TUMOUR
     preferred_contrasts: ClassVar[tuple[str, ...]] = ("flair", "t2", "t1ce", "t1")
+    needs_preparation: ClassVar[bool] = True
 
     surface_tolerance_mm: float = Field(
         SURFACE_TOLERANCE_MM, ge=0, le=20, description="For scoring: surface Dice's tolerance."
@@ -54,5 +58,5 @@ class Method(Component):
         return next(known, min(contrasts, default=""))
 
     @abstractmethod
-    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
+    def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
         """Equal scans and seeds give equal masks. Raises `InputError` for unusable scans."""

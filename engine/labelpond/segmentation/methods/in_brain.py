@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from labelpond.segmentation.brain import find_brain, has_skull
+from labelpond.errors import InputError
 from labelpond.segmentation.grids import bounding_box, crop, with_spacing
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.mixture.fitting import SflaEm
+from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.volume import Volume
 
-NOT_STRIPPED = "The scan is not skull-stripped, so the brain was outlined roughly. Check the mask."
 SPACING_TAKEN = "The images have no spacing. It was taken as {:.2g} by {:.2g} by {:.2g} mm."
 
 
@@ -49,11 +49,13 @@ class BrainMethod(Method, SflaEm):
     def spaced(self, scan: Volume) -> Volume:
         return with_spacing(scan, self.pixel_mm, self.slice_mm)
 
-    def brain_in(self, scan: Volume) -> Brain:
+    def brain_in(self, case: PreparedCase, contrast: str) -> Brain:
+        scan, inside = case.scans[contrast], case.brain_on(contrast)
+        if not inside.any():
+            raise InputError(f"The {contrast} scan shows no brain.")
         whole = self.spaced(scan)
-        inside = find_brain(whole)
         box = bounding_box(inside)
-        notes = [NOT_STRIPPED] if has_skull(whole) else []
+        notes = []
         if not scan.has_spacing and not (self.pixel_mm and self.slice_mm):
             notes.append(SPACING_TAKEN.format(*whole.spacing_mm))
         return Brain(whole, box, inside[box], tuple(notes))

@@ -1,6 +1,5 @@
 """The paper's recipe, taken literally: one mixture and one threshold for the whole image."""
 
-from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -11,11 +10,12 @@ from labelpond.segmentation.brain import foreground
 from labelpond.segmentation.methods.base import Method, Segmentation
 from labelpond.segmentation.mixture.fitting import SflaEm
 from labelpond.segmentation.mixture.sfla import Sfla
-from labelpond.segmentation.volume import Volume
+from labelpond.segmentation.preparation import PreparedCase
 
 
 class Paper(Method, SflaEm):
     kind: ClassVar[str] = "paper"
+    needs_preparation: ClassVar[bool] = False
 
     bins: int = Field(256, ge=16, le=1024, description=SflaEm.model_fields["bins"].description)
     sfla: Sfla = Field(
@@ -25,9 +25,9 @@ class Paper(Method, SflaEm):
     classes: int = Field(2, ge=2, le=8, description="Mixture classes; the brightest is the mask.")
     brain_only: bool = Field(False, description="Leave the background out of the histogram.")
 
-    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
-        contrast = self.main_contrast(scans)
-        scan = scans[contrast].data
+    def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
+        contrast = self.main_contrast(case.scans)
+        scan = case.scans[contrast].data
         inside = foreground(scan) if self.brain_only else None
         fit = self.fit_mixture(
             scan if inside is None else scan[inside], self.classes, seed, progress

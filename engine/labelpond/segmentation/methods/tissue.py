@@ -1,6 +1,5 @@
 """The `tissue` method: fluid, grey and white matter from T1."""
 
-from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -13,6 +12,7 @@ from labelpond.segmentation.methods.base import Segmentation
 from labelpond.segmentation.methods.in_brain import BrainMethod
 from labelpond.segmentation.mixture.fitting import ClassModel, SflaEm
 from labelpond.segmentation.mrf import smooth_posteriors
+from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.regions import TISSUE, Regions
 from labelpond.segmentation.volume import Volume
 
@@ -32,9 +32,9 @@ class Tissue(BrainMethod):
     # to take in darker grey matter, since that is the more likely fit.
     model: ClassModel = Field("tied", description=SflaEm.model_fields["model"].description)
 
-    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
-        contrast = self.main_contrast(scans)
-        brain = self.brain_in(scans[contrast])
+    def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
+        contrast = self.main_contrast(case.scans)
+        brain = self.brain_in(case, contrast)
         scan = brain.scan
         pure = _pure_tissue(scan, brain.inside)
         even = scan.data / bias_field(scan, pure, CLASSES, self.bias_degree, LEAST_CURVE_GAIN)

@@ -2,11 +2,12 @@ import numpy as np
 
 from labelpond.progress import unreported
 from labelpond.segmentation.methods.paper import Paper
+from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.volume import Volume
 
 
 def segment(method, image):
-    return method.segment({"image": Volume(image, np.eye(4))}, 0, unreported).labels
+    return method.segment(PreparedCase({"image": Volume(image, np.eye(4))}), 0, unreported).labels
 
 
 def region_with_lesion():

@@ -5,6 +5,7 @@ from scipy import ndimage
 from labelpond.errors import InputError
 from labelpond.progress import unreported
 from labelpond.segmentation.methods.tissue import NO_T1, Tissue
+from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.volume import Volume
 
 X, Y, Z = np.ix_(*[np.linspace(-1.2, 1.2, 60)] * 3)
@@ -15,7 +16,7 @@ TRUTH = (1 + np.digitize(FOLDS, np.quantile(FOLDS, [0.12, 0.62]))) * (X**2 + Y**
 def segment(field=1, noise=4, name="t1", **settings):
     clean = ndimage.gaussian_filter(np.array([70.0, 25, 70, 110])[TRUTH], 0.5)
     t1 = np.random.default_rng(0).normal(clean * field, noise) * (TRUTH > 0)
-    return Tissue(**settings).segment({name: Volume(t1, np.eye(4))}, 0, unreported)
+    return Tissue(**settings).segment(prepare({name: Volume(t1, np.eye(4))}), 0, unreported)
 
 
 def wrong(found):
@@ -42,4 +43,4 @@ def test_another_contrast_gets_a_note():
 
 def test_a_constant_image_is_refused():
     with pytest.raises(InputError, match="one intensity"):
-        Tissue().segment({"t1": Volume(np.full((9, 9, 9), 5.0), np.eye(4))}, 0, unreported)
+        Tissue().segment(prepare({"t1": Volume(np.full((9, 9, 9), 5.0), np.eye(4))}), 0, unreported)

@@ -6,16 +6,16 @@ from scipy import ndimage
 from labelpond.errors import InputError
 from labelpond.progress import unreported
 from labelpond.segmentation.grids import resample
-from labelpond.segmentation.methods.in_brain import NOT_STRIPPED
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND, Tumour, outline_lesion
 from labelpond.segmentation.phantoms import Lesion, phantom
+from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.reading import find_cases, load_case
 from labelpond.segmentation.volume import Volume
 from labelpond.settings import override
 
 
 def segment(scans, **settings):
-    return override(Tumour(), settings).segment(scans, 0, unreported)
+    return override(Tumour(), settings).segment(prepare(scans), 0, unreported)
 
 
 def dice(a, b):
@@ -96,7 +96,6 @@ def test_scalp_and_noisy_air_are_left_out(case):
     head = flair + scalp + np.random.default_rng(0).rayleigh(10, flair.shape)
     result = segment({"flair": Volume(head, case.mask.affine)})
     assert dice(result.labels, np.pad(case.mask.data, 6)) > 0.85
-    assert result.notes == (NOT_STRIPPED,)
 
 
 @pytest.mark.parametrize("contrast", ["flair", "t2"])

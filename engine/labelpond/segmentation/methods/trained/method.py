@@ -1,6 +1,5 @@
 """The settings of `trained`. Fitting them to masks gives a `Model`, which segments."""
 
-from collections.abc import Mapping
 from typing import ClassVar
 
 from pydantic import Field
@@ -8,7 +7,7 @@ from pydantic import Field
 from labelpond.errors import InputError
 from labelpond.progress import Progress
 from labelpond.segmentation.methods.base import Method, Segmentation
-from labelpond.segmentation.volume import Volume
+from labelpond.segmentation.preparation import PreparedCase
 
 # These play no part in fitting, so a saved model can take other values.
 ADJUSTABLE = ("threshold", "least_share", "surface_tolerance_mm")
@@ -35,5 +34,5 @@ class Trained(Method):
         0.01, ge=0, le=1, description="Parts weaker than this share of the strongest are dropped."
     )
 
-    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
+    def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
         raise InputError("This method has to be fitted to masks first, which gives a model.")

@@ -22,8 +22,8 @@ from labelpond.segmentation.methods.trained.outline import classes_within, outli
 from labelpond.segmentation.methods.trained.trees import Trees
 from labelpond.segmentation.methods.trained.view import WorkingCase, view_of
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND
+from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.regions import Regions, built_in_regions
-from labelpond.segmentation.volume import Volume
 from labelpond.settings import changed_settings
 
 FORMAT = "segmentation model"
@@ -50,12 +50,18 @@ class Model:
     def surface_tolerance_mm(self) -> float:
         return self.method.surface_tolerance_mm
 
+    @property
+    def needs_preparation(self) -> bool:
+        return self.method.needs_preparation
+
     def main_contrast(self, contrasts: Collection[str]) -> str:
         own = self.contrasts[0]
         return own if own in contrasts else self.method.main_contrast(contrasts)
 
-    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
-        contrast, view = self.main_contrast(scans), view_of(pick_scans(scans, self.contrasts))
+    def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
+        scans = case.scans
+        contrast = self.main_contrast(scans)
+        view = view_of(replace(case, scans=pick_scans(scans, self.contrasts)))
         maps = appearance_maps(view, seed)
         located, context = self._locate(view, maps, seed)
 

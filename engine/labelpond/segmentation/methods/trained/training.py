@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.model import Model
 from labelpond.segmentation.methods.trained.view import view_of
 from labelpond.segmentation.outcome import Record
+from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.reading import CaseFiles, load_case
 from labelpond.segmentation.reading.names import VISIT
 
@@ -61,7 +63,9 @@ class TrainingPlan(Record):
         scans = pick_scans(case.scans, self.contrasts)
         assert case.mask is not None
         labels = resample(case.mask, next(iter(scans.values())), labels=True).data
-        examples_of(view_of(scans), labels, self.seed).save(path)
+        prepared = prepare(case.scans)
+        view = view_of(replace(prepared, scans=pick_scans(prepared.scans, self.contrasts)))
+        examples_of(view, labels, self.seed).save(path)
 
     def fit(self, fold: int | None, folder: Path, progress: Progress = unreported) -> Model:
         """From the examples that could be prepared in `folder`, but for those of this fold."""

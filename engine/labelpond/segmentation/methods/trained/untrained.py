@@ -22,10 +22,11 @@ LEAST_LEVEL, USUAL_LEVEL = 0.5, 3.0  # of a lesion's score
 
 def untrained_maps(view: WorkingCase, seed: int) -> list[np.ndarray]:
     """On the working grid: the outline that it finds, then the evidence that it goes by."""
-    found = TUMOUR.segment(view.scans, seed, unreported).probability
+    found = TUMOUR.segment(view.case, seed, unreported).probability
     assert found is not None
     # `tumour` prefers T1ce to T1, so its answer may lie on another grid than the view's.
-    theirs, main = view.scans[TUMOUR.main_contrast(view.scans)], next(iter(view.scans.values()))
+    scans = view.case.scans
+    theirs, main = scans[TUMOUR.main_contrast(scans)], next(iter(scans.values()))
     found = resample(replace(theirs, data=found), main).data
     probability = average_onto(replace(view.searched, data=found[view.box]), view.grid)
     spacing_mm = view.grid.spacing_mm
@@ -52,6 +53,6 @@ def _evidence(view: WorkingCase, distance_mm: np.ndarray) -> list[np.ndarray]:
 
 def _workspace(view: WorkingCase) -> Workspace:
     brain, main = (view.cover > 0.5) & (view.depth > 0), view.intensities[0]
-    _, *others = zip(view.scans, view.scores, strict=True)
+    _, *others = zip(view.case.scans, view.scores, strict=True)
     grid = replace(view.grid, data=(view.scores[0] * main.spread + main.median) * brain)
     return Workspace(grid, brain, view.depth > RIM_MM, dict(others))

@@ -1,7 +1,6 @@
 """A case as the trees see it: around the brain, at 2 mm, in robust deviations from the median."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from nibabel.affines import apply_affine
 from scipy import ndimage
 
 from labelpond.errors import InputError
-from labelpond.segmentation.brain import fill_holes, find_brain, foreground, has_skull
+from labelpond.segmentation.brain import fill_holes, foreground
 from labelpond.segmentation.grids import (
     average_onto,
     bounding_box,
@@ -18,6 +17,7 @@ from labelpond.segmentation.grids import (
     with_spacing,
 )
 from labelpond.segmentation.methods.tumour.evidence import DEVIATIONS_PER_MAD
+from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.volume import Volume
 
 WORKING_MM = 2.0
@@ -37,7 +37,7 @@ class Intensity:
 
 @dataclass(frozen=True)
 class WorkingCase:
-    scans: Mapping[str, Volume]  # by contrast, the main one first
+    case: PreparedCase  # with the main scan first
     box: tuple[slice, ...]  # the part of the main scan that is looked at
     searched: Volume  # that part's voxels, true where a label is possible
     grid: Volume
@@ -64,12 +64,12 @@ class WorkingCase:
         return np.column_stack(columns)
 
 
-def view_of(scans: Mapping[str, Volume]) -> WorkingCase:
+def view_of(case: PreparedCase) -> WorkingCase:
     """The first scan is the main one."""
-    scans = {contrast: with_spacing(scan) for contrast, scan in scans.items()}
-    main = next(iter(scans.values()))
-    inside = find_brain(main)
-    margin_mm = MARGIN_MM if has_skull(main) else 0
+    scans = {contrast: with_spacing(scan) for contrast, scan in case.scans.items()}
+    contrast, main = next(iter(scans.items()))
+    inside = case.brain_on(contrast)
+    margin_mm = MARGIN_MM if contrast in case.with_skull else 0
     box = bounding_box(inside, np.ceil((margin_mm + WORKING_MM) / main.spacing_mm).astype(int))
     searched = crop(replace(main, data=inside), box)
     grid = coarser_grid(searched, WORKING_MM)
@@ -82,7 +82,7 @@ def view_of(scans: Mapping[str, Volume]) -> WorkingCase:
     measured = [_measure(name, scan, grid, brain) for name, scan in scans.items()]
     scores = np.array([each * (cover > 0.5) for _, each in measured])
     return WorkingCase(
-        scans, box, searched, grid, depth, scores, cover, [each for each, _ in measured]
+        case, box, searched, grid, depth, scores, cover, [each for each, _ in measured]
     )
 
 

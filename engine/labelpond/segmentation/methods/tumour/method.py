@@ -16,6 +16,7 @@ from labelpond.segmentation.methods.tumour import boundary, locating
 from labelpond.segmentation.methods.tumour.evidence import ENHANCING, HEALTHY_BELOW, Workspace
 from labelpond.segmentation.mixture.sfla import Sfla
 from labelpond.segmentation.outcome import FitReport
+from labelpond.segmentation.preparation import PreparedCase, prepare
 from labelpond.segmentation.volume import Volume
 from labelpond.settings import override
 
@@ -68,9 +69,10 @@ class Tumour(BrainMethod):
             raise ValueError("give a click or a box, not both")
         return self
 
-    def segment(self, scans: Mapping[str, Volume], seed: int, progress: Progress) -> Segmentation:
+    def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
+        scans = case.scans
         contrast = self.main_contrast(scans)
-        brain = self.brain_in(scans[contrast])
+        brain = self.brain_in(case, contrast)
         helping = scans.keys() & {"t2", "t1", "t1ce"} if contrast == "flair" else set()
         others = {name: self.spaced(scans[name]) for name in sorted(helping)}
         space = Workspace.of(brain.scan, brain.inside, others)
@@ -155,4 +157,4 @@ def outline_lesion(
     """
     hints = {"click_mm": click_mm, "box_mm": box_mm}
     flat = {key: None if at is None else np.ravel(at).tolist() for key, at in hints.items()}
-    return override(method or Tumour(), flat).segment(scans, seed, unreported)
+    return override(method or Tumour(), flat).segment(prepare(scans), seed, unreported)

@@ -11,6 +11,7 @@ from labelpond.progress import unreported
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.model import NOTHING_FOUND, SEEN, Model
 from labelpond.segmentation.phantoms import Lesion, phantom
+from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.reading import CaseFiles, find_cases, load_case, write_volume
 from labelpond.segmentation.run import train
 from labelpond.segmentation.volume import Volume
@@ -24,7 +25,7 @@ def fitted(cases):
 
 
 def segment(model, scans):
-    return model.segment(scans, 0, unreported)
+    return model.segment(prepare(scans), 0, unreported)
 
 
 def dice(found, true):
