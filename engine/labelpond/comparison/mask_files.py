@@ -1,6 +1,6 @@
 """Masks made elsewhere: laying them over a case, and translating their labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -44,12 +44,3 @@ def suggest_mapping(overlaps: Iterable[Overlap]) -> dict[int, int]:
             shared[own.index(label), true.index(reference)] += voxels
     pairs = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
     return {label: label for label in own} | {own[a]: true[b] for a, b in pairs if shared[a, b]}
-
-
-def relabel(mask: Volume, mapping: Sequence[tuple[int, int]]) -> Volume:
-    """Labels that `mapping` lacks become background."""
-    largest = max((new for _, new in mapping), default=0)
-    labels = np.zeros_like(mask.data, np.min_scalar_type(largest))
-    for old, new in mapping:
-        labels[mask.data == old] = new
-    return replace(mask, data=labels)

@@ -1,6 +1,5 @@
 """One case from files to mask and metrics: what the command line and the worker both run."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +14,11 @@ from labelpond.segmentation.outcome import CaseOutcome, Flag, Scores
 from labelpond.segmentation.preparation import PreparedCase, prepare
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case, write_volume
 from labelpond.segmentation.reading.cases import read_labels
-from labelpond.segmentation.regions import WHOLE_TUMOUR, Region, Regions, regions_to_score
-from labelpond.segmentation.scoring import score, score_miss
+from labelpond.segmentation.scoring import IN_PIXELS as IN_PIXELS
+from labelpond.segmentation.scoring import Scoring, score_case
 from labelpond.segmentation.volume import Volume
 
 NOT_CONVERGED = "EM reached its limit of iterations before it converged."
-IN_PIXELS = "The scan has no spacing, so distances are in pixels and there are no volumes."
 
 
 def run_case(
@@ -31,32 +29,30 @@ def run_case(
     progress: Progress = unreported,
     *,
     probability_path: Path | None = None,
-    regions: Sequence[Region] = (),
+    scoring: Scoring | None = None,
 ) -> CaseOutcome:
     """Segments and scores a case. Bad input gives an outcome with an error, and writes nothing.
 
-    `regions` are the dataset's own; without them, the method's are scored.
+    By default the method's own regions are scored.
     """
+    scoring = scoring or Scoring.of(method)
     try:
         case = load_case(files)
         contrast = method.main_contrast(case.scans)
         prepared = prepare(case.scans) if method.needs_preparation else PreparedCase(case.scans)
         found = method.segment(prepared, seed, between(progress, 0.3, 0.9))
         scan = case.scans[contrast]
-        scored = regions_to_score(method.regions, regions)
-        metrics = score(found.labels, scan, case.mask, scored, method.surface_tolerance_mm)
+        metrics, scoring_notes = score_case(found.labels, scan, case.mask, scoring)
     except InputError as error:
-        return failed_case(files, method, str(error), regions)
+        return failed_case(files, method, str(error), scoring)
     mask_path.parent.mkdir(parents=True, exist_ok=True)
     write_volume(replace(scan, data=found.labels), mask_path)
     if probability_path and found.probability is not None:
         _write_probability(replace(scan, data=found.probability), probability_path)
     progress(1)
-    notes = [*case.notes, *prepared.notes, *found.notes]
+    notes = [*case.notes, *prepared.notes, *found.notes, *scoring_notes]
     if found.fit and not found.fit.converged:
         notes.append(NOT_CONVERGED)
-    if case.mask and not scan.has_spacing:
-        notes.append(IN_PIXELS)
     flags = {*prepared.flags, *found.flags}
     if not found.labels.any():
         flags.add(Flag.EMPTY_MASK)
@@ -72,42 +68,42 @@ def run_case(
     )
 
 
-def failed_case(
-    files: CaseFiles, method: Segmenter, reason: str, regions: Sequence[Region] = ()
-) -> CaseOutcome:
+def failed_case(files: CaseFiles, method: Segmenter, reason: str, scoring: Scoring) -> CaseOutcome:
     """The outcome of a case that gave no mask: a miss, if it has a readable reference."""
-    scored = regions_to_score(method.regions, regions)
-    return _missed(files, method.main_contrast(files.scans), scored, reason)
+    return _missed(files, method.main_contrast(files.scans), scoring, reason)
 
 
 def score_mask(
-    files: CaseFiles, mask_path: Path | None, regions: Regions = WHOLE_TUMOUR, contrast: str = ""
+    files: CaseFiles, mask_path: Path | None, scoring: Scoring | None = None, contrast: str = ""
 ) -> CaseOutcome:
     """Scores a mask from anywhere against `files.mask`, on the grid of the scan `contrast`.
 
-    By default that is the main scan. A mask that is absent or unusable counts as a miss.
+    By default that is the main scan, and the mask is an outline. A mask that is absent or unusable
+    counts as a miss.
     """
+    scoring = scoring or Scoring()
     contrast = contrast or next(iter(files.sources))
     if mask_path is None:
-        return _missed(files, contrast, regions, "There is no mask for this case.")
+        return _missed(files, contrast, scoring, "There is no mask for this case.")
     try:
         one_scan = {contrast: files.scans[contrast]}
         found = load_case(replace(files, scans=one_scan, mask=mask_path))
         assert found.mask is not None
         scan, reference = found.scans[contrast], load_case(replace(files, scans=one_scan)).mask
         labels = resample(found.mask, scan, labels=True).data
-        metrics = score(labels, scan, reference, regions)
+        metrics, scoring_notes = score_case(labels, scan, reference, scoring)
     except InputError as error:
-        return _missed(files, contrast, regions, str(error))
-    notes = found.notes + [IN_PIXELS] * bool(reference and not scan.has_spacing)
+        return _missed(files, contrast, scoring, str(error))
+    notes = found.notes + scoring_notes
     return CaseOutcome(case=files.name, main_contrast=contrast, metrics=metrics, notes=notes)
 
 
-def _missed(files: CaseFiles, contrast: str, regions: Regions, reason: str) -> CaseOutcome:
+def _missed(files: CaseFiles, contrast: str, scoring: Scoring, reason: str) -> CaseOutcome:
     metrics: Scores = {}
     if files.mask:
         with suppress(InputError):
-            metrics = score_miss(read_labels(VolumeSource.of(files.mask))[0], regions)
+            reference, _ = read_labels(VolumeSource.of(files.mask))
+            metrics, _ = score_case(None, reference, reference, scoring)
     error = reason or "Segmentation failed."
     return CaseOutcome(case=files.name, error=error, main_contrast=contrast, metrics=metrics)
 

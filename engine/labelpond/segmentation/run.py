@@ -16,7 +16,8 @@ from labelpond.segmentation.methods.trained.training import TrainingPlan, exampl
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
 from labelpond.segmentation.reading import CaseFiles
-from labelpond.segmentation.regions import Regions
+from labelpond.segmentation.schema import UNSTATED, LabelSchema
+from labelpond.segmentation.scoring import Scoring
 
 MASKS, PROBABILITIES = "masks", "probabilities"
 
@@ -32,11 +33,11 @@ def segment_cases(
     method: Segmenter,
     out: Path,
     seed: int = 0,
-    regions: Regions = (),
+    schema: LabelSchema = UNSTATED,
     stages: Stages = unwatched,
 ) -> list[CaseOutcome]:
-    """Writes each case's mask and probability map under `out`."""
-    work = partial(_segment, method=method, out=out, seed=seed, regions=regions)
+    """Writes each case's mask and probability map under `out`. `schema` is the references'."""
+    work = partial(_segment, method=method, out=out, seed=seed, schema=schema)
     return list(map_on_cores(work, cases, stages("Segmenting")))
 
 
@@ -55,7 +56,7 @@ def cross_validate(
     method: Trained,
     out: Path,
     seed: int = 0,
-    regions: Regions = (),
+    schema: LabelSchema = UNSTATED,
     stages: Stages = unwatched,
 ) -> tuple[list[CaseOutcome], Fitted]:
     """Segments each case with a model that has seen no mask of that patient."""
@@ -64,7 +65,7 @@ def cross_validate(
         folder = Path(name)
         left_out = _prepare_all(training, cases, folder, stages)
         list(map_on_cores(partial(_fit, training, folder), training.fits, stages("Fitting")))
-        work = partial(_segment_held_out, folder=folder, out=out, seed=seed, regions=regions)
+        work = partial(_segment_held_out, folder=folder, out=out, seed=seed, schema=schema)
         pairs = [(case, training.folds.get(place)) for place, case in enumerate(cases)]
         outcomes = list(map_on_cores(work, pairs, stages("Segmenting")))
         return outcomes, Fitted(Model.load(folder / model_name(None)), left_out)
@@ -94,23 +95,24 @@ def _fit(training: TrainingPlan, folder: Path, fold: int | None) -> None:
 
 
 def _segment_held_out(
-    pair: tuple[CaseFiles, int | None], folder: Path, out: Path, seed: int, regions: Regions
+    pair: tuple[CaseFiles, int | None], folder: Path, out: Path, seed: int, schema: LabelSchema
 ) -> CaseOutcome:
     files, fold = pair
-    outcome = _segment(files, Model.load(folder / model_name(fold)), out, seed, regions)
+    outcome = _segment(files, Model.load(folder / model_name(fold)), out, seed, schema)
     return outcome.model_copy(update={"fold": fold})
 
 
 def _segment(
-    files: CaseFiles, method: Segmenter, out: Path, seed: int, regions: Regions
+    files: CaseFiles, method: Segmenter, out: Path, seed: int, schema: LabelSchema
 ) -> CaseOutcome:
     mask, probability = (out / kind / f"{files.name}.nii.gz" for kind in (MASKS, PROBABILITIES))
     for stale in (mask, probability):  # an earlier run's would pass for this one's
         stale.unlink(missing_ok=True)
+    scoring = Scoring.of(method, schema)
     try:
-        return run_case(files, method, seed, mask, probability_path=probability, regions=regions)
+        return run_case(files, method, seed, mask, probability_path=probability, scoring=scoring)
     except Exception as error:  # one case's crash must not sink the others
-        return failed_case(files, method, _reason(error), regions)
+        return failed_case(files, method, _reason(error), scoring)
 
 
 def _reason(error: Exception) -> str:

@@ -1,55 +1,108 @@
-"""Scoring a case's mask, region by region."""
+"""Scoring a case's mask, region by region. Runs, outside masks, rescores and edits all use this."""
 
-from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
 from labelpond.errors import InputError
 from labelpond.segmentation.brain import find_brain
 from labelpond.segmentation.grids import resample, with_spacing
+from labelpond.segmentation.known_schemas import OUTLINE, likeliest_schema
+from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.metrics import lesion_counts, missed, overlap
-from labelpond.segmentation.outcome import Scores
-from labelpond.segmentation.regions import Region
+from labelpond.segmentation.outcome import Record, Scores
+from labelpond.segmentation.reading.values import values_in
+from labelpond.segmentation.relation import Relation, ScoredRegion
+from labelpond.segmentation.schema import UNSTATED, LabelSchema
 from labelpond.segmentation.surfaces import SURFACE_TOLERANCE_MM, no_agreement, surface_agreement
 from labelpond.segmentation.volume import Volume
 
+IN_PIXELS = "The scan has no spacing, so distances are in pixels and there are no volumes."
+NOT_SHOWN = "These masks cannot show {}, so that is not scored."
+NOT_JUDGED = "The reference does not show {}, so only volumes are given for that."
 
-def score(
-    labels: np.ndarray,
-    scan: Volume,
-    reference: Volume | None,
-    regions: Sequence[Region],
-    tolerance_mm: float = SURFACE_TOLERANCE_MM,
-) -> Scores:
-    """The metrics of `labels`, which lie on the grid of `scan`. Without a reference, volumes."""
-    if reference is None:
-        return {part.name: {"volume_ml": _ml(part.found_in(labels), scan)} for part in regions}
-    truth = resample(reference, scan, labels=True).data
+
+class Scoring(Record):
+    """The rules by which a run's masks are scored. A run records them."""
+
+    masks: LabelSchema = OUTLINE
+    references: LabelSchema = UNSTATED  # without labels, each reference's values decide them
+    tolerance_mm: float = SURFACE_TOLERANCE_MM
+
+    @classmethod
+    def of(cls, method: Segmenter, references: LabelSchema = UNSTATED) -> Self:
+        tolerance_mm = method.surface_tolerance_mm
+        return cls(masks=method.label_schema, references=references, tolerance_mm=tolerance_mm)
+
+    def regions(self, reference: np.ndarray | None = None) -> list[ScoredRegion]:
+        stated = self.references
+        if not stated.labels:
+            values = {value for region in stated.regions for value in region.labels or ()}
+            values.update(() if reference is None else values_in(reference))
+            labels = likeliest_schema(values, self.masks).labels
+            stated = LabelSchema(labels=labels, regions=stated.regions)
+        return Relation(self.masks, stated).scored_regions()
+
+
+def score_case(
+    labels: np.ndarray | None, scan: Volume, reference: Volume | None, scoring: Scoring
+) -> tuple[Scores, list[str]]:
+    """The metrics of `labels`, which lie on the grid of `scan`, and notes on what they leave out.
+
+    Without a reference there are only volumes. `labels=None` is a case that gave no mask, which
+    counts as a miss; any volume on the reference's grid then serves as `scan`.
+    """
     # Arrays in one memory order combine many times faster, and files hold this one.
-    labels, truth, brain = map(np.asfortranarray, (labels, truth, _brain(scan)))
-    scores = {}
+    truth = brain = None
+    if reference is not None:
+        truth = np.asfortranarray(resample(reference, scan, labels=True).data)
+    if labels is not None:
+        labels = np.asfortranarray(labels)
+    regions, spacing_mm, scores = scoring.regions(truth), scan.spacing_mm, {}
     for region in regions:
-        found, true = region.found_in(labels), region.of(truth)
-        scores[region.name] = (
-            overlap(found, true, brain)
-            | surface_agreement(found, true, scan.spacing_mm, tolerance_mm)
-            | lesion_counts(found, true, scan.spacing_mm.prod())
-            | {"volume_ml": _ml(found, scan), "reference_ml": _ml(true, scan)}
-        )
-    return scores
+        found = None if labels is None else region.in_mask.of(labels)
+        if truth is None or region.in_reference is None:
+            if found is not None:
+                scores[region.in_mask.name] = {"volume_ml": _ml(found, scan)}
+            continue
+        true = region.in_reference.of(truth)
+        if found is None:
+            agreement = _miss(true, spacing_mm)
+        else:
+            brain = np.asfortranarray(_brain(scan)) if brain is None else brain
+            agreement = (
+                overlap(found, true, brain)
+                | surface_agreement(found, true, spacing_mm, scoring.tolerance_mm)
+                | lesion_counts(found, true, spacing_mm.prod())
+                | {"volume_ml": _ml(found, scan)}
+            )
+        scores[region.in_mask.name] = agreement | {"reference_ml": _ml(true, scan)}
+    return scores, _notes(regions, scan, reference, scoring)
 
 
-def score_miss(reference: Volume, regions: Sequence[Region]) -> Scores:
-    scores = {}
-    for region in regions:
-        true = region.of(reference.data)
-        scores[region.name] = (
-            missed()
-            | no_agreement(true.shape, reference.spacing_mm)
-            | lesion_counts(np.zeros_like(true), true, reference.spacing_mm.prod())
-            | {"lesions_false": None, "volume_ml": None, "reference_ml": _ml(true, reference)}
-        )
-    return scores
+def _miss(true: np.ndarray, spacing_mm: np.ndarray) -> dict[str, float | None]:
+    return (
+        missed()
+        | no_agreement(true.shape, spacing_mm)
+        | lesion_counts(np.zeros_like(true), true, spacing_mm.prod())
+        | {"lesions_false": None, "volume_ml": None}
+    )
+
+
+def _notes(
+    regions: list[ScoredRegion], scan: Volume, reference: Volume | None, scoring: Scoring
+) -> list[str]:
+    notes, scored = [], {region.in_mask.name for region in regions}
+    asked = () if scoring.references.labels else scoring.references.regions
+    if left_out := [region.name for region in asked if region.name not in scored]:
+        notes.append(NOT_SHOWN.format(" or ".join(left_out)))
+    if reference is None:
+        return notes
+    if unjudged := [region.in_mask.name for region in regions if region.in_reference is None]:
+        notes.append(NOT_JUDGED.format(" or ".join(unjudged)))
+    if not scan.has_spacing:
+        notes.append(IN_PIXELS)
+    return notes
 
 
 def _brain(scan: Volume) -> np.ndarray:

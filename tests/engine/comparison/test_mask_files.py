@@ -1,7 +1,8 @@
 import numpy as np
 
-from labelpond.comparison.mask_files import read_mask, relabel, suggest_mapping
+from labelpond.comparison.mask_files import read_mask, suggest_mapping
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, write_volume
+from labelpond.segmentation.relation import relabel
 from labelpond.segmentation.volume import Volume
 
 LABELS = np.repeat([0, 1, 2, 2, 4, 4, 4, 0], 16).reshape(8, 4, 4).astype(np.uint8)
@@ -22,7 +23,7 @@ def test_swapped_labels_in_another_orientation_are_mapped_back(tmp_path):
     assert overlaps == [(1, 2, 32), (2, 1, 16), (3, 4, 48)]
     mapping = suggest_mapping(overlaps)
     assert mapping == {1: 2, 2: 1, 3: 4}
-    assert np.array_equal(relabel(mask, list(mapping.items())).data, LABELS)
+    assert np.array_equal(relabel(mask.data, mapping), LABELS)
 
 
 def test_a_poorly_found_label_is_not_merged_into_its_neighbour():

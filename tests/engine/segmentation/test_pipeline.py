@@ -4,13 +4,14 @@ import nibabel
 import numpy as np
 import pytest
 
+from labelpond.segmentation.known_schemas import BRATS
 from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.phantoms import write_phantoms
 from labelpond.segmentation.pipeline import NOT_CONVERGED, failed_case, run_case, score_mask
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import find_cases
-from labelpond.segmentation.regions import BRATS
+from labelpond.segmentation.scoring import Scoring
 from labelpond.settings import list_settings, override
 
 TUMOUR = PRESETS["tumour"]
@@ -26,10 +27,11 @@ def files(tmp_path_factory):
 @pytest.mark.parametrize("preset", [name for name in PRESETS if name != "trained"])
 def test_every_untrained_preset_keeps_the_contract(preset, files, tmp_path):
     method, paths = PRESETS[preset], [tmp_path / "a.nii.gz", tmp_path / "b.nii.gz"]
-    outcome, again = (run_case(files, method, 3, path) for path in paths)
+    scoring = Scoring.of(method, method.label_schema)
+    outcome, again = (run_case(files, method, 3, path, scoring=scoring) for path in paths)
     assert outcome == again == CaseOutcome.model_validate_json(outcome.model_dump_json())
     assert paths[0].read_bytes() == paths[1].read_bytes()
-    assert list(outcome.metrics) == [region.name for region in method.regions]
+    assert list(outcome.metrics) == [region.name for region in method.label_schema.regions]
     assert all(set(scores) == set(METRICS) for scores in outcome.metrics.values())
 
     mask, flair = nibabel.load(paths[0]), nibabel.load(files.scans["flair"].path)
@@ -65,14 +67,14 @@ def test_an_unreadable_scan_is_a_miss(files, tmp_path):
 def test_failing_on_a_healthy_brain_earns_nothing(files, tmp_path):
     empty = tmp_path / "seg.nii.gz"
     nibabel.save(nibabel.Nifti1Image(np.zeros((4, 4, 4), np.uint8), np.eye(4)), empty)
-    outcome = failed_case(replace(files, mask=empty), TUMOUR, "Out of memory.")
+    outcome = failed_case(replace(files, mask=empty), TUMOUR, "Out of memory.", Scoring())
     assert outcome.metrics["whole tumour"]["dice"] == 0
 
 
 def test_an_outside_mask_is_scored_on_any_grid(files, tmp_path):
     flipped = nibabel.load(files.mask.path).slicer[::-1]
     flipped.to_filename(path := tmp_path / "theirs.nii.gz")
-    outcome = score_mask(files, path, BRATS)
+    outcome = score_mask(files, path, Scoring(masks=BRATS))
     assert [(each["dice"], each["hd95"]) for each in outcome.metrics.values()] == [(1, 0)] * 3
 
 

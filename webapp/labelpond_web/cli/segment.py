@@ -9,6 +9,7 @@ import click
 from labelpond.errors import InputError, Problem
 from labelpond.segmentation import run
 from labelpond.segmentation.export import write_report, write_table
+from labelpond.segmentation.known_schemas import BUILT_IN
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.model import Model
@@ -17,7 +18,8 @@ from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import CaseFiles, find_cases
-from labelpond.segmentation.regions import Region, Regions
+from labelpond.segmentation.reading.values import LARGEST_LABEL
+from labelpond.segmentation.schema import UNSTATED, Region
 from labelpond.segmentation.summary import summarise
 from labelpond_web.cli.options import EXISTING, run_options, with_settings
 from labelpond_web.cli.terminal import stage_bars, warn_of
@@ -43,6 +45,11 @@ TRAINED = PRESETS.name_of(Trained())
     metavar="NAME=LABELS",
     help="Score this region, such as core=1,3, instead of the built-in ones. May be repeated.",
 )
+@click.option(
+    "--labels",
+    type=click.Choice(list(BUILT_IN)),
+    help="What the references' values mean, where the values alone do not say.",
+)
 @run_options(PRESETS)
 def command(
     scans: Path,
@@ -50,6 +57,7 @@ def command(
     model_path: Path | None,
     folds: int | None,
     region_texts: Sequence[str],
+    labels: str | None,
     out: Path,
     preset: str | None,
     settings: Sequence[str],
@@ -65,22 +73,22 @@ def command(
     model = Model.load(model_path) if model_path else None
     settings = [*settings, *([] if folds is None else [f"folds={folds}"])]
     method: Method = with_settings(model.method if model else PRESETS[preset], settings)
-    regions = _regions(region_texts)
+    schema = (BUILT_IN[labels] if labels else UNSTATED).with_regions(_regions(region_texts))
     cases, problems = _find(scans, out)
     with stage_bars() as stages:
         if not isinstance(method, Trained):
-            outcomes = run.segment_cases(cases, method, _claim(out), seed, regions, stages)
+            outcomes = run.segment_cases(cases, method, _claim(out), seed, schema, stages)
         elif model:
             model = model.with_method(method)
-            outcomes = run.segment_cases(cases, model, _claim(out), seed, regions, stages)
+            outcomes = run.segment_cases(cases, model, _claim(out), seed, schema, stages)
         elif train:
             examples, skipped = _find(train, out)
             fitted = run.train(examples, method, seed, stages)
             fitted.model.save(_claim(out) / model_name(None))
-            outcomes = run.segment_cases(cases, fitted.model, out, seed, regions, stages)
+            outcomes = run.segment_cases(cases, fitted.model, out, seed, schema, stages)
             problems += skipped + fitted.left_out
         else:
-            outcomes, fitted = run.cross_validate(cases, method, _claim(out), seed, regions, stages)
+            outcomes, fitted = run.cross_validate(cases, method, _claim(out), seed, schema, stages)
             fitted.model.save(out / model_name(None))
             problems += fitted.left_out
     write_table(out / "metrics.csv", outcomes)
@@ -99,15 +107,16 @@ def _choose_preset(preset: str | None, training_options: int) -> str:
     return TRAINED if training_options else preset or PRESETS.default
 
 
-def _regions(texts: Sequence[str]) -> Regions:
-    regions = {}
+def _regions(texts: Sequence[str]) -> list[Region]:
+    regions: dict[str, Region] = {}
     for text in texts:
         name, _, values = (part.strip() for part in text.rpartition("="))
-        labels = values.replace(",", " ").split()
-        if not (name and labels and all(map(str.isdecimal, labels))) or name in regions:
+        words = values.replace(",", " ").split()
+        are_labels = all(word.isdecimal() and 0 < int(word) <= LARGEST_LABEL for word in words)
+        if not (name and words and are_labels) or name.casefold() in regions:
             raise InputError(f"--region takes a new name and labels, as in core=1,3, not {text!r}.")
-        regions[name] = Region(name, tuple(map(int, labels)))
-    return tuple(regions.values())
+        regions[name.casefold()] = Region(name, tuple(map(int, words)))
+    return list(regions.values())
 
 
 def _find(scans: Path, out: Path) -> tuple[list[CaseFiles], list[Problem]]:

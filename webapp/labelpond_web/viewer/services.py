@@ -10,7 +10,7 @@ from django.db import transaction
 from labelpond.errors import InputError
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.reading import read_volume, write_volume
-from labelpond.segmentation.relabel import divided_like
+from labelpond.segmentation.relation import nearest_labels
 from labelpond.segmentation.volume import Volume
 from labelpond_web.datasets.models import Dataset, Reference, Version
 from labelpond_web.datasets.services import add_scan_version
@@ -28,7 +28,9 @@ def save_edit(
     divided = mask
     if result and (known := reference.files().mask):
         labels = resample(read_volume(known), mask, labels=True).data
-        divided = replace(mask, data=divided_like(mask.data, labels, mask.spacing_mm))
+        if mask.data.max() == 1 and labels.max() > 1:
+            divided = replace(mask, data=mask.data.astype(labels.dtype))
+            divided.data[mask.data > 0] = nearest_labels(mask.data > 0, labels, mask.spacing_mm)
     with transaction.atomic():
         edit = reference.edits.create(
             result=result,

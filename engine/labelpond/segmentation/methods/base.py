@@ -10,9 +10,10 @@ from pydantic import Field
 
 from labelpond.parameters import Component
 from labelpond.progress import Progress
+from labelpond.segmentation.known_schemas import OUTLINE
 from labelpond.segmentation.outcome import FitReport, Flag
 from labelpond.segmentation.preparation import PreparedCase
-from labelpond.segmentation.regions import WHOLE_TUMOUR, Regions
+from labelpond.segmentation.schema import LabelSchema
 from labelpond.segmentation.surfaces import SURFACE_TOLERANCE_MM
 
 
@@ -30,7 +31,7 @@ class Segmenter(Protocol):
     """A method that needs no training, or a fitted model."""
 
     @property
-    def regions(self) -> Regions: ...
+    def label_schema(self) -> LabelSchema: ...
 
     @property
     def surface_tolerance_mm(self) -> float: ...
@@ -44,7 +45,7 @@ class Segmenter(Protocol):
 
 
 class Method(Component):
-    regions: ClassVar[Regions] = WHOLE_TUMOUR
+    label_schema: ClassVar[LabelSchema] = OUTLINE  # what the values of its masks mean
     preferred_contrasts: ClassVar[tuple[str, ...]] = ("flair", "t2", "t1ce", "t1")
     needs_preparation: ClassVar[bool] = True
 

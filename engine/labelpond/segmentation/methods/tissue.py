@@ -8,12 +8,13 @@ from pydantic import Field
 from labelpond.progress import Progress, between
 from labelpond.segmentation.bias import bias_field
 from labelpond.segmentation.grids import smooth_within
+from labelpond.segmentation.known_schemas import TISSUE
 from labelpond.segmentation.methods.base import Segmentation
 from labelpond.segmentation.methods.in_brain import BrainMethod
 from labelpond.segmentation.mixture.fitting import ClassModel, SflaEm
 from labelpond.segmentation.mrf import smooth_posteriors
 from labelpond.segmentation.preparation import PreparedCase
-from labelpond.segmentation.regions import TISSUE, Regions
+from labelpond.segmentation.schema import LabelSchema
 from labelpond.segmentation.volume import Volume
 
 CLASSES = 3
@@ -25,7 +26,7 @@ NO_T1 = "There is no scan named T1. This method expects one: fluid dark, white m
 
 class Tissue(BrainMethod):
     kind: ClassVar[str] = "tissue"
-    regions: ClassVar[Regions] = TISSUE
+    label_schema: ClassVar[LabelSchema] = TISSUE
     preferred_contrasts: ClassVar[tuple[str, ...]] = ("t1", "t1ce")
 
     # Pure tissues differ from their means by the same noise. Left free, the fluid's class widens

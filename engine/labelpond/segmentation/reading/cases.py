@@ -18,7 +18,7 @@ from labelpond.segmentation.reading.formats.nifti import write_volume
 from labelpond.segmentation.reading.names import MASK
 from labelpond.segmentation.reading.overlap import check_mask_overlap, check_overlap, on_scans_grid
 from labelpond.segmentation.reading.source import VolumeSource
-from labelpond.segmentation.reading.values import as_intensities, as_labels
+from labelpond.segmentation.reading.values import as_intensities, as_labels, values_in
 from labelpond.segmentation.volume import LoadedCase, Volume
 
 
@@ -62,7 +62,7 @@ def store_case(files: CaseFiles, folder: Path) -> StoredCase:
     for role, volume in volumes.items():
         write_volume(volume, paths[role])
     main, mask = next(iter(case.scans.values())), paths.pop(MASK, None)
-    values = _values_in(case.mask) if case.mask else []
+    values = values_in(case.mask.data) if case.mask else []
     stored = CaseFiles(files.name, paths, mask)
     return StoredCase(stored, main.data.shape, _spacing(main), case.notes, values)
 
@@ -140,8 +140,3 @@ def _spaced(volume: Volume, spacing: tuple[float, ...] | None) -> Volume:
 def _spacing(grid: Volume | Geometry) -> tuple[float, ...] | None:
     sides = np.linalg.norm(grid.affine[:3, :3], axis=0)
     return tuple(sides.round(6).tolist()) if grid.has_spacing else None
-
-
-def _values_in(mask: Volume) -> list[int]:
-    labels = mask.data.ravel("K")
-    return np.flatnonzero(np.bincount(labels[labels > 0])).tolist()

@@ -37,6 +37,12 @@ def as_labels(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:
     return labels, notes
 
 
+def values_in(mask: np.ndarray) -> list[int]:
+    """The labels that a mask holds, ascending and without the background's 0."""
+    labels = mask.ravel("K")
+    return np.flatnonzero(np.bincount(labels[labels > 0])).tolist()
+
+
 def holds_intensities(stored: np.ndarray) -> bool:
     """Even an atlas of hundreds of labels has mostly equal neighbours."""
     before, after = stored[:-1], stored[1:]

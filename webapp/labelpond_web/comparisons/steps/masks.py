@@ -1,13 +1,15 @@
 """An imported segmentation run: read the masks for the preview, then relabel and score them."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
 from labelpond.archives import unpack
-from labelpond.comparison.mask_files import read_mask, relabel
+from labelpond.comparison.mask_files import read_mask
 from labelpond.errors import InputError
 from labelpond.segmentation.pipeline import score_mask
 from labelpond.segmentation.reading import VolumeSource, match_masks, read_volume, write_volume
+from labelpond.segmentation.relation import relabel
 from labelpond_web.comparisons.models import MaskImport
 from labelpond_web.comparisons.services.imports import UPLOAD
 from labelpond_web.datasets.models import Reference
@@ -69,8 +71,9 @@ def score(work: Work, reference_id: int) -> Publish:
     outside = imported.masks.filter(case=reference.case_id).first()
     if outside and outside.content:
         relabelled = work.scratch / "mask.nii.gz"
-        write_volume(relabel(read_volume(path_of(outside.content)), imported.mapping), relabelled)
-    outcome = score_mask(reference.files(), relabelled, imported.regions())
+        mask = read_volume(path_of(outside.content))
+        write_volume(replace(mask, data=relabel(mask.data, dict(imported.mapping))), relabelled)
+    outcome = score_mask(reference.files(), relabelled, imported.scoring())
     if relabelled and not outcome.error:
         key = work.store(relabelled, ".nii.gz")
     if outside and outside.error:

@@ -11,8 +11,9 @@ from labelpond.segmentation.methods.trained.model import Model
 from labelpond.segmentation.methods.trained.training import TrainingPlan, examples_name, model_name
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
-from labelpond.segmentation.regions import named_regions
+from labelpond.segmentation.scoring import Scoring
 from labelpond.segmentation.summary import summarise
+from labelpond_web.datasets.schemas import schema_of
 from labelpond_web.jobs.models import State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
@@ -60,14 +61,15 @@ def segment(
 ) -> Publish:
     run = run_of(work)
     mask, probability = work.scratch / "mask.nii.gz", work.scratch / "probability.nii.gz"
+    segmenter = _segmenter(work, run, fold)
     outcome = run_case(
         run.version.references.get(pk=reference_id).files(),
-        _segmenter(work, run, fold),
+        segmenter,
         run.seed,
         mask,
         work.progress,
         probability_path=probability,
-        regions=named_regions(run.dataset.regions),
+        scoring=Scoring.of(segmenter, schema_of(run.dataset)),
     )
     left_out = place is not None and not (work.folder / examples_name(place)).exists()
     outcome = outcome.model_copy(
@@ -109,12 +111,12 @@ def _segmenter(work: Work, run: Run, fold: int | None = None) -> Segmenter:
 
 
 def _crashed_cases(work: Work, run: Run) -> dict[int, CaseOutcome]:
-    crashed, regions = {}, named_regions(run.dataset.regions)
+    crashed = {}
     for task in run.job.tasks.filter(step="segmentation.case", state=State.FAILED):
         reference = run.version.references.get(pk=task.arguments["reference_id"])
-        crashed[reference.pk] = failed_case(
-            reference.files(), _segmenter(work, run), task.error, regions
-        )
+        segmenter = _segmenter(work, run)
+        scoring = Scoring.of(segmenter, schema_of(run.dataset))
+        crashed[reference.pk] = failed_case(reference.files(), segmenter, task.error, scoring)
     return crashed
 
 

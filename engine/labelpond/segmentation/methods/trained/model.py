@@ -11,6 +11,7 @@ import numpy as np
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
 from labelpond.progress import Progress
+from labelpond.segmentation.known_schemas import schema_of_values
 from labelpond.segmentation.methods.base import Segmentation
 from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
 from labelpond.segmentation.methods.trained.context import Context, context_of
@@ -23,7 +24,7 @@ from labelpond.segmentation.methods.trained.trees import Trees
 from labelpond.segmentation.methods.trained.view import WorkingCase, view_of
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND
 from labelpond.segmentation.preparation import PreparedCase
-from labelpond.segmentation.regions import Regions, built_in_regions
+from labelpond.segmentation.schema import LabelSchema
 from labelpond.settings import changed_settings
 
 FORMAT = "segmentation model"
@@ -43,8 +44,8 @@ class Model:
     seen: frozenset[str]  # fingerprints of the training scans
 
     @property
-    def regions(self) -> Regions:
-        return built_in_regions(self.labels)
+    def label_schema(self) -> LabelSchema:
+        return schema_of_values(self.labels)
 
     @property
     def surface_tolerance_mm(self) -> float:
