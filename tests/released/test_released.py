@@ -14,6 +14,7 @@ from django.urls import resolve
 from labelpond.annotation import pipeline
 from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors.pretrained import Pretrained
+from labelpond.segmentation.methods.trained import filters
 from labelpond.segmentation.reading import read_volume
 from labelpond_web.datasets.models import Photo
 from labelpond_web.datasets.vectors import vector_cache
@@ -26,6 +27,9 @@ from labelpond_web.runs.services import apply_model
 from tests.released.installation import api_client, finish_jobs
 
 RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/stored.tar.xz"))]
+# Processors round sums and exponentials differently. Where a feature's last bit crosses a split of
+# a tree, that voxel's probability jumps, so a few voxels may differ by any amount.
+MOST_CHANGED_VOXELS = 0.004
 LINK = re.compile(r'(?:href|src|hx-get)="(/(?!static/)[^"#]*)')
 
 
@@ -76,8 +80,12 @@ def test_its_waiting_run_finishes_and_its_pages_open(release, client):
 
 
 def test_its_cached_vectors_are_those_computed_today(release, tmp_path):
-    runs = Run.objects.filter(dataset__kind="photos")
-    needs = list({descriptor for run in runs for descriptor in run.method().needs()})
+    runs = Run.objects.filter(dataset__kind="photos").exclude(preset="")
+    needs = list({each for run in runs for each in run.method().needs() if each.is_computed})
+    # Up to 0.2.0, a user's own weights were known by the ends of their file, and so are not reused.
+    for each in filter(lambda descriptor: isinstance(descriptor, Pretrained), needs):
+        (recorded,) = vector_cache().folder.glob(f"{each.kind}-{each.version}-{'?' * 12}")
+        recorded.rename(recorded.with_name(each.cache_key))
     photos, fresh = [photo.file() for photo in Photo.objects.all()], VectorCache(tmp_path / "fresh")
     pipeline.describe(photos, needs, fresh)
     hashes = [photo.sha256 for photo in photos]
@@ -93,15 +101,36 @@ def test_its_models_predict_what_they_did(release):
     applied = list(Run.objects.filter(origin=Origin.APPLIED))
     assert {run.dataset.kind for run in applied} == {"photos", "scans"}
     for then in applied:
-        now = apply_model(then.source, then.dataset, None)
-        finish_jobs()
-        assert Run.objects.get(pk=now.pk).job.error == ""
-        most = tolerance(then.method().needs() if then.dataset.kind == "photos" else [])
-        np.testing.assert_allclose(output_of(now), output_of(then), atol=most, err_msg=then.name)
+        if then.dataset.kind == "scans":
+            assert share_of_changed_voxels(then) <= MOST_CHANGED_VOXELS, then.name
+        else:
+            scores = [Tagging(run).prediction.scores for run in (applied_again(then), then)]
+            most = tolerance(then.method().needs())
+            np.testing.assert_allclose(*scores, atol=most, err_msg=then.name)
 
 
-def output_of(run):
-    if run.dataset.kind == "photos":
-        return Tagging(run).prediction.scores
-    files = [key for case in run.cases.all() for key in (case.mask, case.probability)]
-    return [read_volume(path_of(key)).data for key in files]
+@pytest.mark.parametrize("release", RELEASES[-1:], indirect=True, ids=lambda folder: folder.name)
+def test_a_slightly_changed_feature_of_a_scan_model_is_noticed(release, monkeypatch):
+    blur = filters.blur
+    monkeypatch.setattr(filters, "blur", lambda data, mm, spacing: blur(data, mm * 1.1, spacing))
+    then = Run.objects.get(origin=Origin.APPLIED, dataset__kind="scans")
+    assert share_of_changed_voxels(then) > MOST_CHANGED_VOXELS
+
+
+def applied_again(then):
+    now = apply_model(then.source, then.dataset, None)
+    finish_jobs()
+    assert Run.objects.get(pk=now.pk).job.error == ""
+    return now
+
+
+def share_of_changed_voxels(then):
+    """Of the voxels that either run finds possible, those whose label or probability differs."""
+    (old_masks, old), (new_masks, new) = maps_of(then), maps_of(applied_again(then))
+    changed = (old_masks != new_masks) | (np.abs(old - new) > 1.5 / 255)
+    return changed.sum() / np.count_nonzero(old + new)
+
+
+def maps_of(run):
+    keys = zip(*run.cases.values_list("mask", "probability"), strict=True)
+    return [np.array([read_volume(path_of(key)).data for key in kind]) for kind in keys]
