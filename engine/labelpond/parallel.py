@@ -16,10 +16,13 @@ def chunked(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
 
 
 def map_on_cores(
-    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress = unreported
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    progress: Progress = unreported,
+    most: int | None = None,
 ) -> Iterator[Result]:
     """`map` in order, with one process a core. A single item or core stays in this process."""
-    processes = max(1, min(len(items), joblib.cpu_count()))
+    processes = max(1, min(len(items), most or joblib.cpu_count()))
     pool = joblib.Parallel(n_jobs=processes, return_as="generator", max_nbytes=None)
     for done, result in enumerate(pool(joblib.delayed(work)(item) for item in items), start=1):
         progress(done / len(items))

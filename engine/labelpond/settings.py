@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from labelpond.errors import InputError
-from labelpond.parameters import Parameters, Registry
+from labelpond.parameters import Parameters
+from labelpond.registry import Registry
 
 Group = TypeVar("Group", bound=Parameters)
 

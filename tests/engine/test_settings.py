@@ -4,7 +4,8 @@ import pytest
 from pydantic import Field
 
 from labelpond.errors import InputError
-from labelpond.parameters import Component, Parameters, Registry
+from labelpond.parameters import Component, Parameters
+from labelpond.registry import Registry
 from labelpond.settings import changed_settings, list_settings, override
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -66,10 +67,17 @@ class Model:
             within("fit", arrays),
             header["tuned"],
             header["validation"],
-            header["details"],
+            _upgraded(header["details"]),
             Suspects(**suspects) if suspects else None,
         )
         return cls(annotator, fit, arrays["digests"])
+
+
+def _upgraded(details: dict[str, Any]) -> dict[str, Any]:
+    """Releases up to 0.2.0 recorded the length of supplied vectors under another key."""
+    return (
+        details | {"widths": {"own": details["own_width"]}} if "own_width" in details else details
+    )
 
 
 def _descriptor_versions(annotator: Annotator) -> dict[str, int]:

@@ -1,29 +1,30 @@
 """The stages of an annotation run. Workers fan them out; `run.annotate` loops over them."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, pairwise
+from itertools import compress, islice
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from labelpond.annotation.annotators.base import Annotator, Training
 from labelpond.annotation.cache import MissingVectors, VectorCache
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
-from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.descriptors.picture import Picture
-from labelpond.annotation.descriptors.pretrained import Pretrained
 from labelpond.annotation.digests import to_digests
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.pretrained import runtime
-from labelpond.annotation.pretrained.checkpoints import FOLDER_SETTING
+from labelpond.annotation.pretrained.devices import uses_gpu
 from labelpond.annotation.reading import decode_photo
 from labelpond.errors import InputError, Problem
 from labelpond.progress import Progress, between, unreported
+from labelpond.threads import threaded_map
 
-# Keys of a fit's details, which say what its vectors were.
-OWN_WIDTH, NETWORKS = "own_width", "networks"
+PHOTOS_PER_BATCH = 64
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,17 @@ class PhotoFile:
 
 
 def prepare(descriptors: Iterable[Descriptor], progress: Progress = unreported) -> None:
-    """Fetches and converts any weights. `describe` would too, but with no progress to show."""
-    checkpoints = [each.checkpoint for each in descriptors if isinstance(each, Pretrained)]
-    sizes = np.cumsum([0, *(sum(checkpoint.sizes.values()) for checkpoint in checkpoints)])
-    for checkpoint, (start, end) in zip(checkpoints, pairwise(sizes.tolist()), strict=True):
-        runtime.prepare(checkpoint, between(progress, start / sizes[-1], end / sizes[-1]))
+    """Fetch and convert any weights. `describe` would too, but with no progress to show."""
+    shares = {each: 1 + sum(each.pending_downloads().values()) for each in descriptors}
+    done, total = 0, sum(shares.values())
+    for descriptor, share in shares.items():
+        descriptor.get_ready(between(progress, done / total, (done + share) / total))
+        done += share
+
+
+def needs_gpu(descriptors: Iterable[Descriptor]) -> bool:
+    """Tell whether describing would use this machine's GPU, which one process should feed."""
+    return any(descriptor.runs_on_gpu for descriptor in descriptors) and uses_gpu()
 
 
 def describe(
@@ -47,26 +54,48 @@ def describe(
     cache: VectorCache,
     progress: Progress = unreported,
 ) -> list[Problem]:
-    """Caches the vectors that one chunk of photos lacks, and names the photos it cannot read."""
+    """Cache the vectors that one chunk of photos lacks, and name the photos that cannot be read."""
     hashes = [photo.sha256 for photo in photos]
     lacking = {descriptor: cache.missing([descriptor], hashes) for descriptor in descriptors}
-    computed: dict[Descriptor, dict[str, np.ndarray]] = {descriptor: {} for descriptor in lacking}
-    # Missing weights are no fault of any one photo.
-    prepare((descriptor for descriptor in lacking if lacking[descriptor]), between(progress, 0, 0))
-    problems = []
-    for done, photo in enumerate(photos, start=1):
-        if wanted := [each for each in lacking if photo.sha256 in lacking[each]]:
-            try:
-                picture = Picture(decode_photo(photo.path))
-                for descriptor in wanted:
-                    computed[descriptor][photo.sha256] = descriptor.describe(picture)
-                    lacking[descriptor].remove(photo.sha256)
-            except InputError as error:
-                problems.append(Problem(photo.name, str(error)))
-        progress(done / len(photos))
+    lacking = {descriptor: absent for descriptor, absent in lacking.items() if absent}
+    prepare(lacking, between(progress, 0, 0))  # missing weights are no fault of any one photo
+    wanted = set[str]().union(*lacking.values())
+    distinct = list({photo.sha256: photo for photo in photos if photo.sha256 in wanted}.values())
+    reasons: dict[str, str] = {}
+
+    def begin(photo: PhotoFile) -> dict[Descriptor, np.ndarray]:
+        try:
+            picture = Picture(decode_photo(photo.path))
+            return {each: each.begin(picture) for each in lacking if photo.sha256 in lacking[each]}
+        except InputError as error:
+            reasons[photo.sha256] = str(error)
+            return {}
+
+    # While the GPU works on one batch, threads decode the next.
+    with threaded_map(len(distinct) if needs_gpu(lacking) else 1) as each:
+        begun = zip(distinct, each(begin, distinct), strict=True)
+        computed = _finish(_reporting(begun, len(distinct), progress))
     for descriptor, vectors in computed.items():
         cache.store(descriptor, list(vectors), np.array(list(vectors.values())))
-    return problems
+    return [Problem(each.name, reasons[each.sha256]) for each in photos if each.sha256 in reasons]
+
+
+def _reporting(items: Iterable[Item], count: int, progress: Progress) -> Iterator[Item]:
+    for done, item in enumerate(items, start=1):
+        progress(done / count)
+        yield item
+
+
+def _finish(
+    begun: Iterator[tuple[PhotoFile, dict[Descriptor, np.ndarray]]],
+) -> dict[Descriptor, dict[str, np.ndarray]]:
+    """Complete the vectors in batches, and return them by descriptor and hash."""
+    vectors: dict[Descriptor, dict[str, np.ndarray]] = defaultdict(dict)
+    while batch := list(islice(begun, PHOTOS_PER_BATCH)):
+        for descriptor in {descriptor for _, parts in batch for descriptor in parts}:
+            own = {photo.sha256: parts[descriptor] for photo, parts in batch if descriptor in parts}
+            vectors[descriptor] |= zip(own, descriptor.finish(list(own.values())), strict=True)
+    return vectors
 
 
 def load_vectors(
@@ -87,40 +116,43 @@ def fit(annotator: Annotator, training: Training, progress: Progress = unreporte
     if annotator.learns:
         training = _learnable(training)
     fitted = annotator.fit(training, progress)
-    details = dict(fitted.details)
-    if OWN in training.vectors:
-        details[OWN_WIDTH] = training.vectors[OWN].shape[1]
-    if networks := _networks(annotator):
-        details[NETWORKS] = networks
+    details = fitted.details | {
+        "widths": _widths(annotator, training.vectors),
+        "weights": [each.weights() for each in annotator.needs() if each.weights()],
+    }
     return Model(annotator, replace(fitted, details=details), to_digests(training.hashes))
 
 
 def tag(model: Model, photos: Sequence[PhotoFile], cache: VectorCache) -> Prediction:
-    _check_networks(model)
-    vectors = load_vectors(photos, model.annotator.needs(), cache)
-    width = model.fit.details.get(OWN_WIDTH)
-    if width and photos and vectors[OWN].shape[1] != width:
-        raise InputError(
-            f"These vectors have {vectors[OWN].shape[1]:,} values each, "
-            f"but the model was fitted on vectors of {width:,}."
-        )
+    needs, details = model.annotator.needs(), model.fit.details
+    for descriptor in needs:
+        descriptor.check_weights(details)
+    vectors = load_vectors(photos, needs, cache)
+    for name, width in _widths(model.annotator, vectors).items() if photos else ():
+        if width != (fitted := details.get("widths", {}).get(name, width)):
+            raise InputError(
+                f"These vectors have {width:,} values each, "
+                f"but the model was fitted on vectors of {fitted:,}."
+            )
     return model.predict(vectors)
 
 
-def _check_networks(model: Model) -> None:
-    """Other weights' vectors would be compared with the model's without any error."""
-    fitted_with = model.fit.details.get(NETWORKS, {})  # absent from the first release's models
-    for name, fingerprint in _networks(model.annotator).items():
-        if fitted_with.get(name, fingerprint) != fingerprint:
-            raise InputError(
-                f"The model was fitted with other weights of {name}. "
-                f"Set {FOLDER_SETTING} as it was then, or fit the model again."
-            )
+def provenance(
+    descriptors: Sequence[Descriptor], hashes: Sequence[str], cache: VectorCache
+) -> list[dict[str, str]]:
+    """Say which weights and which backend made these photos' vectors, once for each pair."""
+    return [
+        descriptor.weights() | {"backend": backend}
+        for descriptor in descriptors
+        if descriptor.weights()
+        for backend in cache.backends(descriptor, hashes)
+    ]
 
 
-def _networks(annotator: Annotator) -> dict[str, str]:
-    used = (each.checkpoint for each in annotator.needs() if isinstance(each, Pretrained))
-    return {checkpoint.name: checkpoint.fingerprint() for checkpoint in used}
+def _widths(annotator: Annotator, vectors: Vectors) -> dict[str, int]:
+    """Supplied vectors may have any length, so a model records it."""
+    supplied = (each for each in annotator.needs() if not each.is_computed and each in vectors)
+    return {descriptor.kind: vectors[descriptor].shape[1] for descriptor in supplied}
 
 
 def _learnable(training: Training) -> Training:

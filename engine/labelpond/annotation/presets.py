@@ -10,7 +10,7 @@ from labelpond.annotation.annotators.zero_shot import ZeroShot
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.distances import DISTANCES
-from labelpond.parameters import Registry
+from labelpond.registry import Registry
 
 # The runs that Stanek, Maier and Kwasnicka submitted to ImageCLEF 2010, in their order.
 PAPER_RUNS = ("patsi-hsv", "patsi-rgb", "multi-patsi", "pda-cedd", "pda-jpeg")
@@ -84,5 +84,6 @@ PRESETS: Registry[Annotator] = Registry.of_presets(
             "Gives every photo the commonest tags, to show what chance looks like.",
             Frequency(),
         ),
-    }
+    },
+    plugins="labelpond.annotators",
 )

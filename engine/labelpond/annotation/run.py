@@ -14,7 +14,15 @@ from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.metrics import Evaluation, evaluate
 from labelpond.annotation.model import Model
-from labelpond.annotation.pipeline import PhotoFile, describe, fit, load_vectors, prepare, tag
+from labelpond.annotation.pipeline import (
+    PhotoFile,
+    describe,
+    fit,
+    load_vectors,
+    needs_gpu,
+    prepare,
+    tag,
+)
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading import Collection, list_photos
 from labelpond.errors import InputError, Problem
@@ -99,7 +107,8 @@ def describe_rows(
         downloads = any(descriptor.pending_downloads() for descriptor in descriptors)
         prepare(descriptors, stages("Fetching weights") if downloads else unreported)
     work = partial(describe, descriptors=descriptors, cache=cache)
-    for found in map_on_cores(work, _even_chunks(lacking), stages("Describing")):
+    processes = 1 if needs_gpu(descriptors) else None
+    for found in map_on_cores(work, _even_chunks(lacking), stages("Describing"), processes):
         problems += found
     failed = {problem.path for problem in problems}
     return {row: photo for row, photo in photos.items() if photo.name not in failed}, problems

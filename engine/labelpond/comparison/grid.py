@@ -7,7 +7,8 @@ from itertools import product
 from typing import Any
 
 from labelpond.errors import InputError, Problem
-from labelpond.parameters import Component, Registry
+from labelpond.parameters import Component
+from labelpond.registry import Registry
 from labelpond.settings import list_settings, override
 
 MOST_RUNS = 200

@@ -1,6 +1,6 @@
 """The named segmentation methods. The first is the default."""
 
-from labelpond.parameters import Registry
+from labelpond.registry import Registry
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.methods.paper import Paper
 from labelpond.segmentation.methods.tissue import Tissue
@@ -24,5 +24,6 @@ PRESETS: Registry[Method] = Registry.of_presets(
             "cropped regions, since on a whole scan it only separates head from air.",
             Paper(),
         ),
-    }
+    },
+    plugins="labelpond.segmentation_methods",
 )

@@ -62,5 +62,5 @@ def test_a_model_refuses_the_vectors_of_other_weights(photos, cache, tmp_path, m
     model = fit(PRESETS["fast"], training_of(vectors, [[1], [0], [1]]))
     assert len(tag(model, photos, cache).scores) == 3
     monkeypatch.setenv("LABELPOND_WEIGHTS", str(write_tiny_weights(tmp_path / "other", seed=1)))
-    with pytest.raises(InputError, match="other weights of dinov2-small"):
+    with pytest.raises(InputError, match="other weights of facebook/dinov2-small"):
         tag(model, photos, cache)

@@ -3,7 +3,8 @@ from pydantic import Field
 
 from labelpond.comparison.grid import expand
 from labelpond.errors import InputError
-from labelpond.parameters import Component, Registry
+from labelpond.parameters import Component
+from labelpond.registry import Registry
 
 
 class Narrow(Component):

@@ -6,8 +6,10 @@ from pathlib import Path
 import click
 
 from labelpond.annotation.description import save_description
-from labelpond.annotation.descriptors import COMPUTED
+from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond_web.cli.terminal import stage_bars, warn_of
+
+COMPUTED = [name for name, descriptor in DESCRIPTORS.named.items() if descriptor.is_computed]
 
 
 @click.command("describe")
@@ -18,7 +20,7 @@ from labelpond_web.cli.terminal import stage_bars, warn_of
     required=True,
     multiple=True,
     metavar="NAME",
-    help=f"May be repeated. One of: {', '.join(COMPUTED)}.",
+    help=f"May be repeated. hf:OWNER/NAME, or one of: {', '.join(COMPUTED)}.",
 )
 @click.option(
     "--out",
@@ -29,7 +31,9 @@ from labelpond_web.cli.terminal import stage_bars, warn_of
 )
 def command(photos: Path, names: Sequence[str], out: Path) -> None:
     """Save the descriptor vectors of every photo under PHOTOS."""
-    descriptors = {name: COMPUTED[name] for name in names}
+    descriptors = {name: DESCRIPTORS[name] for name in names}
+    if not all(descriptor.is_computed for descriptor in descriptors.values()):
+        raise click.UsageError("Vectors that you supply yourself cannot be computed.")
     if out.suffix.lower() != ".npz":
         raise click.UsageError(f"--out must end in .npz, unlike {out.name}.")
     with stage_bars() as stages:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from labelpond.errors import InputError
-from labelpond.parameters import Part, Registry
+from labelpond.registry import Part, Registry
 from labelpond.settings import override
 
 EXISTING = click.Path(exists=True, path_type=Path)

@@ -10,7 +10,7 @@ from django.template.defaultfilters import filesizeformat
 
 from labelpond.errors import InputError
 from labelpond.limits import limits
-from labelpond.parameters import Registry
+from labelpond.registry import Registry
 from labelpond.segmentation.reading.values import LARGEST_LABEL
 from labelpond.settings import Setting, list_settings, override
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,6 +13,7 @@ from labelpond.annotation import pipeline
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
+from labelpond.registry import UnknownKind
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.datasets.services import delete
@@ -73,7 +75,10 @@ def best_index(dataset: Dataset, descriptors: Sequence[str]) -> SearchIndex | No
     """
     indexes = {index.descriptor: index for index in dataset.search_indexes.select_related("job")}
     runs = dataset.runs.filter(job__state=State.DONE, origin__in=[Origin.LAUNCHED, Origin.APPLIED])
-    used = {descriptor for run in runs[:RECENT_RUNS] for descriptor in run.method().needs()}
+    used = set()
+    for run in runs[:RECENT_RUNS]:
+        with suppress(UnknownKind):
+            used.update(run.method().needs())
     known = [name for name in descriptors if name in indexes or DESCRIPTORS[name] in used]
     stopped = [
         name for name, index in indexes.items() if not (index.content or index.job.is_active)

@@ -7,7 +7,7 @@ from typing import Any
 from labelpond.annotation import metrics as annotation_metrics
 from labelpond.annotation import presets as annotation_presets
 from labelpond.measures import Metric
-from labelpond.parameters import Registry
+from labelpond.registry import Registry
 from labelpond.segmentation import metrics as segmentation_metrics
 from labelpond.segmentation import presets as segmentation_presets
 from labelpond_web.datasets.models import Kind

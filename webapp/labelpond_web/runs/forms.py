@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 
 from labelpond.errors import InputError
-from labelpond.parameters import Component, Registry
+from labelpond.parameters import Component
+from labelpond.registry import Registry
 from labelpond.settings import Setting, list_settings, override
 from labelpond_web.runs.models import Run
 

@@ -8,7 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from labelpond.annotation.cache.index import ABSENT, index_of
-from labelpond.annotation.cache.packs import Pack, pack_names, read_pack, remove_abandoned_drafts
+from labelpond.annotation.cache.packs import (
+    Pack,
+    compact,
+    pack_names,
+    read_pack,
+    remove_abandoned_drafts,
+    rewriting,
+)
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.digests import to_digests, to_hashes
 from labelpond.home import home_folder
@@ -23,7 +30,7 @@ class MissingVectors(LookupError):
 
 
 class VectorCache:
-    """Needs no locks, so any number of processes and machines may share the folder."""
+    """Readers and writers never wait, and any number of machines may share the folder."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home_folder() / "vectors"
@@ -38,7 +45,16 @@ class VectorCache:
 
     def store(self, descriptor: Descriptor, hashes: Sequence[str], vectors: np.ndarray) -> None:
         if hashes:
-            Pack(to_digests(hashes), vectors).write_to(self._folder_of(descriptor))
+            folder = self._folder_of(descriptor)
+            Pack(to_digests(hashes), vectors, descriptor.backend()).write_to(folder)
+            compact(folder)
+
+    def backends(self, descriptor: Descriptor, hashes: Sequence[str]) -> list[str]:
+        """Say what computed these photos' vectors, as far as the packs recorded it."""
+        folder = self._folder_of(descriptor)
+        names, numbers, _ = index_of(folder).locate(to_digests(hashes))
+        packs = (read_pack(folder / names[n]) for n in np.unique(numbers[numbers != ABSENT]))
+        return sorted({pack.backend or "an earlier release" for pack in packs if pack})
 
     def load(self, descriptors: Iterable[Descriptor], hashes: Sequence[str]) -> Vectors:
         """One row for each hash, in order. Raises MissingVectors."""
@@ -50,8 +66,9 @@ class VectorCache:
         """Drops every other photo's vectors from the disk."""
         for folder in filter(Path.is_dir, self.folder.glob("*")):
             remove_abandoned_drafts(folder)
-            for name in pack_names(folder):
-                _prune(folder / name, hashes)
+            with rewriting(folder):
+                for name in pack_names(folder):
+                    _prune(folder / name, hashes)
 
     def _folder_of(self, descriptor: Descriptor) -> Path:
         return self.folder / descriptor.cache_key
@@ -91,5 +108,5 @@ def _prune(path: Path, hashes: set[str]) -> None:
         return
     # The replacement comes first, so that a kept vector is on the disk at every moment.
     if kept.any():
-        Pack(pack.digests[kept], pack.vectors[kept]).write_to(path.parent)
+        Pack(pack.digests[kept], pack.vectors[kept], pack.backend).write_to(path.parent)
     path.unlink(missing_ok=True)

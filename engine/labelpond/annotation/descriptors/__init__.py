@@ -11,9 +11,9 @@ from labelpond.annotation.descriptors.gabor import Gabor
 from labelpond.annotation.descriptors.grid import Grid
 from labelpond.annotation.descriptors.jpeg_coefficients import JpegCoefficients
 from labelpond.annotation.descriptors.own import OWN
-from labelpond.annotation.descriptors.pretrained import Dinov2, Siglip
+from labelpond.annotation.descriptors.pretrained import Dinov2, HubModel, Siglip
 from labelpond.annotation.descriptors.tamura import Tamura
-from labelpond.parameters import Registry
+from labelpond.registry import Registry
 
 _GRIDS = {
     f"grid{cells}-{space}-{statistics}".removesuffix("-mean"): Grid(
@@ -42,9 +42,6 @@ DESCRIPTORS: Registry[Descriptor] = Registry(
         "cooccurrence20": Cooccurrence(cells=20),
         "own": OWN,
     },
+    plugins="labelpond.descriptors",
 )
-
-# Those that need nothing but the photo.
-COMPUTED: Registry[Descriptor] = Registry(
-    "descriptor", {name: each for name, each in DESCRIPTORS.named.items() if each != OWN}
-)
+DESCRIPTORS.register_prefix(HubModel, HubModel.named)

@@ -9,6 +9,7 @@ from labelpond.errors import InputError
 
 class OwnVectors(Descriptor):
     kind = "own"
+    is_computed = False
 
     def describe(self, picture: Picture) -> np.ndarray:
         raise InputError("It has no vector among those that you supplied.")

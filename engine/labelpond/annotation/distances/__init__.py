@@ -5,7 +5,7 @@ from labelpond.annotation.distances.base import Distance
 from labelpond.annotation.distances.histograms import ChiSquared, Tanimoto
 from labelpond.annotation.distances.jensen_shannon import JensenShannon
 from labelpond.annotation.distances.minkowski import Minkowski
-from labelpond.parameters import Registry
+from labelpond.registry import Registry
 
 DISTANCES: Registry[Distance] = Registry(
     "distance",

@@ -1,4 +1,4 @@
-"""DINOv2 and SigLIP on ONNX Runtime, in eight bits."""
+"""Pretrained networks: in eight bits on ONNX Runtime, or through PyTorch."""
 
 from labelpond.annotation.pretrained.texts import LOGIT_BIAS, LOGIT_SCALE, embed_texts
 

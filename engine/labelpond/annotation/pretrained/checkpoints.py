@@ -1,71 +1,126 @@
-"""The published weights, and getting them from the Hugging Face hub or from the user's folder."""
+"""A network's published files, from the Hugging Face hub or from the user's folder."""
 
-import hashlib
+import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from urllib.parse import quote
 
+from labelpond.annotation.pretrained import hub
+from labelpond.annotation.pretrained.fingerprints import hash_of_ends, hash_of_weights, write_whole
 from labelpond.errors import InputError
-from labelpond.progress import Progress, between
+from labelpond.home import home_folder
+from labelpond.progress import Progress, between, unreported
 
 FOLDER_SETTING = "LABELPOND_WEIGHTS"
 WEIGHTS = "model.safetensors"
+CONFIG = "config.json"
 VOCABULARY = "spiece.model"
-SIDE = 224  # of the square that both networks see
 TOKENS = 64  # of a text
-SAMPLED_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Release:
+    """A release is one exact state of a checkpoint's files."""
+
+    revision: str  # the hub's commit; empty for other weights in the user's folder
+    sha256: str
+    files: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     repository: str
-    revision: str
-    sizes: Mapping[str, int]  # the files needed, in bytes
-    published_fingerprint: str
-    towers: tuple[str, ...]
+    revision: str = "main"
+    # A built-in checkpoint is known before it is fetched.
+    family: str = ""
+    sizes: Mapping[str, int] = field(default_factory=dict)  # its files, in bytes
+    published_sha256: str = ""
+    published_fingerprint: str = ""
 
     @property
     def name(self) -> str:
         return self.repository.partition("/")[2]
 
-    def fingerprint(self) -> str:
-        """Tells other weights in the user's folder from the published ones."""
+    def release(self) -> Release | None:
+        """Identify the weights that would be used, or return None if they are yet to be fetched.
+
+        A branch of the hub stays at the commit that it had when it was first fetched.
+        """
         folder = self._users_folder()
-        if folder is None or not (folder / WEIGHTS).is_file():
-            return self.published_fingerprint
-        return _fingerprint(folder / WEIGHTS, (folder / WEIGHTS).stat().st_mtime_ns)
+        if folder and (files := _weights_among(self._names_in(folder), folder)):
+            sha256 = hash_of_weights(files)
+            revision = self.revision if sha256 == self.published_sha256 else ""
+            return Release(revision, sha256, self._names_in(folder))
+        if self.family:
+            return Release(self.revision, self.published_sha256, list(self.sizes))
+        if not folder and self._pin().exists():
+            return Release(**json.loads(self._pin().read_text()))
+        return None
 
-    def bytes_to_download(self) -> int:
+    def fingerprint(self) -> str:
+        """Return a short name for the weights, for the folders of their graphs and vectors."""
+        if (release := self.release()) is None:
+            return "unfetched"
+        is_published = release.sha256 == self.published_sha256
+        return self.published_fingerprint if is_published else release.sha256[:12]
+
+    def sampled_fingerprint(self) -> str:
+        """Return the weaker fingerprint that models of release 0.2.0 recorded."""
+        folder = self._users_folder()
+        if folder and (folder / WEIGHTS).is_file():
+            return hash_of_ends(folder / WEIGHTS)
+        return self.published_fingerprint
+
+    def pending_download(self) -> dict[str, int]:
         if self._users_folder():
-            return 0
-        from huggingface_hub import try_to_load_from_cache
+            return {}
+        if not self.family:
+            return {self.repository: 0}
+        absent = [n for n in self.sizes if not hub.is_cached(self.repository, self.revision, n)]
+        return {self.repository: sum(self.sizes[name] for name in absent)} if absent else {}
 
-        return sum(
-            size
-            for name, size in self.sizes.items()
-            if not isinstance(
-                try_to_load_from_cache(self.repository, name, revision=self.revision), str
-            )
-        )
-
-    def fetch(self, progress: Progress) -> dict[str, Path]:
-        """Each file's path, downloading it if it must."""
+    def fetch(self, progress: Progress = unreported, also: Sequence[str] = ()) -> dict[str, Path]:
+        """Return each file's path by its name, downloading what is absent."""
         if folder := self._users_folder():
-            return {name: self._find(folder / name) for name in self.sizes}
-        paths, done, total = {}, 0, sum(self.sizes.values())
-        for name, size in self.sizes.items():
-            paths[name] = self._download(
-                name, between(progress, done / total, (done + size) / total)
+            names = self._names_in(folder)
+            needed = self.sizes or [CONFIG, *([] if _weights_among(names, folder) else [WEIGHTS])]
+            return {name: self._find(folder / name) for name in (*needed, *names, *also)}
+        if release := self.release():
+            return self._download(release.revision, [*release.files, *also], progress)
+        commit, names = hub.list_files(self.repository, self.revision)
+        if CONFIG not in names or not _weights_among(names, Path()):
+            raise InputError(
+                f"{self.repository} has no {CONFIG} with weights in safetensors. "
+                "Other formats are pickles, which can run code, so they are never loaded."
             )
-            done += size
+        paths = self._download(commit, names, progress)
+        sha256 = hash_of_weights(_weights_among(names, paths[CONFIG].parent))
+        write_whole(self._pin(), json.dumps(asdict(Release(commit, sha256, names))))
         return paths
+
+    def _download(self, commit: str, names: Sequence[str], progress: Progress) -> dict[str, Path]:
+        shares = {name: 100 if name.endswith(".safetensors") else 1 for name in names}
+        paths, done, total = {}, 0, sum(shares.values())
+        for name, share in shares.items():
+            part = between(progress, done / total, (done + share) / total)
+            paths[name] = hub.download(self.repository, commit, name, part)
+            done += share
+        return paths
+
+    def _pin(self) -> Path:
+        name = quote(f"{self.repository}@{self.revision}", safe="@")
+        return home_folder() / "weights" / "releases" / f"{name}.json"
 
     def _users_folder(self) -> Path | None:
         chosen = os.environ.get(FOLDER_SETTING)
         return Path(chosen).expanduser() / self.name if chosen else None
+
+    def _names_in(self, folder: Path) -> list[str]:
+        present = sorted(path.name for path in folder.glob("*"))
+        is_wanted = self.sizes.__contains__ if self.family else hub.WANTED.fullmatch
+        return [name for name in present if is_wanted(name)]
 
     def _find(self, path: Path) -> Path:
         if not path.is_file():
@@ -75,65 +130,24 @@ class Checkpoint:
             )
         return path
 
-    def _download(self, name: str, progress: Progress) -> Path:
-        from huggingface_hub import hf_hub_download
 
-        bar = _reporting_bar(self.sizes[name], progress)
-        try:
-            return Path(
-                hf_hub_download(self.repository, name, revision=self.revision, tqdm_class=bar)
-            )
-        except Exception as error:  # the hub's transports share no narrower class
-            if error is bar.interruption:
-                raise
-            cause = getattr(error, "strerror", None) or "The network or the hub cannot be reached"
-            raise InputError(
-                f"Could not download {self.repository}. {cause}. Set {FOLDER_SETTING} to a folder "
-                f"that holds {self.name}/{name}, or choose the classic preset, which needs no "
-                "download."
-            ) from error
+def _weights_among(names: Sequence[str], folder: Path) -> list[Path]:
+    return [folder / name for name in names if name.endswith(".safetensors")]
 
 
 DINOV2 = Checkpoint(
     "facebook/dinov2-small",
     "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "dinov2",
     {WEIGHTS: 88_249_960},
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
     "35067ada178f",
-    ("dinov2",),
 )
 SIGLIP = Checkpoint(
     "google/siglip-base-patch16-224",
     "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    "siglip",
     {WEIGHTS: 812_672_320, VOCABULARY: 798_330},
+    "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
     "d37475b32da8",
-    ("siglip-photos", "siglip-texts"),
 )
-
-
-@cache
-def _fingerprint(path: Path, modified: int) -> str:
-    with path.open("rb") as file:
-        start = file.read(SAMPLED_BYTES)
-        file.seek(max(0, path.stat().st_size - SAMPLED_BYTES))
-        return hashlib.sha256(start + file.read()).hexdigest()[:12]
-
-
-def _reporting_bar(size: int, progress: Progress) -> Any:
-    """The hub's client reports through a tqdm class."""
-    from huggingface_hub.utils import tqdm
-
-    class Bar(tqdm):
-        interruption: Exception | None = None
-
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **{**options, "disable": True})
-
-        def update(self, n: float | None = 1) -> None:
-            self.n += n or 0
-            try:
-                progress(min(1, self.n / size))
-            except Exception as error:
-                Bar.interruption = error
-                raise
-
-    return Bar

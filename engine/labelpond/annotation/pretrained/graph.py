@@ -7,8 +7,9 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from labelpond.annotation.pretrained.architectures import Encoder
+
 HEAD_WIDTH = 64
-EPSILON = 1e-6
 RUNTIME = "com.microsoft"  # ONNX Runtime's own operators
 GELU_DEPTH = np.array(0.17, np.float32)  # how far below zero it dips
 
@@ -26,6 +27,9 @@ class Affine:
     def scaled(self, gain: np.ndarray) -> "Affine":
         return Affine(self.weight * gain[:, None], self.bias * gain)
 
+    def split(self, parts: int) -> list["Affine"]:
+        return list(map(Affine, np.split(self.weight, parts), np.split(self.bias, parts)))
+
 
 @dataclass(frozen=True)
 class Block:
@@ -35,6 +39,7 @@ class Block:
     mlp_norm: Affine
     expand: Affine
     contract: Affine
+    gate: Affine | None = None  # in a SwiGLU, which takes the place of the GELU
 
 
 def quantise(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -50,7 +55,8 @@ def quantise(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
@@ -69,9 +75,9 @@ class Graph:
         weights, scales = quantise(layer.weight)
         return self.op("DynamicQuantizeMatMul", x, weights, scales, "", layer.bias, domain=RUNTIME)
 
-    def linear_after_gelu(self, x: str, layer: Affine) -> str:
+    def linear_by_token(self, x: str, magnitudes: str, layer: Affine) -> str:
         """In eight bits, with a range for each token: a few have peaks that drown the rest."""
-        peaks = self.op("Max", self.op("ReduceMax", x, np.array([-1])), GELU_DEPTH)
+        peaks = self.op("Max", self.op("ReduceMax", magnitudes, np.array([-1])), GELU_DEPTH)
         levelled = self.op("Div", x, peaks)
         product = self.op(
             "DynamicQuantizeMatMul", levelled, *quantise(layer.weight), domain=RUNTIME
@@ -79,20 +85,31 @@ class Graph:
         return self.op("Add", self.op("Mul", product, peaks), layer.bias)
 
     def norm(self, x: str, layer: Affine) -> str:
-        return self.op("LayerNormalization", x, layer.weight, layer.bias, epsilon=EPSILON)
+        epsilon = self.encoder.epsilon
+        return self.op("LayerNormalization", x, layer.weight, layer.bias, epsilon=epsilon)
+
+    def gelu(self, x: str) -> str:
+        return self.op(self.encoder.gelu, x, domain=RUNTIME)
 
     def attend(self, query: str, key: str, value: str, width: int) -> str:
-        heads = width // HEAD_WIDTH
+        heads = self.encoder.heads or width // HEAD_WIDTH
         return self.op("MultiHeadAttention", query, key, value, num_heads=heads, domain=RUNTIME)
 
-    def block(self, x: str, block: Block, gelu: str) -> str:
+    def block(self, x: str, block: Block) -> str:
         normed = self.norm(x, block.attention_norm)
         query, key, value = (self.linear(normed, layer) for layer in block.projections)
         attended = self.attend(query, key, value, len(block.attention_out.bias))
         x = self.op("Add", x, self.linear(attended, block.attention_out))
-        hidden = self.linear(self.norm(x, block.mlp_norm), block.expand)
-        hidden = self.op(gelu, hidden, domain=RUNTIME)
-        return self.op("Add", x, self.linear_after_gelu(hidden, block.contract))
+        return self.op("Add", x, self.mlp(self.norm(x, block.mlp_norm), block))
+
+    def mlp(self, x: str, block: Block) -> str:
+        hidden = self.linear(x, block.expand)
+        if block.gate is None:
+            hidden = self.gelu(hidden)
+            return self.linear_by_token(hidden, hidden, block.contract)
+        gate = self.linear(x, block.gate)
+        hidden = self.op("Mul", hidden, self.op("Mul", gate, self.op("Sigmoid", gate)))
+        return self.linear_by_token(hidden, self.op("Abs", hidden), block.contract)
 
     def model(self, example: np.ndarray, output: str) -> onnx.ModelProto:
         """Its one input is named "input", and has the type and shape of `example`."""

@@ -1,23 +1,26 @@
-"""Converting a checkpoint once, and running its towers."""
+"""Converting a checkpoint once, and running its eight-bit towers."""
 
-import os
 import shutil
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 from safetensors import SafetensorError
 
-from labelpond.annotation.pretrained.checkpoints import WEIGHTS, Checkpoint
+from labelpond.annotation.pretrained.architectures import BUILT_IN, Architecture, read_architecture
+from labelpond.annotation.pretrained.checkpoints import Checkpoint
 from labelpond.errors import InputError
 from labelpond.home import home_folder
+from labelpond.onnx_sessions import open_session
 from labelpond.progress import Progress, between, unreported
 
-# Raise it when the graphs change, so that they are built again.
+# Raise it when the graphs' results change, so that they are built again.
 GRAPH_VERSION = 1
 DOWNLOAD_SHARE = 0.9
+PHOTO_TOWERS = {"dinov2": "dinov2", "siglip": "siglip-photos"}
+TEXT_TOWER = "siglip-texts"
 
 
 def is_prepared(checkpoint: Checkpoint) -> bool:
@@ -25,16 +28,19 @@ def is_prepared(checkpoint: Checkpoint) -> bool:
 
 
 def pending_downloads(checkpoint: Checkpoint) -> dict[str, int]:
-    size = 0 if is_prepared(checkpoint) else checkpoint.bytes_to_download()
-    return {checkpoint.repository: size} if size else {}
+    return {} if is_prepared(checkpoint) else checkpoint.pending_download()
 
 
 def prepare(checkpoint: Checkpoint, progress: Progress = unreported) -> Path:
-    """The converted checkpoint's folder. Of several processes, one makes it and the rest wait."""
-    folder = _folder(checkpoint)
-    while not folder.exists():
-        _convert_in_turn(checkpoint, folder, progress)
+    """Return the converted checkpoint's folder. Of several processes, one makes it."""
+    while not (folder := _folder(checkpoint)).exists():
+        _convert_in_turn(checkpoint, progress)
     return folder
+
+
+def architecture_of(checkpoint: Checkpoint) -> Architecture | None:
+    """The result is None for a network that only PyTorch can run."""
+    return BUILT_IN.get(checkpoint.family) or read_architecture(prepare(checkpoint))
 
 
 def run(checkpoint: Checkpoint, tower: str, one_input: np.ndarray) -> np.ndarray:
@@ -47,57 +53,52 @@ def unit(vector: np.ndarray) -> np.ndarray:
     return vector / np.linalg.norm(vector)
 
 
-def _thread_count() -> int:
-    """The runtime ignores OMP_NUM_THREADS, and a container's share of the cores."""
-    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return int(limit) if limit.isdecimal() and int(limit) else joblib.cpu_count()
-
-
 def _folder(checkpoint: Checkpoint) -> Path:
-    return (
-        home_folder() / "weights" / f"{checkpoint.name}-{checkpoint.fingerprint()}-{GRAPH_VERSION}"
-    )
+    name = f"{checkpoint.name}-{checkpoint.fingerprint()}-{GRAPH_VERSION}"
+    # The same weights are run as their configuration says, or as the built-in ones always were.
+    return home_folder() / "weights" / (name if checkpoint.family else f"hf-{name}")
 
 
-def _convert_in_turn(checkpoint: Checkpoint, folder: Path, progress: Progress) -> None:
+def _convert_in_turn(checkpoint: Checkpoint, progress: Progress) -> None:
     from filelock import FileLock, Timeout
 
-    folder.parent.mkdir(exist_ok=True)
+    lock = home_folder() / "weights" / f"{checkpoint.name}.lock"
+    lock.parent.mkdir(exist_ok=True)
     try:
-        with FileLock(folder.with_suffix(".lock"), timeout=1):
-            if not folder.exists():
-                _convert(checkpoint, folder, progress)
+        with FileLock(lock, timeout=1):
+            if not is_prepared(checkpoint):
+                files = checkpoint.fetch(between(progress, 0, DOWNLOAD_SHARE))
+                _convert(checkpoint, files, between(progress, DOWNLOAD_SHARE, 1))
     except Timeout:
         progress(0)  # lets a waiting job be cancelled
 
 
-def _convert(checkpoint: Checkpoint, folder: Path, progress: Progress) -> None:
-    from labelpond.annotation.pretrained.towers import BUILDERS, Tensors
+def _convert(checkpoint: Checkpoint, files: Mapping[str, Path], progress: Progress) -> None:
+    from labelpond.annotation.pretrained.tensors import Tensors
+    from labelpond.annotation.pretrained.towers import BUILDERS
 
-    files = checkpoint.fetch(between(progress, 0, DOWNLOAD_SHARE))
-    tensors, draft = Tensors(files.pop(WEIGHTS)), folder.with_suffix(".draft")
+    folder = _folder(checkpoint)
+    draft = folder.with_name(f"{folder.name}.draft")
     draft.mkdir(exist_ok=True)
+    shards = [path for name, path in files.items() if name.endswith(".safetensors")]
     for name, path in files.items():
-        shutil.copyfile(path, draft / name)
-    for done, tower in enumerate(checkpoint.towers, start=1):
-        try:
-            (draft / f"{tower}.onnx").write_bytes(BUILDERS[tower](tensors).SerializeToString())
-        except SafetensorError as error:
-            raise InputError(
-                f"{checkpoint.name}/{WEIGHTS} is damaged, or is not {checkpoint.repository}."
-            ) from error
-        between(progress, DOWNLOAD_SHARE, 1)(done / len(checkpoint.towers))
+        if path not in shards:
+            shutil.copyfile(path, draft / name)
+    if architecture := BUILT_IN.get(checkpoint.family) or read_architecture(draft):
+        towers = [PHOTO_TOWERS[architecture.family], *([TEXT_TOWER] if architecture.texts else [])]
+        for done, tower in enumerate(towers, start=1):
+            try:
+                graph = BUILDERS[tower](Tensors.of(shards), architecture)
+            except (SafetensorError, KeyError) as error:
+                raise InputError(
+                    f"{checkpoint.name}/{shards[0].name} is damaged, "
+                    f"or is not {checkpoint.repository}."
+                ) from error
+            (draft / f"{tower}.onnx").write_bytes(graph.SerializeToString())
+            progress(done / len(towers))
     draft.rename(folder)
 
 
 @cache
 def _session(path: Path) -> Any:
-    # Its official builds report to Microsoft unless this is set before they load.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = _thread_count()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    return open_session(path)

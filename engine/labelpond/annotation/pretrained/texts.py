@@ -1,4 +1,4 @@
-"""SigLIP's text tower, whose vectors meet those of the `siglip` descriptor."""
+"""SigLIP's text towers, whose vectors meet those of the same checkpoint's photos."""
 
 import string
 from collections.abc import Sequence
@@ -8,36 +8,44 @@ from typing import Any
 
 import numpy as np
 
-from labelpond.annotation.pretrained.checkpoints import SIGLIP, TOKENS, VOCABULARY
-from labelpond.annotation.pretrained.runtime import prepare, run, unit
+from labelpond.annotation.pretrained.architectures import VOCABULARIES
+from labelpond.annotation.pretrained.checkpoints import SIGLIP, TOKENS, VOCABULARY, Checkpoint
+from labelpond.annotation.pretrained.runtime import TEXT_TOWER, prepare, run, unit
 from labelpond.progress import Progress, unreported
 
-# As published: the log odds that a text captions a photo are scale times cosine, plus bias.
+# As published for the built-in SigLIP: the log odds that a text captions a photo are scale times
+# cosine, plus bias.
 LOGIT_SCALE = 117.3308
 LOGIT_BIAS = -12.9324
 WITHOUT_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
-def embed_texts(texts: Sequence[str], progress: Progress = unreported) -> np.ndarray:
-    """Unit vectors, float32, one row a text. No prompt is added, and 63 tokens are read."""
-    folder, vectors = prepare(SIGLIP), []
+def embed_texts(
+    texts: Sequence[str], progress: Progress = unreported, checkpoint: Checkpoint = SIGLIP
+) -> np.ndarray:
+    """Return float32 unit vectors, one row a text. No prompt is added, and 63 tokens are read."""
+    folder, vectors = prepare(checkpoint), []
+    vocabulary = next(folder / name for name in VOCABULARIES if (folder / name).exists())
     for text in texts:
-        vectors.append(_embed(folder, text))
+        vectors.append(_embed(checkpoint, vocabulary, text))
         progress(len(vectors) / len(texts))
     return np.array(vectors, np.float32)
 
 
 def tokenise(text: str, vocabulary: Path) -> list[int]:
-    """Lower case with no punctuation, as in training. The end token also pads."""
-    pieces = _pieces(vocabulary)
-    tokens = pieces.encode(" ".join(text.lower().translate(WITHOUT_PUNCTUATION).split()))
-    return (tokens[: TOKENS - 1] + [pieces.eos_id()] * TOKENS)[:TOKENS]
+    """Lower the case and pad, as in training. The first SigLIP also saw no punctuation."""
+    pieces, text = _pieces(vocabulary), text.lower()
+    if vocabulary.name == VOCABULARY:
+        text, padding = text.translate(WITHOUT_PUNCTUATION), pieces.eos_id()
+    else:
+        padding = pieces.pad_id()
+    tokens = pieces.encode(" ".join(text.split()))[: TOKENS - 1]
+    return [*tokens, pieces.eos_id(), *[padding] * TOKENS][:TOKENS]
 
 
 @lru_cache(maxsize=4096)
-def _embed(folder: Path, text: str) -> np.ndarray:
-    tokens = np.array([tokenise(text, folder / VOCABULARY)], np.int64)
-    return unit(run(SIGLIP, "siglip-texts", tokens))
+def _embed(checkpoint: Checkpoint, vocabulary: Path, text: str) -> np.ndarray:
+    return unit(run(checkpoint, TEXT_TOWER, np.array([tokenise(text, vocabulary)], np.int64)))
 
 
 @cache

@@ -1,110 +1,108 @@
 """DINOv2, and SigLIP's photo and text towers, built from the tensors that their authors publish."""
 
 import math
-from collections.abc import Iterator
-from itertools import count, takewhile
-from pathlib import Path
 
 import numpy as np
 import onnx
-from safetensors import safe_open
 
-from labelpond.annotation.pretrained.checkpoints import SIDE, TOKENS
-from labelpond.annotation.pretrained.graph import RUNTIME, Affine, Block, Graph
-
-IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
-HALF = np.full(3, 0.5, np.float32)
-PHOTO = np.zeros((SIDE, SIDE, 3), np.uint8)
-TEXT = np.zeros((1, TOKENS), np.int64)
+from labelpond.annotation.pretrained.architectures import Architecture
+from labelpond.annotation.pretrained.checkpoints import TOKENS
+from labelpond.annotation.pretrained.graph import Affine, Block, Graph
+from labelpond.annotation.pretrained.tensors import Tensors
 
 
-class Tensors:
-    """The part of a safetensors file whose names start with a prefix."""
-
-    def __init__(self, path: Path, prefix: str = "") -> None:
-        self._path, self._prefix = path, prefix
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        with safe_open(self._path, "numpy") as file:
-            return file.get_tensor(self._prefix + name).astype(np.float32, copy=False)
-
-    def under(self, name: str) -> "Tensors":
-        return Tensors(self._path, f"{self._prefix}{name}.")
-
-    def affine(self, name: str) -> Affine:
-        return Affine(self[f"{name}.weight"], self[f"{name}.bias"])
-
-    def numbered(self, name: str) -> Iterator["Tensors"]:
-        with safe_open(self._path, "numpy") as file:
-            names = file.keys()
-        parts = (self.under(f"{name}.{index}") for index in count())
-        return takewhile(lambda part: any(each.startswith(part._prefix) for each in names), parts)
-
-
-def dinov2(tensors: Tensors) -> onnx.ModelProto:
-    """From a photo's pixels to its class token and patch tokens."""
-    graph, embeddings = Graph(), tensors.under("embeddings")
+def dinov2(tensors: Tensors, architecture: Architecture) -> onnx.ModelProto:
+    """The graph goes from a photo's pixels to its class token and its patch tokens."""
+    graph, tensors = Graph(architecture.photos), tensors.holding("embeddings.cls_token")
+    embeddings = tensors.under("embeddings")
     projection = embeddings.affine("patch_embeddings.projection")
     positions = embeddings["position_embeddings"]
-    patches = _patches(graph, projection, IMAGENET_MEAN, IMAGENET_DEVIATION)
-    grid = _resampled(graph, positions[0, 1:], SIDE // projection.weight.shape[-1])
-    first = embeddings["cls_token"] + positions[:, :1]
-    x = graph.op("Concat", first, graph.op("Add", patches, grid), axis=1)
+    across = architecture.side // projection.weight.shape[-1]
+    patches = _patches(graph, projection, architecture)
+    grid = _resampled(graph, positions[0, 1:], across, architecture.antialias)
+    leading = [embeddings["cls_token"] + positions[:, :1]]
+    if "register_tokens" in embeddings:
+        leading.append(embeddings["register_tokens"])
+    x = graph.op("Concat", *leading, graph.op("Add", patches, grid), axis=1)
     for layer in tensors.numbered("encoder.layer"):
-        x = graph.block(x, _dinov2_block(layer), "Gelu")
-    return graph.model(PHOTO, graph.norm(x, tensors.affine("layernorm")))
+        x = graph.block(x, _dinov2_block(layer))
+    without_registers = np.r_[0, -(across**2) : 0]
+    x = graph.op("Gather", x, without_registers, axis=1)
+    return graph.model(_photo(architecture), graph.norm(x, tensors.affine("layernorm")))
 
 
-def siglip_photos(tensors: Tensors) -> onnx.ModelProto:
-    graph, tensors = Graph(), tensors.under("vision_model")
-    patches = _patches(graph, tensors.affine("embeddings.patch_embedding"), HALF, HALF)
+def siglip_photos(tensors: Tensors, architecture: Architecture) -> onnx.ModelProto:
+    graph, tensors = Graph(architecture.photos), tensors.holding("head.probe")
+    projection = tensors.affine("embeddings.patch_embedding")
+    if projection.weight.ndim == 2:  # NaFlex has a linear layer on each patch's pixels
+        size = math.isqrt(projection.weight.shape[1] // 3)
+        weight = projection.weight.reshape(-1, size, size, 3).transpose(0, 3, 1, 2)
+        projection = Affine(weight, projection.bias)
+    patches = _patches(graph, projection, architecture)
     x = graph.norm(_siglip_encoder(graph, patches, tensors), tensors.affine("post_layernorm"))
-    return graph.model(PHOTO, _attention_pool(graph, x, tensors.under("head")))
+    return graph.model(_photo(architecture), _attention_pool(graph, x, tensors.under("head")))
 
 
-def siglip_texts(tensors: Tensors) -> onnx.ModelProto:
-    graph, text = Graph(), tensors.under("text_model")
+def siglip_texts(tensors: Tensors, architecture: Architecture) -> onnx.ModelProto:
+    assert architecture.texts
+    graph, text = Graph(architecture.texts), tensors.under("text_model")
     words = graph.op(
         "Gather", text["embeddings.token_embedding.weight"].astype(np.float16), "input"
     )
     x = _siglip_encoder(graph, graph.op("Cast", words, to=onnx.TensorProto.FLOAT), text)
     last = graph.norm(graph.op("Gather", x, np.array(-1), axis=1), text.affine("final_layer_norm"))
-    return graph.model(TEXT, graph.exact(last, text.affine("head")))
+    return graph.model(np.zeros((1, TOKENS), np.int64), graph.exact(last, text.affine("head")))
 
 
 BUILDERS = {"dinov2": dinov2, "siglip-photos": siglip_photos, "siglip-texts": siglip_texts}
 
 
-def _patches(graph: Graph, projection: Affine, mean: np.ndarray, deviation: np.ndarray) -> str:
-    """Embeds each patch of raw pixels: their normalisation is folded into the weights."""
+def _photo(architecture: Architecture) -> np.ndarray:
+    return np.zeros((architecture.side, architecture.side, 3), np.uint8)
+
+
+def _patches(graph: Graph, projection: Affine, architecture: Architecture) -> str:
+    """Embed each patch of raw pixels. Their normalisation is folded into the weights."""
     size = projection.weight.shape[-1]
-    across = SIDE // size
-    cut = graph.op("Reshape", "input", np.array([across, size, across, size * 3]))
+    across, pixels = architecture.side // size, "input"
+    if architecture.side % size:  # a convolution leaves out the edge that no patch covers
+        pixels = graph.op("Slice", pixels, np.array([0, 0]), np.array([across * size] * 2))
+    cut = graph.op("Reshape", pixels, np.array([across, size, across, size * 3]))
     rows = graph.op("Transpose", cut, perm=[0, 2, 1, 3])
     rows = graph.op("Reshape", rows, np.array([1, across**2, -1]))
+    mean, deviation = np.array([architecture.mean, architecture.deviation], np.float32)
     weight = projection.weight.transpose(0, 2, 3, 1) / deviation
     bias = projection.bias - (weight * mean).sum(axis=(1, 2, 3))
-    pixels = graph.op("Cast", rows, to=onnx.TensorProto.FLOAT)
-    return graph.exact(pixels, Affine(weight.reshape(len(weight), -1) / 255, bias))
+    floats = graph.op("Cast", rows, to=onnx.TensorProto.FLOAT)
+    return graph.exact(floats, Affine(weight.reshape(len(weight), -1) / 255, bias))
 
 
-def _resampled(graph: Graph, positions: np.ndarray, across: int) -> str:
-    """Position vectors for a grid of another size. The runtime works them out once, on loading."""
+def _resampled(graph: Graph, positions: np.ndarray, across: int, antialias: bool) -> str:
+    """Give position vectors for a grid of another size. The runtime computes them on loading."""
     trained, width = math.isqrt(len(positions)), positions.shape[1]
     planes = positions.T.reshape(1, width, trained, trained)
-    resized = graph.op("Resize", planes, "", "", np.array([1, width, across, across]), mode="cubic")
+    # With antialiasing, PyTorch uses Pillow's kernel.
+    smoothing = {"antialias": 1, "cubic_coeff_a": -0.5, "exclude_outside": 1} if antialias else {}
+    shape = np.array([1, width, across, across])
+    resized = graph.op("Resize", planes, "", "", shape, mode="cubic", **smoothing)
     return graph.op("Transpose", graph.op("Reshape", resized, np.array([width, -1])))
 
 
 def _dinov2_block(layer: Tensors) -> Block:
+    gate: Affine | None
+    if "mlp.weights_in" in layer:
+        gate, expand = layer.affine("mlp.weights_in").split(2)
+        contract = layer.affine("mlp.weights_out")
+    else:
+        gate, expand, contract = None, layer.affine("mlp.fc1"), layer.affine("mlp.fc2")
     return Block(
         layer.affine("norm1"),
         tuple(layer.affine(f"attention.attention.{name}") for name in ("query", "key", "value")),
         layer.affine("attention.output.dense").scaled(layer["layer_scale1.lambda1"]),
         layer.affine("norm2"),
-        layer.affine("mlp.fc1"),
-        layer.affine("mlp.fc2").scaled(layer["layer_scale2.lambda1"]),
+        expand,
+        contract.scaled(layer["layer_scale2.lambda1"]),
+        gate,
     )
 
 
@@ -119,16 +117,15 @@ def _siglip_encoder(graph: Graph, x: str, tensors: Tensors) -> str:
             layer.affine("mlp.fc1"),
             layer.affine("mlp.fc2"),
         )
-        x = graph.block(x, block, "FastGelu")
+        x = graph.block(x, block)
     return x
 
 
 def _attention_pool(graph: Graph, x: str, head: Tensors) -> str:
-    weights, biases = (np.split(head[f"attention.in_proj_{n}"], 3) for n in ("weight", "bias"))
-    query, key, value = map(Affine, weights, biases)
+    projections = Affine(head["attention.in_proj_weight"], head["attention.in_proj_bias"])
+    query, key, value = projections.split(3)
     probe = graph.exact(head["probe"], query)
     attended = graph.attend(probe, graph.linear(x, key), graph.linear(x, value), len(query.bias))
     pooled = graph.exact(attended, head.affine("attention.out_proj"))
     hidden = graph.exact(graph.norm(pooled, head.affine("layernorm")), head.affine("mlp.fc1"))
-    hidden = graph.op("FastGelu", hidden, domain=RUNTIME)
-    return graph.op("Add", pooled, graph.exact(hidden, head.affine("mlp.fc2")))
+    return graph.op("Add", pooled, graph.exact(graph.gelu(hidden), head.affine("mlp.fc2")))

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from labelpond.annotation.descriptors import COMPUTED, DESCRIPTORS
+from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.picture import Picture
 
-every_descriptor = pytest.mark.parametrize(
-    "descriptor", COMPUTED.named.values(), ids=list(COMPUTED)
-)
+COMPUTED = {name: each for name, each in DESCRIPTORS.named.items() if each.is_computed}
+
+every_descriptor = pytest.mark.parametrize("descriptor", COMPUTED.values(), ids=list(COMPUTED))
 
 
 def noise(height, width):
@@ -35,7 +35,7 @@ def test_only_the_pixels_matter(descriptor, blotches):
 
 def test_sharing_a_picture_changes_no_vector(blotches):
     shared = Picture(blotches.copy())
-    for descriptor in [*COMPUTED.named.values()] * 2:
+    for descriptor in [*COMPUTED.values()] * 2:
         assert np.array_equal(descriptor.describe(shared), descriptor.describe(Picture(blotches)))
 
 

@@ -11,8 +11,8 @@ from labelpond.annotation.pretrained import LOGIT_BIAS, LOGIT_SCALE, embed_texts
 from labelpond.annotation.pretrained.checkpoints import SIGLIP, VOCABULARY, WEIGHTS
 from labelpond.annotation.pretrained.graph import quantise
 from labelpond.annotation.pretrained.runtime import prepare, unit
+from labelpond.annotation.pretrained.tensors import Tensors
 from labelpond.annotation.pretrained.texts import tokenise
-from labelpond.annotation.pretrained.towers import Tensors
 from labelpond.annotation.reading import decode_photo
 from tests.tiny_weights import dinov2_tensors, siglip_tensors
 
@@ -121,6 +121,6 @@ def test_the_published_weights_match_photos_to_words(real_data, monkeypatch):
     assert [(texts @ Siglip().describe(each)).argmax() for each in pictures] == [0, 0, 1, 1]
     vectors = np.array([Dinov2().describe(each) for each in pictures])
     assert (vectors @ vectors.T - np.eye(4)).argmax(axis=1).tolist() == [1, 0, 3, 2]
-    published = Tensors(SIGLIP.fetch(lambda share: None)[WEIGHTS])
+    published = Tensors.of([SIGLIP.fetch()[WEIGHTS]])
     assert np.exp(published["logit_scale"][0]) == pytest.approx(LOGIT_SCALE, abs=1e-3)
     assert published["logit_bias"][0] == pytest.approx(LOGIT_BIAS, abs=1e-3)

@@ -97,7 +97,9 @@ def test_other_weights_never_share_cached_vectors(monkeypatch, tmp_path):
 
 def test_of_several_that_start_at_once_only_one_converts(monkeypatch):
     built = []
-    monkeypatch.setitem(towers.BUILDERS, "dinov2", lambda t: built.append(1) or towers.dinov2(t))
+    monkeypatch.setitem(
+        towers.BUILDERS, "dinov2", lambda *given: built.append(1) or towers.dinov2(*given)
+    )
     with ThreadPoolExecutor(4) as pool:
         folders = set(pool.map(runtime.prepare, [DINOV2] * 4))
     assert len(built) == len(folders) == 1

@@ -4,7 +4,6 @@ from functools import partial
 
 from labelpond.annotation import pipeline
 from labelpond.annotation.descriptors.base import Descriptor
-from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.run import PHOTOS_PER_CHUNK
 from labelpond.parallel import chunked
 from labelpond_web.comparisons.models import Sweep
@@ -48,4 +47,4 @@ def _sweep_of(work: Work) -> Sweep:
 
 def _needs(sweep: Sweep) -> list[Descriptor]:
     every = (descriptor for each in sweep.combinations() for descriptor in each.method.needs())
-    return [descriptor for descriptor in dict.fromkeys(every) if descriptor != OWN]
+    return [descriptor for descriptor in dict.fromkeys(every) if descriptor.is_computed]

@@ -7,9 +7,7 @@ from typing import Any
 from labelpond.annotation import pipeline
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor
-from labelpond.annotation.descriptors.pretrained import Pretrained
 from labelpond.annotation.pipeline import PhotoFile
-from labelpond.annotation.pretrained.runtime import is_prepared
 from labelpond.annotation.run import PHOTOS_PER_CHUNK
 from labelpond.errors import InputError
 from labelpond.parallel import chunked
@@ -18,9 +16,6 @@ from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs.work import Phase, Work, step
 
-# A network takes this many times as long over a photo, so its chunks are smaller.
-NETWORK_COST = 8
-
 
 def describing_phases(
     files: Mapping[int, PhotoFile], descriptors: Sequence[Descriptor]
@@ -28,11 +23,10 @@ def describing_phases(
     """Fetching any weights, then describing those photos, by id, that the cache lacks."""
     missing = vector_cache().missing(descriptors, [file.sha256 for file in files.values()])
     lacking = [pk for pk, file in files.items() if file.sha256 in missing]
-    networks = [each for each in descriptors if isinstance(each, Pretrained)]
-    cost = NETWORK_COST if networks else 1
+    cost = max((each.cost for each in descriptors), default=1)  # slower ones get smaller chunks
     named = {"descriptors": [DESCRIPTORS.dump(each) for each in descriptors]}
     chunks = [{"ids": ids, **named} for ids in chunked(lacking, PHOTOS_PER_CHUNK // cost)]
-    ready = all(is_prepared(network.checkpoint) for network in networks)
+    ready = all(each.is_ready() for each in descriptors)
     return [
         Phase("annotation.fetch", [] if ready else [named], cost),
         Phase("annotation.describe", chunks, 4 * cost * len(lacking) / max(1, len(files))),

@@ -4,14 +4,13 @@ from typing import Any
 
 from django.template.response import TemplateResponse
 
-from labelpond.annotation.descriptors.own import OWN
 from labelpond_web.projects.access import Request
 from labelpond_web.results.annotation.downloads import offered_downloads
 from labelpond_web.results.annotation.tagging import Tagging
 
 
 def can_tag_any_photo(tagging: Tagging) -> bool:
-    return tagging.model is not None and OWN not in tagging.model.annotator.needs()
+    return bool(tagging.model and all(each.is_computed for each in tagging.model.annotator.needs()))
 
 
 def run_tab(request: Request, tagging: Tagging, template: str, **context: Any) -> TemplateResponse:

@@ -1,5 +1,6 @@
 """A finished annotation run's files, lined up with the labels that it was scored on."""
 
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import compress
 
@@ -13,6 +14,7 @@ from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.spelling import folded
 from labelpond.arrays import load_arrays
+from labelpond.registry import UnknownKind
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.jobs.store import path_of
 from labelpond_web.results.models import AnnotationResult
@@ -44,7 +46,10 @@ class Tagging:
 
     @cached_property
     def model(self) -> Model | None:
-        return Model.load(path_of(self.fitter.model)) if self.fitter else None
+        """This is None also when the model needs a plug-in that has been removed."""
+        with suppress(UnknownKind):
+            return Model.load(path_of(self.fitter.model)) if self.fitter else None
+        return None
 
     @property
     def has_suspects(self) -> bool:

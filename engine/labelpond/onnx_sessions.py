@@ -1,0 +1,25 @@
+"""Opening a graph in ONNX Runtime, within this process's share of the cores."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+
+def open_session(graph: Path | bytes) -> Any:
+    # Its official builds report to Microsoft unless this is set before they load.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = _thread_count()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+def _thread_count() -> int:
+    """The runtime ignores OMP_NUM_THREADS, and a container's share of the cores."""
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return int(limit) if limit.isdecimal() and int(limit) else joblib.cpu_count()
