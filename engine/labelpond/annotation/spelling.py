@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+from labelpond.errors import InputError
+
+LONGEST_TAG = 200  # characters
+
 # Databases and XML refuse these, and terminals obey them.
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
@@ -16,3 +20,10 @@ def folded(text: str) -> str:
 def tidied(text: str) -> str:
     printable = text if text.isprintable() else UNPRINTABLE.sub("", text)
     return " ".join(unicodedata.normalize("NFC", printable).split())
+
+
+def check_tag_length(tag: str) -> None:
+    if len(tag) > LONGEST_TAG:
+        raise InputError(
+            f"The tag “{tag[:30]}…” has {len(tag):,} characters; the limit is {LONGEST_TAG}."
+        )

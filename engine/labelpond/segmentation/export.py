@@ -21,11 +21,15 @@ def write_table(path: Path, outcomes: Sequence[CaseOutcome]) -> None:
     measured = {key for case in outcomes for scores in case.metrics.values() for key in scores}
     keys = [key for key in METRICS if key in measured]
     rows = [
-        [each.case, region, *map(scores.get, keys), each.fold, each.status(region), each.error]
+        [each.case, region, *map(scores.get, keys), *_remarks(each, region)]
         for each in outcomes
         for region, scores in (each.metrics or {"": {}}).items()
     ]
-    write_csv(path, ["case", "region", *keys, "fold", "status", "error"], rows)
+    write_csv(path, ["case", "region", *keys, "fold", "status", "error", "notes"], rows)
+
+
+def _remarks(outcome: CaseOutcome, region: str) -> list[object]:
+    return [outcome.fold, outcome.status(region), outcome.error, " ".join(outcome.notes)]
 
 
 def write_report(

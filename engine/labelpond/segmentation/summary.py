@@ -11,6 +11,7 @@ from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 
 RESAMPLES = 2000
+VOLUMES = ("volume_ml", "reference_ml")
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,14 @@ def summarise(outcomes: Iterable[CaseOutcome]) -> dict[str, dict[str, Summary]]:
 
 
 def _summarise_region(cases: list[dict[str, float | None]]) -> dict[str, Summary]:
-    return {
-        key: Summary.of(values)
-        for key in METRICS
-        if (values := [value for case in cases if (value := case.get(key)) is not None])
-    }
+    # The two volumes are read side by side, so they are averaged over the same cases.
+    paired = [case for case in cases if all(case.get(key) is not None for key in VOLUMES)]
+    summaries = {}
+    for key in METRICS:
+        counted = paired if paired and key in VOLUMES else cases
+        if values := [value for case in counted if (value := case.get(key)) is not None]:
+            summaries[key] = Summary.of(values)
+    return summaries
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,9 @@ from labelpond.annotation.labels import Split
 from labelpond.segmentation.reading import CaseFiles
 from labelpond_web.datasets.importing.case_previews import preview_case
 from labelpond_web.datasets.importing.imports import confirm
+from labelpond_web.datasets.importing.scan_plan import ScanPlan
 from labelpond_web.datasets.models import Dataset, Photo
+from labelpond_web.datasets.views.preview_forms import form_for
 from labelpond_web.jobs.runner import run_next
 
 
@@ -144,3 +146,34 @@ def test_rival_tables_are_offered_as_a_choice(signed_in, sent, submit, picture):
     offered = signed_in.get(imported.get_absolute_url()).context["form"].fields["source"].choices
     submit(imported, source=next(value for value, title in offered if "new.csv" in title))
     assert imported.summary["concepts"] == [["new", 1, 0]]
+
+
+def test_slices_can_be_imported_with_their_stacking_left_to_detect(sent, submit, picture):
+    imported = sent({f"p1/p1_{n}.png": picture(n) for n in range(1, 5)}, kind="scans")
+    assert not form_for(imported).fields["stack_slices"].required
+    submit(imported, stack_slices="", confirm="")
+    assert imported.cases.exists()
+
+
+def test_a_two_way_menu_can_go_back_to_its_first_option(sent, added, submit, picture):
+    imported = sent({"0.jpg": picture(1)}, added({"0.jpg": picture(0)}))
+    for chosen in (True, False):
+        submit(imported, replace=chosen)
+        assert imported.choices.replace == chosen
+
+
+def test_a_link_in_the_preview_saves_typed_names_first(sent, submit, phantoms, files_of):
+    imported = sent(files_of(phantoms))
+    link = reverse("import-case", args=[imported.pk, 1])
+    assert submit(imported, then=link, **{"case-0": "first"}).url == link
+    assert ScanPlan.of(imported).drafts[0].name == "first"
+    assert submit(imported, then="//example.org/").url == imported.get_absolute_url()
+
+
+def test_a_corrupt_file_is_not_counted_as_a_photo(signed_in, sent, picture):
+    files = {"0.jpg": picture(0), "junk.jpg": b"junk", "cut.jpg": picture(1)[:2000]}
+    table = "image,labels\n" + "".join(f"{name},sea\n" for name in files)
+    imported = sent(files | {"labels.csv": table.encode()}, test_share=0)
+    page = signed_in.get(imported.get_absolute_url()).context
+    assert dict(page["counts"]) == {"Photos": 1, "Concepts": 1, "Train": 1, "Test": 0}
+    assert {row.values["path"] for row in page["problems"].rows} == {"junk.jpg", "cut.jpg"}

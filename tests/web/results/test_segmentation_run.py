@@ -75,3 +75,12 @@ def test_training_cross_validates_and_its_model_applies_elsewhere(
 def test_a_fit_that_did_not_converge_shows_on_the_runs_page(signed_in, scans, finished):
     run = finished(scans, "paper", **{"em.iterations": 1, "sfla.learning": 0, "classes": 4})
     assert "did not converge" in signed_in.get(run.get_absolute_url()).text
+
+
+def test_a_case_opened_from_a_regions_tab_shows_that_region(signed_in, scans, finished):
+    run = finished(scans, "tissue")
+    [*_, (region, tab)] = signed_in.get(run.get_absolute_url()).context["regions"]
+    row = signed_in.get(run.get_absolute_url() + tab).context["table"].rows[0]
+    page = signed_in.get(row.url)
+    assert f"figures are for {region}" in page.text
+    assert page.context["figures"][0][1] == row.values["dice"] != run.cases.first().headline["dice"]

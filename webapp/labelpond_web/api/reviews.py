@@ -14,6 +14,7 @@ from labelpond_web.datasets.models import Version
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews import signoff
+from labelpond_web.reviews.blinding import hides_findings
 from labelpond_web.reviews.models import Decision, Order, Review, SignOff, Verdict
 from labelpond_web.reviews.queues import corrections, services
 from labelpond_web.reviews.queues.findings import ReviewResults
@@ -29,7 +30,7 @@ class ReviewIn(Schema):
     name: Name = ""
     is_blind: bool = False
     is_shared_out: bool = False
-    seed: Seed = 0
+    seed: Seed | None = Field(None, description="By default, each random sample is a new draw.")
 
 
 class ReviewOut(Schema):
@@ -101,7 +102,8 @@ def list_your_reviews(request: Request) -> Any:
 def get_findings(request: Request, review_id: int) -> Any:
     found = ReviewResults(reach(request.user, Review, pk=review_id))
     counts = {"items": len(found.assigned), "settled": len(found.settled())}
-    return {**counts, "agreement": found.agreement(), "precision": found.precision()}
+    precision = None if hides_findings(found.review, request.user) else found.precision()
+    return {**counts, "agreement": found.agreement(), "precision": precision}
 
 
 @router.get("/reviews/{int:review_id}/verdicts", response=list[VerdictOut])

@@ -21,11 +21,13 @@ class Request(HttpRequest):
     htmx: HtmxDetails
 
 
-def visible(user: User, things: type[Thing] | QuerySet[Thing]) -> QuerySet[Thing]:
-    """Those in the user's projects, each with its `user_role`."""
+def visible(
+    user: User, things: type[Thing] | QuerySet[Thing], needs: Role = Role.VIEWER
+) -> QuerySet[Thing]:
+    """Those in the projects where the user has that role or more, each with its `user_role`."""
     rows: QuerySet[Any] = things if isinstance(things, QuerySet) else things._default_manager.all()
     membership = Membership.objects.filter(user=user, project=OuterRef(rows.model.project_lookup))
-    return rows.annotate(user_role=Subquery(membership.values("role"))).filter(user_role__gt=0)
+    return rows.annotate(user_role=Subquery(membership.values("role"))).filter(user_role__gte=needs)
 
 
 def reach(

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 
 from labelpond_web.projects.activity import log
 from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.reviews.blinding import blind_verdict
 from labelpond_web.reviews.models import Comment, Notice
 from labelpond_web.runs.models import Run
 
@@ -34,7 +35,9 @@ def add_comment(run: Run, author: User, text: str, **about: Any) -> Comment:
     concerned = [each.author_id for each in earlier] or [run.created_by_id]
     members = run.dataset.project.memberships.filter(user__in=concerned).exclude(user=author)
     Notice.objects.bulk_create(Notice(user_id=each.user_id, comment=comment) for each in members)
-    log(run.dataset.project_id, author, f"commented on the run “{run}”")
+    verdict = blind_verdict(comment, author)
+    place = f"in the review “{verdict.item.review}”" if verdict else f"on the run “{run}”"
+    log(run.dataset.project_id, author, f"commented {place}")
     return comment
 
 

@@ -1,5 +1,6 @@
 """Tables that sort, filter, page and export. Show one with `{% include "ui/table.html" %}`."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,8 @@ from labelpond.measures import Metric
 from labelpond_web.ui.links import link_with
 from labelpond_web.ui.table_files import FORMATS, TableCells, shown
 
+NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
+
 
 @dataclass(frozen=True)
 class Column:
@@ -19,6 +22,7 @@ class Column:
     title: str
     metric: Metric | None = None  # None for text
     bar: bool = False  # draw the value, 0 to 1, beside its figure
+    is_export_only: bool = False  # the page says it elsewhere, but a file must stand alone
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,13 @@ def metric_columns(metrics: Mapping[str, Metric]) -> list[Column]:
     ]
 
 
+def text_order(value: object) -> tuple[bool, float, str]:
+    """Return a sort key that puts numbers first, by size, and then other text, in any case."""
+    text = str(value)
+    is_number = NUMBER.fullmatch(text) is not None
+    return not is_number, float(text) if is_number else 0, text.casefold()
+
+
 def tables_shown(request: HttpRequest) -> dict[str, "Table"]:
     """Those that have been rendered for this request, by name."""
     return vars(request).setdefault("tables_shown", {})
@@ -87,7 +98,8 @@ class Table:
         sort: str = "",
         page_size: int = 25,
     ) -> None:
-        self.request, self.name, self.columns = request, name, columns
+        self.request, self.name, self.exported_columns = request, name, columns
+        self.columns = [column for column in columns if not column.is_export_only]
         self.sort = request.GET.get(f"{name}-sort", sort)
         self.find = request.GET.get(f"{name}-find", "").strip()
         everything = rows if isinstance(rows, Sequence) else list(rows)  # a sequence may be lazy
@@ -109,7 +121,7 @@ class Table:
             return rows
         known = [row for row in rows if row.values.get(key) is not None]
         known.sort(
-            key=lambda row: row.values[key] if column.metric else str(row.values[key]).casefold(),
+            key=lambda row: row.values[key] if column.metric else text_order(row.values[key]),
             reverse=self.sort.startswith("-"),
         )
         return known + [row for row in rows if row.values.get(key) is None]
@@ -148,10 +160,11 @@ class Table:
 
     def grid(self) -> TableCells:
         """Every page's rows, filtered and sorted."""
+        columns = self.exported_columns
         return TableCells(
-            [column.title for column in self.columns],
-            [column.metric for column in self.columns],
-            [[row.values.get(column.key) for column in self.columns] for row in self.rows],
+            [column.title for column in columns],
+            [column.metric for column in columns],
+            [[row.values.get(column.key) for column in columns] for row in self.rows],
         )
 
     def kept_parameters(self) -> list[tuple[str, str]]:

@@ -38,10 +38,14 @@ def case_result(request: Request, result_id: int) -> HttpResponse:
     others = CaseResult.objects.filter(reference__case=reference.case_id).exclude(pk=result.pk)
     against, edit = chosen(request, "against", others), chosen(request, "edit", result.edits.all())
     following = siblings.filter(reference__gt=reference.pk).first()
-    figures = [(METRICS[key], result.headline[key]) for key in METRICS if key in result.headline]
+    region = request.GET.get("region", "")
+    region = region if region in result.outcome.metrics else next(iter(result.outcome.metrics), "")
+    scores = result.outcome.metrics.get(region, {})
+    figures = [(METRICS[key], scores[key]) for key in METRICS if key in scores]
     shown = [result, against] if against else [result]
     context = {
         "result": result,
+        "region": region,
         "figures": figures[:HEADLINE_FIGURES],
         "table": _metrics_table(request, result),
         "scene": scene_of(reference, shown, edit, can_edit=result.can_review),

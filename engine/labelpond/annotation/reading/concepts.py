@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from labelpond.annotation.labels import Labels
-from labelpond.annotation.spelling import folded, tidied
+from labelpond.annotation.spelling import check_tag_length, folded, tidied
 from labelpond.errors import InputError
 
 
@@ -14,6 +14,7 @@ def merge_concepts(labels: Labels, concepts: Iterable[str], into: str) -> Labels
     _check_known(labels, merged := set(concepts))
     if not (into := tidied(into)):
         raise InputError("Give the new name.")
+    check_tag_length(into)
     names = [
         into if concept in merged or folded(concept) == folded(into) else concept
         for concept in labels.concepts

@@ -1,13 +1,15 @@
 """Reading photos and their labels, short of decoding every photo."""
 
 from contextlib import suppress
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.reading import Collection, check_photo, hold_out, read_collection
+from labelpond.annotation.reading.photos import decode_photo, has_photo_content
 from labelpond.errors import InputError
 from labelpond.progress import Progress
 from labelpond_web.datasets.importing.imports import storable
@@ -17,6 +19,9 @@ from labelpond_web.datasets.models import Import, Kind
 from labelpond_web.datasets.photos import paths_in_order
 
 SAMPLES = 18
+# Past this many photos, the preview reads only their headers.
+MOST_DECODED = 500
+HEADERS_ONLY = "A photo that turns out to be cut short will be left out, and named in the report."
 
 
 def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> None:
@@ -36,9 +41,16 @@ def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> None:
         "notes": list(map(storable, found.notes)),
     }
     if choices.preview:
+        unreadable = _unreadable(found.root, sent, progress)
+        sent = [path for path in sent if path not in unreadable]
+        is_readable = np.array([path not in unreadable for path in found.photos])
+        found = replace(found, labels=replace(found.labels, split=found.labels.split * is_readable))
         likely = hold_out(found.labels, choices.test_share, choices.seed)
+        if len(sent) + len(unreadable) > MOST_DECODED:
+            summary["notes"].append(HEADERS_ONLY)
         summary |= _reading(found) | {
             "counts": _counts(likely, len(sent)),
+            "unreadable": list(unreadable.items()),
             "concepts": concept_counts(likely),
             "clashes": sum(path in known for path in sent),
             "samples": _samples(found, set(sent), plan),
@@ -52,6 +64,20 @@ def _known_paths(imported: Import) -> set[str]:
     if version is None:
         return set()
     return set(paths_in_order(version.dataset_id, version.photo_labels.photo_ids))
+
+
+def _unreadable(root: Path, paths: list[str], progress: Progress) -> dict[str, str]:
+    """Return the reason for each file that the import will not be able to decode."""
+    reasons = {}
+    for done, path in enumerate(paths):
+        progress(done / len(paths))
+        if len(paths) > MOST_DECODED and has_photo_content(root / path):
+            continue
+        try:
+            decode_photo(root / path, longest_side=64)
+        except InputError as error:
+            reasons[path] = str(error)
+    return reasons
 
 
 def _reading(found: Collection) -> dict[str, Any]:

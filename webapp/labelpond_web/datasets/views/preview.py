@@ -35,7 +35,7 @@ def page(request: Request, import_id: int) -> HttpResponse:
             except InputError as error:
                 form.add_error(None, str(error))
             else:
-                return redirect(request.get_full_path())
+                return redirect(_next_page(request, imported))
     if not imported.is_in_preview:
         context["failure"] = imported.failure_for(request.user)
         return TemplateResponse(request, "datasets/preview/progress.html", context)
@@ -43,6 +43,12 @@ def page(request: Request, import_id: int) -> HttpResponse:
     context |= (_photos if kind == Kind.PHOTOS else _scans)(request, imported)
     context |= {"summary": imported.summary, "title": imports.title_of(imported)}
     return TemplateResponse(request, f"datasets/preview/{kind}.html", context)
+
+
+def _next_page(request: Request, imported: Import) -> str:
+    """A link to another of the preview's pages sends the form first, with itself as `then`."""
+    then = request.POST.get("then", "")
+    return then if then.startswith(imported.get_absolute_url()) else request.get_full_path()
 
 
 def _apply(request: Request, imported: Import, form: PreviewForm) -> None:
@@ -59,10 +65,11 @@ def _apply(request: Request, imported: Import, form: PreviewForm) -> None:
 
 def _photos(request: Request, imported: Import) -> dict[str, Any]:
     staging = imported.staging
+    unusable = staging.read("skipped", []) + imported.summary.get("unreadable", [])
     return {
         "counts": imported.summary["counts"],
         "concepts": concept_table(request, imported.summary["concepts"], page_size=10),
-        "problems": _problems(request, staging.read("skipped", []) + staging.plan.read("problems")),
+        "problems": _problems(request, unusable + staging.plan.read("problems")),
     }
 
 

@@ -23,7 +23,7 @@ def _either(label: str, no: str, yes: str, help_text: str = "") -> forms.Field:
     return forms.TypedChoiceField(
         label=label,
         choices=[("False", no), ("True", yes)],
-        coerce=lambda text: text == "True",
+        coerce=lambda value: str(value) == "True",  # the initial value is coerced too, as a bool
         help_text=help_text,
     )
 
@@ -90,6 +90,7 @@ class ScansForm(PreviewForm):
     codes = _either("Cases are named", "As below", "By codes", "Codes keep names out of Labelpond.")
     stack_slices = forms.NullBooleanField(
         label="Numbered images are",
+        required=False,
         widget=forms.Select(
             choices=[("", "Detect"), (True, "Slices of a volume"), (False, "Separate cases")]
         ),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from urllib.parse import urlencode
 
 from django.http import HttpResponse
 from django.template.response import TemplateResponse
@@ -53,6 +54,8 @@ def overview(request: Request, run: Run) -> HttpResponse:
         "region": region,
         "regions": [(name, link_with(request, {"region": name})) for name in summaries],
         "figures": [(METRICS[key], summary[key].mean) for key in main],
+        "volume_cases": summary["volume_ml"].count if "volume_ml" in summary else 0,
+        "cases": len(results),
         "misses": sum(row.values["status"] == "missed" for row in rows),
         "main_metric": METRICS[headline],
         "ranking": main and charts.ranked_cases(rows, headline, METRICS[headline].title),
@@ -68,9 +71,11 @@ def overview(request: Request, run: Run) -> HttpResponse:
 def _row(result: CaseResult, region: str) -> Row:
     outcome = result.outcome
     status = outcome.status(region)
-    values = {"case": str(result), "status": status, "fold": outcome.fold}
+    values = {"case": str(result), "region": region, "status": status, "fold": outcome.fold}
+    values["notes"] = " ".join(outcome.notes)
     styles = {"status": STATUS_STYLES.get(status, "")}
-    return Row(values | outcome.metrics.get(region, {}), result.get_absolute_url(), styles=styles)
+    url = f"{result.get_absolute_url()}?{urlencode({'region': region})}"
+    return Row(values | outcome.metrics.get(region, {}), url, styles=styles)
 
 
 def _cases_table(request: Request, rows: Sequence[Row], keys: Sequence[str], sort: str) -> Table:
@@ -78,6 +83,8 @@ def _cases_table(request: Request, rows: Sequence[Row], keys: Sequence[str], sor
     extras = [
         Column("fold", "Fold", replace(COUNT, help="The fold that held the case out.")),
         Column("status", "Status"),
+        Column("region", "Region", is_export_only=True),
+        Column("notes", "Notes", is_export_only=True),
     ]
     columns = [
         Column("case", "Case"),

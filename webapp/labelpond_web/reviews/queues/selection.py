@@ -11,7 +11,8 @@ from labelpond_web.reviews.models import Item, Order
 from labelpond_web.runs.models import Run
 
 
-def select(run: Run, order: str, size: int, seed: int) -> list[Item]:
+def select(run: Run, order: str, size: int, seed: int | None) -> list[Item]:
+    """Without a seed, every random sample is a new draw."""
     rng = np.random.default_rng(seed)
     if run.dataset.kind == Kind.SCANS:
         return _cases(run, order, rng)[:size]

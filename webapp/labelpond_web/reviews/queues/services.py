@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from labelpond.annotation.spelling import folded, tidied
+from labelpond.annotation.spelling import check_tag_length, folded, tidied
 from labelpond.errors import InputError
 from labelpond_web.projects.access import visible
 from labelpond_web.projects.activity import log
@@ -19,7 +19,7 @@ from labelpond_web.runs.models import Run
 from labelpond_web.viewer.models import MaskEdit
 
 MOST_ITEMS = 5000
-LONGEST_TAG = 200
+MOST_TAGS = 1000  # on one photo
 
 
 def possible_reviewers(run: Run) -> QuerySet[User]:
@@ -28,8 +28,9 @@ def possible_reviewers(run: Run) -> QuerySet[User]:
 
 
 def unfinished_reviews(user: User) -> QuerySet[Review]:
-    undecided = user.verdicts.filter(decided=None)
-    return visible(user, Review).filter(pk__in=undecided.values("item__review"))
+    """Those in which the user has items left, and still has the role to judge them."""
+    undecided = user.verdicts.filter(decided=None).values("item__review")
+    return visible(user, Review, Role.REVIEWER).filter(pk__in=undecided)
 
 
 def start_review(
@@ -42,7 +43,7 @@ def start_review(
     name: str = "",
     is_blind: bool = False,
     is_shared_out: bool = False,
-    seed: int = 0,
+    seed: int | None = None,
 ) -> Review:
     """Every reviewer gets every item, unless the items are shared out among them."""
     if not run.job.is_done:
@@ -85,8 +86,10 @@ def judge_photo(verdict: Verdict, tags: Iterable[str]) -> None:
     known = item.review.run.version.photo_labels.labels.concepts
     spelling = {folded(name): name for name in chain(*others, item.proposed, known)}
     chosen = {spelling.setdefault(folded(tag), tag) for tag in map(tidied, tags) if tag}
-    if any(len(tag) > LONGEST_TAG for tag in chosen):
-        raise InputError(f"A tag may have at most {LONGEST_TAG} characters.")
+    if len(chosen) > MOST_TAGS:
+        raise InputError(f"This gives a photo {len(chosen):,} tags; the limit is {MOST_TAGS:,}.")
+    for tag in chosen.difference(known):
+        check_tag_length(tag)
     _decide(verdict, tags=sorted(chosen))
 
 

@@ -1,5 +1,6 @@
 """Comment threads, and the inbox."""
 
+from django.contrib.auth.models import User
 from django.db.models import Q
 from django.http import HttpResponse
 from django.template.response import TemplateResponse
@@ -9,6 +10,7 @@ from labelpond.errors import InputError
 from labelpond_web.projects.access import Request, reach, visible
 from labelpond_web.projects.models import Role
 from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.reviews.blinding import blind_verdict
 from labelpond_web.reviews.comments import add_comment, reply, subject
 from labelpond_web.reviews.forms import CommentForm
 from labelpond_web.reviews.models import Comment
@@ -43,12 +45,14 @@ def comments(request: Request, run_id: int) -> HttpResponse:
 def comment(request: Request, comment_id: int) -> HttpResponse:
     """A comment among the others on its subject."""
     comment = reach(request.user, Comment, pk=comment_id)
-    title, url = _subject_link(comment)
+    title, url = _subject_link(comment, request.user)
     context = {"comment": comment, "run": comment.run, "subject": title, "subject_url": url}
     return TemplateResponse(request, "reviews/comment.html", context)
 
 
-def _subject_link(comment: Comment) -> tuple[str, str]:
+def _subject_link(comment: Comment, user: User) -> tuple[str, str]:
+    if verdict := blind_verdict(comment, user):
+        return str(verdict.item), verdict.get_absolute_url() + comment.pin
     if comment.result:
         return str(comment.result), comment.result.get_absolute_url() + comment.pin
     if comment.photo:
@@ -66,8 +70,14 @@ def inbox(request: Request) -> HttpResponse:
     readable = visible(user, Comment)
     # Assignments are listed below until they are done; a former project's replies cannot be opened.
     user.unread_notices.filter(~Q(comment__in=readable.values("pk")) | Q(comment=None)).delete()
+    unread = readable.filter(notices__user=user).select_related("author").order_by("-pk")
     context = {
         "reviews": with_progress(unfinished_reviews(user), user),
-        "replies": readable.filter(notices__user=user).select_related("author").order_by("-pk"),
+        "replies": [(each, _thread_url(each, user)) for each in unread],
     }
     return TemplateResponse(request, "reviews/inbox.html", context)
+
+
+def _thread_url(comment: Comment, user: User) -> str:
+    """A comment on a case opens beside the viewer, at its pin."""
+    return _subject_link(comment, user)[1] if comment.result_id else comment.get_absolute_url()

@@ -14,6 +14,7 @@ from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews import signoff
+from labelpond_web.reviews.blinding import hides_findings
 from labelpond_web.reviews.forms import ReviewForm
 from labelpond_web.reviews.models import Item, Review, Verdict
 from labelpond_web.reviews.queues import corrections, services
@@ -26,6 +27,7 @@ ITEM_NAME = Coalesce("photo__path", "result__reference__case__name", output_fiel
 
 def with_progress(reviews: QuerySet[Review], user: User) -> QuerySet[Review]:
     yours = Q(items__verdicts__reviewer=user, items__verdicts__decided=None)
+    yours &= Q(pk__in=services.unfinished_reviews(user).values("pk"))
     return reviews.order_by("-pk").annotate(
         assigned=Count("items__verdicts"),
         decided=Count("items__verdicts__decided"),
@@ -42,7 +44,9 @@ def reviews(request: Request, dataset_id: int) -> HttpResponse:
 def run_panel(request: Request, run_id: int) -> HttpResponse:
     """A run's reviews and sign-offs, as part of its page."""
     run = reach(request.user, Run, pk=run_id)
-    told = run.reviews.all() if run.can_edit else run.reviews.filter(is_blind=False)
+    told = run.reviews.filter(is_blind=False)
+    if run.can_edit:
+        told |= run.reviews.exclude(pk__in=services.unfinished_reviews(request.user).values("pk"))
     context = {
         "run": run,
         "reviews": with_progress(told, request.user),
@@ -78,15 +82,18 @@ def review(request: Request, review_id: int) -> HttpResponse:
     is_scans = review.run.dataset.kind == Kind.SCANS
     changes = corrections.mask_changes(findings) if is_scans else corrections.tag_changes(findings)
     progress = review.verdicts.values("reviewer__username").order_by("reviewer__username")
+    takers = services.possible_reviewers(review.run)
+    stranded = review.verdicts.filter(decided=None).exclude(reviewer__in=takers)
     context = {
         "review": review,
         "is_scans": is_scans,
         "next": review.verdicts.filter(reviewer=request.user, decided=None).first(),
         "progress": progress.annotate(assigned=Count("pk"), done=Count("decided")),
         "agreement": findings.agreement(),
-        "precision": findings.precision(),
+        "precision": None if hides_findings(review, request.user) else findings.precision(),
         "changes": len(changes),
-        "takers": services.possible_reviewers(review.run),
+        "takers": takers,
+        "stranded": sorted(set(stranded.values_list("reviewer__username", flat=True))),
         "table": _items_table(request, findings),
     }
     return TemplateResponse(request, "reviews/review.html", context)
@@ -109,7 +116,8 @@ def _items_table(request: Request, findings: ReviewResults) -> Table:
         said = "; ".join(f"{reviewers[each.reviewer_id]}: {_in_words(each)}" for each in seen)
         style = {"Disputed": "warning", "Decided": "good"}.get(state, "queued")
         values = {"item": names[item.pk], "state": state, "verdicts": said}
-        return Row(values, own.get_absolute_url() if own else "", styles={"state": style})
+        url = own.get_absolute_url() if own and review.can_review else ""
+        return Row(values, url, styles={"state": style})
 
     columns = [Column("item", "Item"), Column("state", "State"), Column("verdicts", "Verdicts")]
     rows = LazyRows(len(items), lambda part: map(row, items[part]))

@@ -47,7 +47,19 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A link within such a form first saves what has been changed. The server then goes on to `then`.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("form[data-save-before-links][data-changed] a[href]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const form = link.closest("form");
+  const button = Object.assign(document.createElement("button"), { name: "then", value: link.pathname + link.search, hidden: true });
+  form.requestSubmit(form.appendChild(button));
+  button.remove();
+});
+
 document.addEventListener("change", ({ target }) => {
+  target.form?.toggleAttribute("data-changed", true);
   if (target.form?.hasAttribute("data-submit-on-change")) target.form.requestSubmit();
   if (!target.dataset.selectAll) return;
   for (const box of target.form.querySelectorAll(`[name="${target.dataset.selectAll}"]`)) box.checked = target.checked;
