@@ -2,6 +2,7 @@
 
 from labelpond.registry import Registry
 from labelpond.segmentation.methods.base import Method
+from labelpond.segmentation.methods.glioma.method import Glioma
 from labelpond.segmentation.methods.paper import Paper
 from labelpond.segmentation.methods.tissue import Tissue
 from labelpond.segmentation.methods.trained.method import Trained
@@ -12,6 +13,11 @@ PRESETS: Registry[Method] = Registry.of_presets(
         "tumour": (
             "Finds whole tumours on FLAIR, helped by T2, T1 and T1ce if present, without training.",
             Tumour(),
+        ),
+        "glioma": (
+            "Divides the tumour into oedema, core and enhancing tumour, without training. It needs "
+            "a T1ce beside the FLAIR or T2.",
+            Glioma(),
         ),
         "trained": (
             "Learns the labels of your own masks, in minutes on a CPU. It is scored by "

@@ -37,9 +37,9 @@ def test_every_untrained_preset_keeps_the_contract(preset, files, tmp_path):
     mask, flair = nibabel.load(paths[0]), nibabel.load(files.scans["flair"].path)
     assert mask.shape == flair.shape
     assert np.array_equal(mask.affine, flair.affine)
-    voxels = np.count_nonzero(mask.dataobj)
-    total = sum(scores["volume_ml"] for scores in outcome.metrics.values())
-    assert total == pytest.approx(voxels * 0.008)
+    for region in method.label_schema.regions:
+        voxels = np.isin(mask.dataobj, region.labels or list(method.label_schema.values)).sum()
+        assert outcome.metrics[region.name]["volume_ml"] == pytest.approx(voxels * 0.008)
 
 
 @pytest.mark.parametrize("preset", list(PRESETS))

@@ -50,6 +50,16 @@ class MixtureFit:
         positions = minimum_error_thresholds(self.mixture, self.histogram.positions)
         return self.histogram.intensity(positions)
 
+    def distribution(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the bins' intensities, and the share of the voxels that the fit expects in each.
+
+        Otsu's pieces have no density, so they give their means and priors.
+        """
+        if self.cuts is not None:
+            return self.means, self.priors
+        density = np.exp(log_joint(self.mixture, self.histogram.positions)).sum(axis=0)
+        return self.histogram.intensity(self.histogram.positions), density / density.sum()
+
     def log_posteriors(self, values: np.ndarray) -> np.ndarray:
         """Classes by the shape of `values`, as float32.
 

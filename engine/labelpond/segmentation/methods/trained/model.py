@@ -11,6 +11,7 @@ import numpy as np
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
 from labelpond.progress import Progress
+from labelpond.segmentation.confidence import expected_dice
 from labelpond.segmentation.known_schemas import schema_of_values
 from labelpond.segmentation.methods.base import Segmentation
 from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
@@ -83,7 +84,9 @@ class Model:
             TAKEN_FOR.format(contrast, self.contrasts[0]): contrast not in self.contrasts,
         }
         fit = context.fit.report(f"{contrast} score").model_copy(update={"thresholds": []})
-        return Segmentation(labels, fit, tuple(note for note in notes if notes[note]), probability)
+        said = tuple(note for note in notes if notes[note])
+        confidence = expected_dice(mask, view.searched.spacing_mm)
+        return Segmentation(labels, fit, said, probability, confidence)
 
     def _locate(self, view: WorkingCase, maps: list[Map], seed: int) -> tuple[Map, Context]:
         """The first stage's probability, and the context once the second has corrected that."""

@@ -9,6 +9,7 @@ from nibabel.affines import apply_affine
 from pydantic import Field, model_validator
 
 from labelpond.progress import Progress, between, unreported
+from labelpond.segmentation.confidence import expected_dice
 from labelpond.segmentation.grids import bounding_box, crop, within
 from labelpond.segmentation.methods.base import Segmentation
 from labelpond.segmentation.methods.in_brain import Brain, BrainMethod
@@ -89,6 +90,7 @@ class Tumour(BrainMethod):
             fit,
             (*brain.notes, *(note for note, applies in notes.items() if applies)),
             brain.uncropped(probability),
+            expected_dice(mask, brain.scan.spacing_mm),
         )
 
     def _hint(self, scan: Volume, brain: Brain, space: Workspace) -> locating.Hint | None:

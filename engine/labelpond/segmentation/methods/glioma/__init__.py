@@ -1,0 +1,1 @@
+"""Dividing a tumour into oedema, core and enhancing tumour without training."""
