@@ -10,14 +10,16 @@ from PIL import Image
 
 from labelpond.annotation.labels import Split
 from labelpond.annotation.synthetic import write_scenes
+from labelpond.segmentation.known_schemas import BRATS
 from labelpond.segmentation.phantoms import phantom
 from labelpond.segmentation.reading import read_volume, write_volume
+from labelpond.segmentation.schema import Region
 from labelpond.segmentation.volume import Volume
 from labelpond_web.comparisons.services.imports import confirm_masks, import_masks, import_scores
 from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.comparisons.services.sweeps import start_sweep
 from labelpond_web.datasets import concepts
-from labelpond_web.datasets.services import change_settings, import_archive
+from labelpond_web.datasets.services import change_schema, import_archive
 from labelpond_web.explore.own_vectors import upload_vectors
 from labelpond_web.jobs.models import Job, Queue, State
 from labelpond_web.jobs.runner import run_next
@@ -66,7 +68,8 @@ def fill(scratch):
     _review_photos(tagged[0], owner)
     _review_scans(segmented[0], owner)
     concepts.rename(photos, owner, photos.current.photo_labels.labels.concepts[:1], "renamed")
-    change_settings(scans, owner, scans.name, [["whole", [1, 2, 4]], ["core", [1, 4]]])
+    regions = [Region("whole", (1, 2, 4)), Region("core", (1, 4))]
+    change_schema(scans, owner, BRATS.with_regions(regions))
     for run in (tagged[1], segmented[0]):
         rescore(Run.objects.get(pk=run.pk), owner)
     finish_jobs()

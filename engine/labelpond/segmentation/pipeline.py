@@ -14,7 +14,6 @@ from labelpond.segmentation.outcome import CaseOutcome, Flag, Scores
 from labelpond.segmentation.preparation import PreparedCase, prepare
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case, write_volume
 from labelpond.segmentation.reading.cases import read_labels
-from labelpond.segmentation.scoring import IN_PIXELS as IN_PIXELS
 from labelpond.segmentation.scoring import Scoring, score_case
 from labelpond.segmentation.volume import Volume
 

@@ -56,6 +56,8 @@ class Relation:
         names = {each.in_mask.name for each in shared}
         back = Relation(self.references, self.masks)
         own = [ScoredRegion(region, back._translated(region)) for region in self.masks.regions]
+        if not shared and not any(each.in_reference for each in own):
+            shared = self._wholes()
         if shared:
             own = [each for each in own if not each.in_reference and each.in_mask.name not in names]
         return shared + own
@@ -86,6 +88,14 @@ class Relation:
                 )
             converted[voxels] = nearest_labels(voxels, reference * parts, spacing_mm)
         return converted
+
+    def _wholes(self) -> list[ScoredRegion]:
+        """Labels with no known meaning can still be compared, all together, with a whole tumour."""
+        is_tumour = not any(label.meaning in NOT_TUMOUR for label in self.masks.labels)
+        if not is_tumour or any(label.meaning for label in self.references.labels):
+            return []
+        wholes = [region for region in self.references.regions if region.labels is None]
+        return [ScoredRegion(region, region) for region in wholes]
 
     def _translated(self, region: Region) -> Region | None:
         """One of the references' regions in the masks' values, or None if they cannot show it."""

@@ -13,6 +13,7 @@ from labelpond.segmentation.known_schemas import (
     numbered,
     schema_of_values,
 )
+from labelpond.segmentation.label_names import named_schema
 from labelpond.segmentation.relation import Relation
 from labelpond.segmentation.schema import UNSTATED, Label, LabelSchema, Region
 from labelpond.segmentation.scoring import NOT_SHOWN, Scoring, score_case
@@ -67,6 +68,15 @@ def test_renamed_labels_keep_their_meaning():
 
 def test_labels_with_no_meaning_are_paired_by_value():
     assert dice([1, 2, 3], [1, 2, 3], TISSUE, numbered([1, 2, 3]))["label 3"] == 1
+    assert dice([1, 2, 4], [1, 2, 3], BRATS, numbered([1, 2, 3]))["all labels"] == 1
+
+
+def test_usual_names_bring_their_meanings_and_regions():
+    schema = named_schema([], {1: "edema", 2: "non-enhancing tumor", 3: "enhancing tumour"})
+    assert schema.labels[0].name == "edema"
+    assert dice([2, 1, 4], [1, 2, 3], BRATS, schema) == {WHOLE: 1, CORE: 1, ENHANCING: 1}
+    others = named_schema([1, 2], {1: "liver"})
+    assert [region.name for region in others.regions] == ["all labels", "liver", "label 2"]
 
 
 @pytest.mark.parametrize("reference", [[1, 2, 4], [1, 4, 4]])

@@ -97,10 +97,9 @@ def test_cases_are_drawn_renamed_and_reassigned(
     signed_in.post(second, {"name": "second", "role": ["flair", "", ""]})
     assert "_seg" in signed_in.get(second).text
     signed_in.post(second, {"name": "second", "role": ["flair"], "add-1": "mask"})
-    submit(imported, confirm="", **{"region-name": ["core", ""], "region-values": ["4, 1", "2"]})
+    submit(imported, confirm="")
     dataset = Dataset.objects.get()
     assert roles_of(dataset) == {"first": ["flair", "t1", "mask"], "second": ["flair", "mask"]}
-    assert dataset.regions == [["core", [1, 4]]]
     assert "phantom_02_t2" in imported.problems.get().path
 
 

@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
+from labelpond.segmentation.known_schemas import BRATS
 from labelpond.segmentation.methods.trained.model import SEEN
 from labelpond.segmentation.phantoms import phantom
 from labelpond.segmentation.reading import write_volume
+from labelpond.segmentation.schema import Region
+from labelpond_web.datasets.services import change_schema
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.store import path_of
 from labelpond_web.results.segmentation import steps
@@ -64,8 +67,7 @@ def test_training_cross_validates_and_its_model_applies_elsewhere(
     assert download.getvalue() == path_of(run.model).read_bytes()
 
     other = imported(phantoms / "phantom_01", "scans")
-    other.regions = [["oedema", [2]]]
-    other.save()
+    change_schema(other, owner, BRATS.with_regions([Region("oedema", (2,))]))
     applied = apply_model(run, other, owner)
     finish_jobs()
     outcome = applied.cases.get().outcome

@@ -3,10 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 from labelpond.comparison.grid import Combination, expand
-from labelpond.segmentation.known_schemas import schema_of_values
-from labelpond.segmentation.scoring import Scoring
 from labelpond_web.datasets.models import Case, Dataset
-from labelpond_web.datasets.schemas import schema_of
 from labelpond_web.jobs.models import HasJob
 from labelpond_web.jobs.store import ContentField
 from labelpond_web.runs.engines import ENGINES
@@ -99,13 +96,6 @@ class MaskImport(HasJob):
 
     def overlaps(self) -> list[tuple[int, int | None, int]]:
         return [each for mask in self.masks.values_list("overlaps", flat=True) for each in mask]
-
-    def scoring(self) -> Scoring:
-        """Masks with one label are one region. With more, they are held to the reference's."""
-        labels = {new for _, new in self.mapping if new}
-        if len(labels) > 1:
-            labels |= {reference for _, reference, _ in self.overlaps() if reference}
-        return Scoring(masks=schema_of_values(labels), references=schema_of(self.dataset))
 
 
 class OutsideMask(models.Model):

@@ -1,8 +1,63 @@
-"""What the values of a dataset's masks mean."""
+"""What the values of a dataset's masks mean, and bringing other masks into those values."""
 
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import partial
+
+from labelpond.segmentation.grids import resample, with_spacing
+from labelpond.segmentation.known_schemas import BUILT_IN, numbered, outline_with
+from labelpond.segmentation.label_names import named_schema, with_values, with_whole_region
+from labelpond.segmentation.reading import read_volume, write_volume
+from labelpond.segmentation.relation import Relation
 from labelpond.segmentation.schema import LabelSchema, Region
-from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.importing.choices import Choices
+from labelpond_web.datasets.models import Reference
+from labelpond_web.jobs import store
+
+TITLES = {
+    "outline": "A whole tumour’s outline",
+    "brats": "BraTS: 1 necrosis, 2 oedema, 4 enhancing",
+    "brats2023": "BraTS 2023: 1 necrosis, 2 oedema, 3 enhancing",
+    "tissue": "Tissue: 1 CSF, 2 grey matter, 3 white matter",
+    "numbered": "Something else, to be named later",
+}
 
 
-def schema_of(dataset: Dataset) -> LabelSchema:
-    return LabelSchema(regions=tuple(Region(name, tuple(v)) for name, v in dataset.regions))
+def built_in_fitting(values: Collection[int]) -> list[str]:
+    """The names of the built-in schemas that masks with several values, or none yet, can have."""
+    fitting = [name for name, schema in BUILT_IN.items() if set(values) <= schema.values]
+    return [] if len(values) == 1 else fitting
+
+
+def schema_after_import(
+    before: LabelSchema, values: Collection[int], names: Mapping[int, str], choices: Choices
+) -> LabelSchema:
+    """`values` are those in the upload's masks, and `names` those that it gives them."""
+    regions = [Region(name, tuple(labels)) for name, labels in choices.regions or ()]
+    values = {*values, *(value for region in regions for value in region.labels or ())}
+    if before.labels:
+        schema = before
+    elif choices.mask_labels:
+        schema = _chosen_schema(choices.mask_labels, values)
+    else:
+        singles = {labels[0]: name for name, labels in choices.regions or () if len(labels) == 1}
+        schema = named_schema(values, {**names, **singles})
+    return with_whole_region(with_values(schema, values).with_regions(regions))
+
+
+def _chosen_schema(name: str, values: Collection[int]) -> LabelSchema:
+    if name == "outline" and len(values) == 1:
+        return outline_with(*values)
+    return BUILT_IN.get(name) or numbered(values)
+
+
+def conformed(mask: str, schema: LabelSchema, reference: Reference) -> str:
+    """The key of a stored mask in the values of the reference's version. Raises `InputError`."""
+    theirs = reference.version.schema
+    if not theirs.labels or schema.labels == theirs.labels:
+        return mask
+    volume, known = read_volume(store.path_of(mask)), None
+    if reference.mask:
+        known = resample(read_volume(store.path_of(reference.mask)), volume, labels=True).data
+    labels = Relation(schema, theirs).convert(volume.data, known, with_spacing(volume).spacing_mm)
+    return store.put_written(partial(write_volume, replace(volume, data=labels)), ".nii.gz")

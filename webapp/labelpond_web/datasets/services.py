@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from labelpond.errors import InputError
+from labelpond.segmentation.schema import UNSTATED, LabelSchema
 from labelpond_web.datasets import names
 from labelpond_web.datasets.importing import imports
-from labelpond_web.datasets.importing.choices import Choices, NamedRegions, validated
+from labelpond_web.datasets.importing.choices import Choices
 from labelpond_web.datasets.importing.staging import Staging
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset, Import, Kind, Reference, Version
@@ -66,10 +66,21 @@ def add_photo_version(
 
 @transaction.atomic
 def add_scan_version(
-    dataset: Dataset, note: str, user: User | None, masks: Mapping[int, str]
+    dataset: Dataset,
+    note: str,
+    user: User | None,
+    masks: Mapping[int, str],
+    schema: LabelSchema | None = None,
 ) -> Version:
-    """`masks` has every case's id, with the key of its mask or an empty one."""
+    """`masks` has every case's id, with the key of its mask or an empty one.
+
+    By default the label schema stays as it is.
+    """
+    latest = latest_version(dataset)
+    schema = schema or (latest.schema if latest else UNSTATED)
     version = add_version(dataset, note, user, scan_counts(masks))
+    version.label_schema = schema.model_dump(mode="json")
+    version.save(update_fields=["label_schema"])
     Reference.objects.bulk_create(
         Reference(version=version, case_id=case_id, mask=mask) for case_id, mask in masks.items()
     )
@@ -93,18 +104,28 @@ def restore(version: Version, user: User) -> Version:
     """A new version that is the same as this one."""
     dataset, note = version.dataset, f"Restored version {version.number}"
     if dataset.kind == Kind.SCANS:
-        return add_scan_version(dataset, note, user, masks_of(version))
+        return add_scan_version(dataset, note, user, masks_of(version), version.schema)
     return add_version(dataset, note, user, dict(version.counts), version.labels)
 
 
 @transaction.atomic
-def change_settings(dataset: Dataset, user: User, name: str, regions: Any) -> None:
-    """Rename it, and name the regions that later runs score."""
+def change_schema(dataset: Dataset, user: User, schema: LabelSchema) -> None:
+    """Make a version with these labels and regions, unless the dataset has them already."""
+    latest = latest_version(dataset)
+    assert latest is not None
+    if lost := latest.schema.values - schema.values:
+        raise InputError(f"Masks may hold the value {min(lost)}, so its label must stay.")
+    if schema != latest.schema:
+        add_scan_version(dataset, "Changed the labels and regions", user, masks_of(latest), schema)
+
+
+@transaction.atomic
+def rename(dataset: Dataset, user: User, name: str) -> None:
     if not 0 < len(name.strip()) <= 120:
         raise InputError("A dataset's name has 1 to 120 characters.")
-    dataset.name, dataset.regions = name.strip(), validated(NamedRegions, regions)
-    dataset.save(update_fields=["name", "regions"])
-    log(dataset.project_id, user, f"changed the settings of “{dataset}”")
+    dataset.name = name.strip()
+    dataset.save(update_fields=["name"])
+    log(dataset.project_id, user, f"renamed a dataset to “{dataset}”")
 
 
 @transaction.atomic

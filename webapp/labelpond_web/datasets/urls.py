@@ -3,6 +3,7 @@ from django.urls import path
 from labelpond_web.datasets.views import (
     browse,
     concepts,
+    mask_labels,
     overview,
     preview,
     preview_cases,
@@ -29,6 +30,7 @@ urlpatterns = [
     path("datasets/<int:dataset_id>/browse/", browse.browse, name="browse"),
     path("datasets/<int:dataset_id>/concepts/", concepts.listing, name="concepts"),
     path("datasets/<int:dataset_id>/concepts/change/", concepts.change, name="change-concepts"),
+    path("datasets/<int:dataset_id>/labels/", mask_labels.page, name="mask-labels"),
     path("datasets/<int:dataset_id>/versions/", overview.versions, name="versions"),
     path("datasets/<int:dataset_id>/report/", report.page, name="import-report"),
     path("datasets/<int:dataset_id>/settings/", overview.dataset_settings, name="dataset-settings"),

@@ -1,9 +1,13 @@
+from functools import cached_property
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
+from labelpond.segmentation.schema import LabelSchema
+from labelpond.segmentation.scoring import Scoring
+from labelpond.segmentation.surfaces import SURFACE_TOLERANCE_MM
 from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.jobs.models import HasJob
 from labelpond_web.jobs.status import seconds_by_stage
@@ -36,6 +40,8 @@ class Run(HasJob):
     libraries = models.JSONField(default=dict)  # name -> version, on the worker
     metrics = models.JSONField(default=dict)  # the engine's metric keys -> values, once done
     validation = models.JSONField(default=dict)  # the same, out of sample on the training data
+    mask_schema = models.JSONField(default=dict)  # of scans: what its masks' values mean
+    regions = models.JSONField(default=list)  # the names of those it scored, the headline first
     model = ContentField(blank=True)  # the one that this run fitted
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
@@ -59,6 +65,15 @@ class Run(HasJob):
     def method(self) -> Any:
         """The annotator or segmentation method, with this run's parameters."""
         return self.engine.presets.parse(self.parameters)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        """How a segmentation run's masks are scored."""
+        return Scoring(
+            masks=LabelSchema.model_validate(self.mask_schema),
+            references=self.version.schema,
+            tolerance_mm=self.parameters.get("surface_tolerance_mm", SURFACE_TOLERANCE_MM),
+        )
 
     def timings(self) -> dict[str, float]:
         return seconds_by_stage(self.job)

@@ -11,6 +11,8 @@ from django.db import transaction
 
 from labelpond.annotation import presets
 from labelpond.errors import InputError
+from labelpond.segmentation.methods.base import Method
+from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.settings import changed_settings, list_settings, override
 from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.datasets.services import delete
@@ -56,6 +58,7 @@ def launch(
         settings=[(setting.key, setting.text) for setting in list_settings(method)],
         changes=list(changed.items()),
         seed=seed,
+        mask_schema=_mask_schema(method, dataset),
         created_by=user,
     )
     log(dataset.project_id, user, f"launched the run “{run}” on “{dataset}”")
@@ -76,7 +79,7 @@ def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
     if (dataset.project_id, dataset.kind) != (source.dataset.project_id, source.dataset.kind):
         raise InputError(f"Choose a dataset of {source.dataset.kind} in the same project.")
     log(dataset.project_id, user, f"applied the model of “{source}” to “{dataset}”")
-    inherited = ("preset", "parameters", "settings", "changes", "seed")
+    inherited = ("preset", "parameters", "settings", "changes", "seed", "mask_schema")
     return dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}])),
         version=_imported_version(dataset),
@@ -101,6 +104,12 @@ def relabel(run: Run, user: User, **values: object) -> None:
 def delete_run(run: Run, user: User) -> None:
     log(run.dataset.project_id, user, f"deleted the run “{run}” on “{run.dataset}”")
     delete(run)
+
+
+def _mask_schema(method: object, dataset: Dataset) -> dict[str, Any]:
+    if isinstance(method, Trained):
+        return _imported_version(dataset).label_schema
+    return method.label_schema.model_dump(mode="json") if isinstance(method, Method) else {}
 
 
 def _imported_version(dataset: Dataset) -> Version:

@@ -49,7 +49,11 @@ def mask_import(request: Request, import_id: int) -> HttpResponse:
         data = request.POST if request.method == "POST" else None
         form = MappingForm(data, suggest_mapping(overlaps).items())
         if form.is_valid():
-            return redirect(imports.confirm_masks(imported, request.user, form.mapping()))
+            is_outline = "outline" in request.POST
+            run = imports.confirm_masks(
+                imported, request.user, form.mapping(), is_outline=is_outline
+            )
+            return redirect(run)
         context |= {"labels": _labels(form, overlaps), **_coverage(request, imported)}
     return TemplateResponse(request, "comparisons/mask_import.html", context)
 

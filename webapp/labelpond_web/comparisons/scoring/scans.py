@@ -1,6 +1,6 @@
 """Segmentation runs, case by case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -20,6 +20,7 @@ class ScoredCase:
     reference: str  # the key of the mask that it was scored against
     scores: Scores
     failed: bool
+    contrast: str  # the scan on whose grid it was scored
 
     def value(self, measure: Measure) -> float | None:
         return self.scores.get(measure.region, {}).get(measure.key)
@@ -42,6 +43,7 @@ def _scored_cases(run: Run, finished: datetime, count: int) -> dict[int, ScoredC
             each.reference.mask,
             each.outcome.metrics,
             bool(each.outcome.error),
+            each.outcome.main_contrast,
         )
         for each in results.order_by("reference__case_id")
     }
@@ -62,13 +64,29 @@ class ScanRunSet(RunSet):
             return "These runs were scored on different cases."
         if len({tuple(c.reference for c in cases.values()) for cases in self.cases.values()}) > 1:
             return "These runs were scored against different reference masks."
+        if region := self._redefined_region():
+            return f"These runs were scored with different definitions of “{region}”."
         return ""
+
+    def _redefined_region(self) -> str:
+        seen: dict[tuple[object, ...], object] = {}
+        for run, cases in self.cases.items():
+            for key, definition in _definitions(run, cases):
+                if seen.setdefault(key, definition) != definition:
+                    return str(key[0])
+        return ""
+
+    @property
+    def _tolerances_differ(self) -> bool:
+        return len({run.scoring.tolerance_mm for run in self.runs}) > 1
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
         first, *others = (_defined(cases) for cases in self.cases.values())
         shared = [pair for pair in first if all(pair in each for each in others)]
-        regions = list(dict.fromkeys(region for region, _ in shared))
+        if self._tolerances_differ:
+            shared = [(region, key) for region, key in shared if key != "surface_dice"]
+        regions = list(dict.fromkeys(region for region, _ in shared if (region, "dice") in shared))
         return {
             f"{key}:{region}": _measure(key, region, names_region=len(regions) > 1)
             for region in regions
@@ -88,6 +106,8 @@ class ScanRunSet(RunSet):
 
     def notes(self, measure: Measure) -> list[str]:
         notes = []
+        if self._tolerances_differ:
+            notes.append("The runs' surface tolerances differ, so surface Dice is not compared.")
         for run, cases in self.cases.items():
             of_all = f"of {len(cases):,} cases"
             if failed := sum(case.failed for case in cases.values()):
@@ -105,6 +125,24 @@ class ScanRunSet(RunSet):
             case.name: f"{case.url}?against={against[case_id].result_id}"
             for case_id, case in self.cases[run].items()
         }
+
+
+def _definitions(
+    run: Run, cases: dict[int, ScoredCase]
+) -> Iterator[tuple[tuple[object, ...], object]]:
+    """What each region was taken to be, under keys that begin with its name.
+
+    Earlier releases did not record regions, but a reference's volume shows a change too.
+    """
+    schema = run.version.schema
+    for region in schema.regions:
+        if region.name in run.regions:
+            values = schema.values_of(region)
+            yield (region.name,), "all" if values >= schema.values else values
+    for case_id, case in cases.items():
+        for name, scores in case.scores.items():
+            if not case.failed and (ml := scores.get("reference_ml")) is not None:
+                yield (name, case_id, case.contrast), round(ml, 3)
 
 
 def _defined(cases: dict[int, ScoredCase]) -> dict[tuple[str, str], None]:

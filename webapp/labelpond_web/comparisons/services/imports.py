@@ -8,7 +8,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from labelpond.errors import InputError
+from labelpond.segmentation.known_schemas import OUTLINE, schema_of_values
+from labelpond.segmentation.label_names import with_values
 from labelpond.segmentation.reading.values import LARGEST_LABEL
+from labelpond.segmentation.schema import LabelSchema
 from labelpond_web.comparisons.models import MaskImport
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.datasets.services import delete
@@ -48,8 +51,13 @@ def import_masks(dataset: Dataset, archive: Path, name: str) -> MaskImport:
 
 
 @transaction.atomic
-def confirm_masks(imported: MaskImport, user: User | None, mapping: Mapping[int, int]) -> Run:
-    """`mapping` gives each label in the files its value in the dataset, or 0 for background."""
+def confirm_masks(
+    imported: MaskImport, user: User | None, mapping: Mapping[int, int], *, is_outline: bool = False
+) -> Run:
+    """`mapping` gives each label in the files its value in the dataset, or 0 for background.
+
+    With `is_outline`, every label that is kept becomes part of one whole tumour instead.
+    """
     imported = MaskImport.objects.select_for_update().get(pk=imported.pk)
     if imported.run or not imported.job.is_done:
         raise InputError("These masks are not waiting to be scored.")
@@ -58,7 +66,10 @@ def confirm_masks(imported: MaskImport, user: User | None, mapping: Mapping[int,
         raise InputError(f"Give each of the labels {labels} a value from 0 to {LARGEST_LABEL:,}.")
     dataset, phase = imported.dataset, Phase("outside.plan-masks", [{}])
     job = lifecycle.start(dataset.project, Queue.RUNS, phase)
-    imported.run = run = _imported_run(dataset, user, imported.name, job)
+    if is_outline:
+        mapping = {old: min(new, 1) for old, new in mapping.items()}
+    schema = OUTLINE if is_outline else _schema_of(set(mapping.values()) - {0}, dataset)
+    imported.run = run = _imported_run(dataset, user, imported.name, job, schema)
     imported.mapping = sorted(mapping.items())
     imported.save()
     return run
@@ -70,6 +81,12 @@ def discard_masks(imported: MaskImport) -> None:
     delete(imported)
 
 
+def _schema_of(values: set[int], dataset: Dataset) -> LabelSchema:
+    """That of outside masks once they have these of the dataset's values."""
+    schema = dataset.versions.latest("number").schema
+    return with_values(schema, values) if schema.labels else schema_of_values(values)
+
+
 def _start(dataset: Dataset, kind: Kind, file: Path, phase: Phase) -> Job:
     if dataset.kind != kind or dataset.current is None:
         raise InputError(f"This needs a dataset of {kind} that has been imported.")
@@ -79,7 +96,9 @@ def _start(dataset: Dataset, kind: Kind, file: Path, phase: Phase) -> Job:
     return job
 
 
-def _imported_run(dataset: Dataset, user: User | None, name: str, job: Job) -> Run:
+def _imported_run(
+    dataset: Dataset, user: User | None, name: str, job: Job, schema: LabelSchema | None = None
+) -> Run:
     run = dataset.runs.create(
         job=job,
         version=dataset.versions.latest("number"),
@@ -89,6 +108,7 @@ def _imported_run(dataset: Dataset, user: User | None, name: str, job: Job) -> R
         settings=[],
         changes=[],
         seed=0,
+        mask_schema=schema.model_dump(mode="json") if schema else {},
         created_by=user,
     )
     log(dataset.project_id, user, f"imported the run “{run}” into “{dataset}”")

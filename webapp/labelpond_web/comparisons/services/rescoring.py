@@ -14,7 +14,7 @@ from labelpond_web.projects.activity import log
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import unused_name
 
-INHERITED = ("preset", "parameters", "settings", "changes", "seed")
+INHERITED = ("preset", "parameters", "settings", "changes", "seed", "mask_schema")
 
 
 @transaction.atomic

@@ -73,7 +73,7 @@ def score(work: Work, reference_id: int) -> Publish:
         relabelled = work.scratch / "mask.nii.gz"
         mask = read_volume(path_of(outside.content))
         write_volume(replace(mask, data=relabel(mask.data, dict(imported.mapping))), relabelled)
-    outcome = score_mask(reference.files(), relabelled, imported.scoring())
+    outcome = score_mask(reference.files(), relabelled, run.scoring)
     if relabelled and not outcome.error:
         key = work.store(relabelled, ".nii.gz")
     if outside and outside.error:

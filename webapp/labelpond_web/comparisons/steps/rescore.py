@@ -10,15 +10,12 @@ import numpy as np
 from labelpond.annotation.labels import Split
 from labelpond.comparison.misses import take_rows
 from labelpond.errors import InputError
-from labelpond.segmentation.methods.trained.model import Model
 from labelpond.segmentation.pipeline import score_mask
-from labelpond.segmentation.scoring import Scoring
-from labelpond_web.datasets.schemas import schema_of
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.results.annotation.scoring import leak_notes, score_and_publish
 from labelpond_web.results.annotation.tagging import Tagging
-from labelpond_web.runs.models import Origin, Run
+from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import run_of
 
 
@@ -77,7 +74,7 @@ def case(work: Work, reference_id: int) -> Publish:
     reference = run.version.references.get(pk=reference_id)
     before = _source(run).cases.get(reference__case=reference.case_id)
     mask = path_of(before.mask) if before.mask else None
-    scored = score_mask(reference.files(), mask, _scoring(run), before.outcome.main_contrast)
+    scored = score_mask(reference.files(), mask, run.scoring, before.outcome.main_contrast)
     changes = {"metrics": scored.metrics, "error": before.outcome.error or scored.error}
     return partial(
         run.cases.create,
@@ -86,17 +83,6 @@ def case(work: Work, reference_id: int) -> Publish:
         probability=before.probability,
         outcome_json=before.outcome.model_copy(update=changes).model_dump_json(),
     )
-
-
-def _scoring(run: Run) -> Scoring:
-    """Those of whatever made the masks."""
-    schema = schema_of(run.dataset)
-    while run.source:
-        run = run.source
-    if run.origin == Origin.IMPORTED:
-        return run.mask_import.scoring()
-    segmenter = Model.load(path_of(run.model)) if run.model else run.method()
-    return Scoring.of(segmenter, schema)
 
 
 def _source(run: Run) -> Run:

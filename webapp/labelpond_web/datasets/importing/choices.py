@@ -44,6 +44,9 @@ class Choices(Parameters):
     spacing: tuple[Millimetres, Millimetres, Millimetres] | None = Field(
         None, description="Of PNG and TIFF slices, in mm: across, down and between slices."
     )
+    mask_labels: Literal["outline", "brats", "brats2023", "tissue", "numbered"] | None = Field(
+        None, description="What the masks' values mean. By default, what the upload says of them."
+    )
     regions: NamedRegions | None = Field(
         None, description="Names, each with its label values. By default, the upload's own."
     )

@@ -99,16 +99,9 @@ def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> None:
         "kind": Kind.SCANS,
         "has_dicom": DICOM in formats,
         "has_pictures": PICTURES in formats,
-        "regions": _regions(survey.label_names),
+        "label_names": [(value, name[:60]) for value, name in survey.label_names.items() if name],
     }
     plan.write("summary", summary)
-
-
-def _regions(label_names: dict[int, str]) -> list[tuple[str, list[int]]]:
-    """The labels that the upload names, after all of them together as the headline."""
-    values = sorted(label_names.keys() - {0})
-    named = [(label_names[value][:60], [value]) for value in values]
-    return [("all labels", values), *named] if len(named) > 1 else named
 
 
 def _draft(found: CaseFiles, namesake: Case | None) -> Draft:

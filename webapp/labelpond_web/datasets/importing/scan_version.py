@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from labelpond.errors import Problem
+from labelpond.segmentation.schema import UNSTATED
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.importing.arrivals import ArrivedItem, settle
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
-from labelpond_web.datasets.models import Case, Dataset, Finding, Import
+from labelpond_web.datasets.models import Case, Finding, Import
+from labelpond_web.datasets.schemas import schema_after_import
 from labelpond_web.datasets.services import add_scan_version, latest_version, masks_of
 
 Findings = dict[Finding, list[Problem]]
@@ -29,7 +31,8 @@ def early_findings(imported: Import) -> Findings:
 
 def save_version(imported: Import, early: Findings) -> None:
     dataset = imported.target
-    masks = masks_of(latest_version(dataset))
+    latest = latest_version(dataset)
+    masks = masks_of(latest)
     cases = {case.pk: case for case in dataset.cases.order_by("pk").prefetch_related("scans")}
     arrived = [case for case in cases.values() if case.imported_id == imported.pk]
     changes = _admit(arrived, cases, masks, imported.choices.replace)
@@ -38,16 +41,13 @@ def save_version(imported: Import, early: Findings) -> None:
     later = {Finding.CHANGED: changes, Finding.DUPLICATE: list(_duplicates(held, imported))}
     for finding, problems in (early | later).items():
         imports.report(imported, finding, problems)
-    Dataset.objects.filter(pk=dataset.pk).update(regions=regions_for(imported))
+    values = {value for case in arrived for value in case.label_values}
+    names = dict(imported.summary.get("label_names", []))
+    before = latest.schema if latest else UNSTATED
+    schema = schema_after_import(before, values, names, imported.choices)
     masks = {case.pk: masks[case.pk] for case in held}
-    add_scan_version(dataset, f"Imported {imported}", imported.created_by, masks)
+    add_scan_version(dataset, f"Imported {imported}", imported.created_by, masks, schema)
     imports.finish(imported, ["Codes replaced the cases’ names."] * imported.uses_codes)
-
-
-def regions_for(imported: Import) -> list[tuple[str, list[int]]]:
-    if (chosen := imported.choices.regions) is not None:
-        return chosen
-    return (imported.dataset and imported.dataset.regions) or imported.summary["regions"]
 
 
 def _admit(

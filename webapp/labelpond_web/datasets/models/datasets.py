@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
+from labelpond.segmentation.schema import LabelSchema
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.jobs.store import ContentField, path_of
 from labelpond_web.projects.models import InProject, Project
@@ -29,7 +30,6 @@ class Dataset(InProject):
     name = models.CharField(max_length=120)
     kind = models.CharField(max_length=10, choices=Kind)
     is_synthetic = models.BooleanField(default=False)
-    regions = models.JSONField(default=list)  # [name, label values] pairs; empty for built-in ones
     created = models.DateTimeField(auto_now_add=True)
 
     objects = Datasets.as_manager()
@@ -73,6 +73,7 @@ class Version(InProject):
     note = models.CharField(max_length=300)
     counts = models.JSONField()  # for display: pairs such as ["photos", 5000]
     labels = ContentField(blank=True)  # of photos; scans have `references`
+    label_schema = models.JSONField(default=dict)  # of scans: what their masks' values mean
     created = models.DateTimeField(auto_now_add=True)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
@@ -82,6 +83,10 @@ class Version(InProject):
 
     def __str__(self) -> str:
         return f"Version {self.number}"
+
+    @cached_property
+    def schema(self) -> LabelSchema:
+        return LabelSchema.model_validate(self.label_schema)
 
     @cached_property
     def photo_labels(self) -> PhotoLabels:

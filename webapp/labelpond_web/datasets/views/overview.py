@@ -10,7 +10,6 @@ from django.views.decorators.http import require_POST
 from labelpond.errors import InputError
 from labelpond_web.datasets import services
 from labelpond_web.datasets.models import Dataset, Stage, Version
-from labelpond_web.datasets.views.regions import posted_regions, region_rows
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Project, Role
 
@@ -46,17 +45,12 @@ def dataset_settings(request: Request, dataset_id: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
     if request.method == "POST":
         try:
-            name = request.POST.get("name", "")
-            services.change_settings(dataset, request.user, name, posted_regions(request.POST))
+            services.rename(dataset, request.user, request.POST.get("name", ""))
         except InputError as error:
             messages.error(request, str(error))
         else:
             return redirect(dataset)
-    held = dataset.cases.values_list("label_values", flat=True)
-    values = sorted({value for own in held for value in own} - {0})
-    rows = region_rows(request.POST, dataset.regions, values)
-    context = {"dataset": dataset, "region_rows": rows, "label_values": values}
-    return TemplateResponse(request, "datasets/settings.html", context)
+    return TemplateResponse(request, "datasets/settings.html", {"dataset": dataset})
 
 
 @require_POST

@@ -15,7 +15,6 @@ from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
 from labelpond_web.datasets.models import Import, Kind, Stage
 from labelpond_web.datasets.views import preview_cases
 from labelpond_web.datasets.views.preview_forms import PreviewForm, form_for
-from labelpond_web.datasets.views.regions import posted_regions
 from labelpond_web.datasets.views.tables import concept_table
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
@@ -53,13 +52,12 @@ def _next_page(request: Request, imported: Import) -> str:
 
 def _apply(request: Request, imported: Import, form: PreviewForm) -> None:
     changes = form.changes()
-    if "region-name" in request.POST:
-        changes["regions"] = posted_regions(request.POST)
     has_moved_files = preview_cases.apply_edits(imported, request.POST)
     if imports.correct(imported, changes) or has_moved_files:
         if "confirm" in request.POST:
             messages.info(request, "Your changes alter how the files are read. Check, then import.")
     elif "confirm" in request.POST:
+        preview_cases.check_mask_labels(imported)
         imports.confirm(imported)
 
 

@@ -16,9 +16,8 @@ from labelpond_web.datasets.importing import case_edits
 from labelpond_web.datasets.importing.case_previews import case_previews_of, request_case_previews
 from labelpond_web.datasets.importing.choices import validated
 from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded, known_cases
-from labelpond_web.datasets.importing.scan_version import regions_for
 from labelpond_web.datasets.models import Import, Kind
-from labelpond_web.datasets.views.regions import region_rows
+from labelpond_web.datasets.schemas import built_in_fitting
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 
@@ -44,14 +43,6 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
         | {"sources": [_file_label(dict(draft.roles).get(role)) for role in roles]}
         for (index, draft), key, case_preview in zip(page, keys, case_previews, strict=True)
     ]
-    values = sorted(
-        {
-            value
-            for case_preview in case_previews
-            if case_preview
-            for value in case_preview.get("labels", [])
-        }
-    )
     masked = sum(MASK in dict(draft.roles) for draft in drafts)
     return {
         "counts": [("Cases", len(drafts)), ("With a mask", masked), ("Unused", len(plan.unused))],
@@ -60,9 +51,24 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
         "roles": roles,
         "role_choices": sorted({*ROLES, *roles}, key=role_order),
         "unused": plan.unused,
-        "label_values": values,
-        "region_rows": masked and region_rows(request.POST, regions_for(imported), values),
     }
+
+
+def check_mask_labels(imported: Import) -> None:
+    """Raises `InputError` if the values in the previewed masks could mean several things."""
+    summary, current = imported.summary, imported.dataset and imported.dataset.current
+    if summary["kind"] != Kind.SCANS or imported.choices.mask_labels or summary.get("label_names"):
+        return
+    if current and current.schema.labels:
+        return
+    keys = request_case_previews(imported, ScanPlan.of(imported).drafts[:CASES_PER_PAGE])
+    previews = (case_previews_of(imported).read(str(key), {}) for key in keys)
+    values = sorted({value for preview in previews for value in preview.get("labels", [])})
+    if values and len(built_in_fitting(values)) > 1:
+        raise InputError(
+            f"The masks hold the values {', '.join(map(str, values))}, which tools use for "
+            "different things. Choose what they mean, and then import."
+        )
 
 
 def _file_label(source: VolumeSource | None) -> tuple[str, str] | None:

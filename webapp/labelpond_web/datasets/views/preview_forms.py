@@ -6,6 +6,7 @@ from django import forms
 
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.models import Import, Kind
+from labelpond_web.datasets.schemas import TITLES
 
 SEPARATORS = {
     "auto": "Detect",
@@ -87,6 +88,12 @@ class PhotosForm(PreviewForm):
 
 
 class ScansForm(PreviewForm):
+    mask_labels = forms.TypedChoiceField(
+        label="The masks’ values mean",
+        choices={"": "Detect", **TITLES},
+        empty_value=None,
+        required=False,
+    )
     codes = _either("Cases are named", "As below", "By codes", "Codes keep names out of Labelpond.")
     stack_slices = forms.NullBooleanField(
         label="Numbered images are",

@@ -10,7 +10,7 @@ from django.template.response import TemplateResponse
 
 from labelpond.measures import Metric
 from labelpond.segmentation.metrics import METRICS
-from labelpond.segmentation.pipeline import IN_PIXELS
+from labelpond.segmentation.scoring import IN_PIXELS
 from labelpond.segmentation.summary import Summary, summarise
 from labelpond_web.jobs.models import State
 from labelpond_web.projects.access import Request

@@ -11,9 +11,7 @@ from labelpond.segmentation.methods.trained.model import Model
 from labelpond.segmentation.methods.trained.training import TrainingPlan, examples_name, model_name
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
-from labelpond.segmentation.scoring import Scoring
 from labelpond.segmentation.summary import summarise
-from labelpond_web.datasets.schemas import schema_of
 from labelpond_web.jobs.models import State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
@@ -61,15 +59,14 @@ def segment(
 ) -> Publish:
     run = run_of(work)
     mask, probability = work.scratch / "mask.nii.gz", work.scratch / "probability.nii.gz"
-    segmenter = _segmenter(work, run, fold)
     outcome = run_case(
         run.version.references.get(pk=reference_id).files(),
-        segmenter,
+        _segmenter(work, run, fold),
         run.seed,
         mask,
         work.progress,
         probability_path=probability,
-        scoring=Scoring.of(segmenter, schema_of(run.dataset)),
+        scoring=run.scoring,
     )
     left_out = place is not None and not (work.folder / examples_name(place)).exists()
     outcome = outcome.model_copy(
@@ -85,7 +82,8 @@ def finish(work: Work) -> Publish:
     run = run_of(work)
     crashed = _crashed_cases(work, run)
     outcomes = {result.reference_id: result.outcome for result in run.cases.all()} | crashed
-    headline = next(iter(summarise(outcomes.values()).values()), {})
+    summaries = summarise(outcomes.values())
+    headline = next(iter(summaries.values()), {})
     model = ""
     if (fitted := work.folder / model_name(None)).exists():
         model = work.store(shutil.copyfile(fitted, work.scratch / fitted.name), fitted.suffix)
@@ -94,6 +92,7 @@ def finish(work: Work) -> Publish:
         for reference_id, outcome in crashed.items():
             _save(run, reference_id, outcome, "", "")
         record_metrics(run, {key: summary.mean for key, summary in headline.items()}, model=model)
+        Run.objects.filter(pk=run.pk).update(regions=list(summaries))
 
     return publish
 
@@ -115,8 +114,7 @@ def _crashed_cases(work: Work, run: Run) -> dict[int, CaseOutcome]:
     for task in run.job.tasks.filter(step="segmentation.case", state=State.FAILED):
         reference = run.version.references.get(pk=task.arguments["reference_id"])
         segmenter = _segmenter(work, run)
-        scoring = Scoring.of(segmenter, schema_of(run.dataset))
-        crashed[reference.pk] = failed_case(reference.files(), segmenter, task.error, scoring)
+        crashed[reference.pk] = failed_case(reference.files(), segmenter, task.error, run.scoring)
     return crashed
 
 
