@@ -7,9 +7,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from labelpond.annotation.annotators.base import Annotator as Annotator
+    from labelpond.annotation.descriptors.base import Descriptor as Descriptor
     from labelpond.errors import InputError as InputError
+    from labelpond.errors import InputWarning as InputWarning
+    from labelpond.public.annotating import annotate as annotate
+    from labelpond.public.loading import load_model as load_model
+    from labelpond.public.plugins import register as register
+    from labelpond.public.segmenting import segment as segment
+    from labelpond.segmentation.methods.base import Method as Method
 
 _MODULES = {
+    "Annotator": "annotation.annotators.base",
+    "Descriptor": "annotation.descriptors.base",
+    "Method": "segmentation.methods.base",
+    "InputWarning": "errors",
+    "annotate": "public.annotating",
+    "load_model": "public.loading",
+    "register": "public.plugins",
+    "segment": "public.segmenting",
     "InputError": "errors",
 }
 

@@ -170,8 +170,8 @@ def test_a_label_table_is_never_overwritten():
     ("arguments", "message"),
     [
         (".", "one of --train LABELS, --model FILE and --concepts FILE"),
-        (". --concepts train.csv --preset classic", "learns from --train"),
-        (". --train train.csv --preset own-vectors", "add --vectors FILE"),
+        (". --concepts train.csv --preset classic", "learns from labels"),
+        (". --train train.csv --preset own-vectors", "add `vectors`"),
         (". --train train.csv --preset multi-patsi --vectors test.csv", "does not use"),
         (f"{BOTH} --set distance=jensen-shannon", "compares the cells of a grid"),
         (". --model train.csv", "train.csv was not saved by Labelpond"),

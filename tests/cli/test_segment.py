@@ -87,7 +87,7 @@ def test_the_users_own_masks_are_not_overwritten(scans, out):
 
 
 def test_results_are_kept_out_of_the_scans(scans):
-    assert "outside SCANS" in segment(scans, scans / "results").stderr
+    assert "outside the scans" in segment(scans, scans / "results").stderr
     assert not (scans / "results").exists()
 
 

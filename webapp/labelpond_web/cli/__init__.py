@@ -1,11 +1,12 @@
 """The `labelpond` command. Each subcommand is the `command` of the module with its name."""
 
 import importlib
+import warnings
 from typing import Any
 
 import click
 
-from labelpond.errors import InputError
+from labelpond.errors import InputError, InputWarning
 from labelpond_web.startup import importing_quickly
 
 COMMANDS = {
@@ -40,7 +41,9 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", InputWarning)  # commands list problems in full
+                return super().invoke(ctx)
         except click.UsageError as error:
             error.ctx = None  # one line, without the usage text
             raise

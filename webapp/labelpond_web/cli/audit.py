@@ -2,8 +2,8 @@
 
 import click
 
+from labelpond.public.display import progress_bars
 from labelpond_web.cli.site import open_site
-from labelpond_web.cli.terminal import stage_bars
 
 
 @click.command("audit")
@@ -16,7 +16,7 @@ def command(quick: bool, remove_orphans: bool) -> None:
 
     if remove_orphans:
         audit.remove_orphans()
-    with stage_bars() as start:
+    with progress_bars() as start:
         found = audit.audit(read_content=not quick, progress=start("Reading"))
     faults = {"missing": found.missing, "damaged": found.damaged, "orphaned": found.orphaned}
     for fault, paths in faults.items():

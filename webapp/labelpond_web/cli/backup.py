@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from labelpond.public.display import progress_bars
 from labelpond_web.cli.site import open_site
-from labelpond_web.cli.terminal import stage_bars
 
 
 @click.command("backup")
@@ -15,7 +15,7 @@ def command(folder: Path) -> None:
     open_site()
     from labelpond_web.operations.backup import back_up
 
-    with stage_bars() as start:
+    with progress_bars() as start:
         lost = back_up(folder, start("Copying"))
     click.echo(f"Backed up to {folder}")
     if lost:

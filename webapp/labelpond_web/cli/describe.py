@@ -7,7 +7,8 @@ import click
 
 from labelpond.annotation.description import save_description
 from labelpond.annotation.descriptors import DESCRIPTORS
-from labelpond_web.cli.terminal import stage_bars, warn_of
+from labelpond.public.display import progress_bars
+from labelpond_web.cli.terminal import warn_of
 
 COMPUTED = [name for name, descriptor in DESCRIPTORS.named.items() if descriptor.is_computed]
 
@@ -36,7 +37,7 @@ def command(photos: Path, names: Sequence[str], out: Path) -> None:
         raise click.UsageError("Vectors that you supply yourself cannot be computed.")
     if out.suffix.lower() != ".npz":
         raise click.UsageError(f"--out must end in .npz, unlike {out.name}.")
-    with stage_bars() as stages:
+    with progress_bars() as stages:
         description = save_description(photos, descriptors, out, stages=stages)
     warn_of(description.problems)
     click.echo(f"Photos described: {len(description.photos):,}\nVectors: {out}")

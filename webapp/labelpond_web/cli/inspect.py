@@ -12,8 +12,9 @@ from labelpond.annotation.reading.options import ReadingOptions, Separator
 from labelpond.errors import InputError
 from labelpond.inspection import Findings, Kind, inspect
 from labelpond.inspection.findings import CaseItem, PhotoItem
+from labelpond.public.display import progress_bars
 from labelpond_web.cli.options import EXISTING
-from labelpond_web.cli.terminal import stage_bars, warn_of
+from labelpond_web.cli.terminal import warn_of
 
 CONCEPTS_SHOWN, NOTES_SHOWN = 20, 12
 
@@ -37,7 +38,7 @@ def command(
 ) -> None:
     """Show what an import of PATH would find: a folder, an archive, a scan or a label file."""
     options = ReadingOptions(separator=separator)
-    with stage_bars() as stages:
+    with progress_bars() as stages:
         found = inspect(path, labels, kind=kind, options=options, progress=stages("Checking"))
     if as_json:
         report = {"kind": found.kind, "items": found.items, "problems": found.problems}

@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from labelpond.errors import InputError
-from labelpond.registry import Part, Registry
-from labelpond.settings import override
+from labelpond.registry import Registry
 
 EXISTING = click.Path(exists=True, path_type=Path)
 
@@ -44,8 +43,8 @@ def run_options(presets: Registry[Any]) -> Callable[[Callable[..., None]], Calla
     return decorate
 
 
-def with_settings(parameters: Part, settings: Sequence[str]) -> Part:
+def parse_settings(settings: Sequence[str]) -> dict[str, str]:
     for setting in settings:
         if "=" not in setting:
             raise InputError(f"--set takes KEY=VALUE, not {setting!r}.")
-    return override(parameters, dict(setting.split("=", 1) for setting in settings))
+    return dict(setting.split("=", 1) for setting in settings)

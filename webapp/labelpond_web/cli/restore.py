@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from labelpond.public.display import progress_bars
 from labelpond_web.cli.site import connect
-from labelpond_web.cli.terminal import stage_bars
 
 
 @click.command("restore")
@@ -15,6 +15,6 @@ def command(folder: Path) -> None:
     connect()
     from labelpond_web.operations.backup import restore
 
-    with stage_bars() as start:
+    with progress_bars() as start:
         restore(folder, start("Copying"))
     click.echo("Restored.")

@@ -1,29 +1,12 @@
-"""What the commands show while they work."""
+"""How the commands report what they left out."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import click
-from rich import progress as bars
-from rich.console import Console
 
 from labelpond.errors import Problem
-from labelpond.progress import Progress
 
 PROBLEMS_SHOWN = 20
-
-
-@contextmanager
-def stage_bars() -> Iterator[Callable[[str], Progress]]:
-    """Yields a function that starts a named progress bar. Silent unless stderr is a terminal."""
-    console = Console(stderr=True)
-    with bars.Progress(console=console, transient=True, disable=not console.is_terminal) as display:
-
-        def start(stage: str) -> Progress:
-            task = display.add_task(stage, total=1)
-            return lambda share: display.update(task, completed=share)
-
-        yield start
 
 
 def warn_of(problems: Sequence[Problem]) -> None:

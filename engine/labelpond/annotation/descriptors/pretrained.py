@@ -70,15 +70,16 @@ class Pretrained(Descriptor):
         return "ONNX Runtime on the CPU, in eight bits"
 
     def describe(self, picture: Picture) -> np.ndarray:
-        return self.finish([self.begin(picture)])[0]
-
-    def begin(self, picture: Picture) -> np.ndarray:
-        if network := self._torch_network():
-            return network.preprocess(picture.rgb)
+        if self._device():
+            return self.finish([self.begin(picture)])[0]
         architecture = runtime.architecture_of(self.checkpoint)
         assert architecture
         tower = runtime.PHOTO_TOWERS[architecture.family]
         return _pooled(runtime.run(self.checkpoint, tower, architecture.square(picture.rgb)))
+
+    def begin(self, picture: Picture) -> np.ndarray:
+        network = self._torch_network()
+        return network.preprocess(picture.rgb) if network else self.describe(picture)
 
     def finish(self, begun: Sequence[np.ndarray]) -> np.ndarray:
         if network := self._torch_network():

@@ -48,6 +48,7 @@ class Method(Component):
     label_schema: ClassVar[LabelSchema] = OUTLINE  # what the values of its masks mean
     preferred_contrasts: ClassVar[tuple[str, ...]] = ("flair", "t2", "t1ce", "t1")
     needs_preparation: ClassVar[bool] = True
+    learns: ClassVar[bool] = False  # whether it must be fitted to masks, which gives a model
 
     surface_tolerance_mm: float = Field(
         SURFACE_TOLERANCE_MM, ge=0, le=20, description="For scoring: surface Dice's tolerance."

@@ -15,6 +15,7 @@ ADJUSTABLE = ("threshold", "least_share", "surface_tolerance_mm")
 
 class Trained(Method):
     kind: ClassVar[str] = "trained"
+    learns: ClassVar[bool] = True
 
     folds: int = Field(5, ge=2, le=20, description="Folds of the cross-validation over patients.")
     contrasts: tuple[str, ...] | None = Field(

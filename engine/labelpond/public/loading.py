@@ -1,0 +1,44 @@
+"""`labelpond.load_model`."""
+
+from pathlib import Path
+from typing import Any
+
+from labelpond.arrays import load_arrays
+from labelpond.public.photo_inputs import PathLike, existing
+
+
+def load_model(path: PathLike) -> Any:
+    """Open a model that a run saved, for `annotate` or `segment` to apply.
+
+    Parameters
+    ----------
+    path : path
+        A `model.safetensors` from either engine, from this release or an earlier one.
+
+    Raises
+    ------
+    InputError
+        If the file is no model, is damaged, or needs a plug-in that is not installed.
+
+    Examples
+    --------
+    >>> import labelpond
+    >>> out = labelpond.annotate("photos", "train.csv", preset="patsi-cedd").save("out")
+    >>> model = labelpond.load_model("out/model.safetensors")
+    >>> "sky" in model.concepts
+    True
+    >>> len(labelpond.annotate("photos", model=model).tags)
+    60
+    """
+    from labelpond.annotation import model as annotation
+
+    file = existing(path)
+    if load_arrays(file)[1].get("format") == annotation.FORMAT:
+        return annotation.Model.load(file)
+    return load_segmentation_model(file)
+
+
+def load_segmentation_model(file: Path) -> Any:
+    from labelpond.segmentation.methods.trained.model import Model
+
+    return Model.load(file)
