@@ -37,6 +37,9 @@ ALLOWED = {
         PUT api:give_verdict, POST api:sign_off, POST api:add_comment, POST api:add_reply
     """,
     Role.EDITOR: """
+        bin, POST restore-from-bin, empty-bin, POST empty-bin, api:list_bin,
+        POST api:restore_from_bin, DELETE api:empty_bin,
+        delete-dataset, delete-patient, delete-run, delete-sweep,
         POST cancel-job, POST retry-job, POST load-demo,
         upload, POST upload, POST begin-upload, upload-chunk, PUT upload-chunk, POST discard-upload,
         import, POST import, POST discard-import, import-picture, import-case-preview, import-case,
@@ -55,6 +58,7 @@ ALLOWED = {
         POST api:rescore_on_common_part, POST api:start_review, POST api:apply_corrections
     """,
     Role.OWNER: """
+        delete-project,
         project-settings, POST project-settings, POST delete-project, POST members,
         POST change-member, POST revoke-invitation, DELETE api:delete_project
     """,

@@ -71,6 +71,8 @@ class World:
     def body(self, name):
         if name == "api:correct_import":
             return {"name": "x"}
+        if name == "api:restore_from_bin":
+            return {"kind": "run", "id": self.runs[0]}
         return BODY | {"dataset_id": self.ids["dataset_id"], "run": self.runs}
 
 

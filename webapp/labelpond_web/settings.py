@@ -10,7 +10,7 @@ import dj_database_url
 
 from labelpond.errors import InputError
 from labelpond.home import home_folder
-from labelpond_web.startup import secret_key
+from labelpond_web.startup import SCRATCH, secret_key
 
 HOME = home_folder()
 SECRET_KEY = secret_key(HOME)
@@ -40,7 +40,7 @@ DATABASES: dict[str, Any] = {
         "NAME": HOME / "labelpond.sqlite3",
         # IMMEDIATE makes writers queue; otherwise one that has read first fails without waiting.
         "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
         },
@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "labelpond_web.explore",
     "labelpond_web.comparisons",
     "labelpond_web.reviews",
+    "labelpond_web.deletion",
     "labelpond_web.demo",
     "labelpond_web.operations",
     "labelpond_web.api",
@@ -94,6 +95,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "labelpond_web.ui.refusals.RefusalMiddleware",
+    "labelpond_web.deletion.races.DeletedMeanwhileMiddleware",
     "labelpond_web.ui.table_export.export_tables",
 ]
 
@@ -124,8 +126,8 @@ STATICFILES_DIRS = [("plotly", str(files("plotly") / "package_data"))]
 WHITENOISE_USE_FINDERS = True
 
 # Beside the store, so that a finished upload is renamed rather than copied.
-FILE_UPLOAD_TEMP_DIR = HOME / "uploads"
-FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
+FILE_UPLOAD_TEMP_DIR = HOME / SCRATCH / "drafts"
+FILE_UPLOAD_TEMP_DIR.mkdir(parents=True, exist_ok=True)
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 
 NINJA_PAGINATION_MAX_LIMIT = 1000

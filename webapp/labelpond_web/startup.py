@@ -10,6 +10,8 @@ from pathlib import Path
 
 import django
 
+SCRATCH = "labelpond-scratch"  # in LABELPOND_HOME, under a name that no folder of a user has
+
 
 def use_settings() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labelpond_web.settings")
@@ -40,5 +42,6 @@ def secret_key(home: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
+            os.fsync(draft.fileno())
             os.link(draft.name, path)  # of two processes that start together, one wins
     return path.read_text()

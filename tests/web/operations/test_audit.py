@@ -1,24 +1,23 @@
-import os
-
 from labelpond_web.jobs import store
-from labelpond_web.jobs.work import job_folder
-from labelpond_web.operations.audit import audit, remove_orphans
+from labelpond_web.operations.audit import audit, fault_lines, remove_orphans
 
 
-def test_each_kind_of_fault_is_found(photos):
+def test_each_kind_of_fault_is_found_and_named(photos, signed_in):
     assert audit().is_clean
-    gone, damaged = (store.path_of(photo.thumbnail) for photo in photos.photos.all()[:2])
-    gone.unlink()
-    damaged.write_bytes(b"rot")
-    stray, left_over = (
-        gone.with_name(gone.name[:2] + "0" * 62),
-        job_folder(photos.last_import.job_id),
-    )
-    stray.touch()
-    left_over.mkdir()
-    os.utime(left_over, (0, 0))
+    first, second = photos.photos.all()[:2]
+    store.path_of(first.stored).unlink()
+    store.path_of(second.thumbnail).write_bytes(b"rot")
+    stray = first.stored[:2] + "0" * 62
+    store.path_of(stray).touch()
+    foreign = store.path_of(stray).with_name("notes.txt")
+    foreign.touch()
 
     found = audit()
-    assert (found.missing, found.damaged, found.orphaned) == ([gone], [damaged], [stray, left_over])
+    assert (found.missing, found.damaged) == ([first.stored], [second.thumbnail])
+    assert found.orphaned == [stray]
+    [line] = fault_lines("missing", found.missing)
+    assert line.endswith(f"(project “Project”, dataset “{photos}”, photo “{first.path}”)")
+    assert signed_in.get(first.get_absolute_url()).status_code == 200
     remove_orphans()
     assert not audit().orphaned
+    assert foreign.exists()

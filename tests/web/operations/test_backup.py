@@ -85,7 +85,7 @@ def test_a_damaged_file_does_not_cost_the_rest_of_a_backup(photos, settings, tmp
     with pytest.raises(InputError, match="0 are missing and 1 damaged"):
         restore(tmp_path / "backup")
     assert photos.photos.count() == 60
-    assert audit().damaged == [store.path_of(thumbnail)]
+    assert audit().damaged == [thumbnail]
 
 
 def test_a_restore_spares_files_that_are_newer_than_the_backup(imported, scenes, tmp_path):

@@ -7,8 +7,9 @@ from ninja.pagination import paginate
 from pydantic import Field
 
 from labelpond_web.api.schemas import Name, Text, VersionOut
-from labelpond_web.datasets import services
 from labelpond_web.datasets.models import Dataset, ImportProblem, Kind
+from labelpond_web.deletion import bins
+from labelpond_web.deletion import services as deletion
 from labelpond_web.projects.access import Request, reach, visible
 from labelpond_web.projects.models import Project, Role
 from labelpond_web.projects.services import create_project
@@ -50,7 +51,7 @@ def add_project(request: Request, body: ProjectIn) -> Project:
 
 @router.delete("/projects/{int:project_id}", response={204: None})
 def delete_project(request: Request, project_id: int) -> None:
-    services.delete(reach(request.user, Project, Role.OWNER, pk=project_id))
+    deletion.delete_project(reach(request.user, Project, Role.OWNER, pk=project_id))
 
 
 @router.get("/projects/{int:project_id}/datasets", response=list[DatasetOut])
@@ -65,7 +66,8 @@ def get_dataset(request: Request, dataset_id: int) -> Dataset:
 
 @router.delete("/datasets/{int:dataset_id}", response={204: None})
 def delete_dataset(request: Request, dataset_id: int) -> None:
-    services.delete_dataset(reach(request.user, Dataset, Role.EDITOR, pk=dataset_id), request.user)
+    """Move it to the project's bin."""
+    bins.put_in(reach(request.user, Dataset, Role.EDITOR, pk=dataset_id), request.user)
 
 
 @router.get("/datasets/{int:dataset_id}/problems", response=list[ProblemOut])

@@ -9,6 +9,7 @@ from pydantic import Field
 from labelpond.settings import Setting, list_settings
 from labelpond_web.api.schemas import JobOut, JobStatusOut, Metrics, Name, Seed
 from labelpond_web.datasets.models import Dataset, Kind
+from labelpond_web.deletion import bins
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job
 from labelpond_web.projects.access import Request, reach
@@ -83,7 +84,8 @@ def get_run(request: Request, run_id: int) -> Run:
 
 @router.delete("/runs/{int:run_id}", response={204: None})
 def delete_run(request: Request, run_id: int) -> None:
-    services.delete_run(reach(request.user, Run, Role.EDITOR, pk=run_id), request.user)
+    """Move it to the project's bin."""
+    bins.put_in(reach(request.user, Run, Role.EDITOR, pk=run_id), request.user)
 
 
 @router.post("/runs/{int:run_id}/apply", response=RunOut)

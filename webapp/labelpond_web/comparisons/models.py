@@ -6,6 +6,7 @@ from labelpond.comparison.grid import Combination, expand
 from labelpond_web.datasets.models import Case, Dataset
 from labelpond_web.jobs.models import HasJob
 from labelpond_web.jobs.store import ContentField
+from labelpond_web.projects.binning import Binnable, OutsideBin
 from labelpond_web.runs.engines import ENGINES
 from labelpond_web.runs.models import Run
 
@@ -22,7 +23,7 @@ class Resampling(HasJob):
         return f"Resampling of {self.run}"
 
 
-class Sweep(HasJob):
+class Sweep(HasJob, Binnable):
     """Its job does the work that its runs share, and then launches them."""
 
     project_lookup = "dataset__project"
@@ -34,6 +35,9 @@ class Sweep(HasJob):
     seed = models.PositiveIntegerField()
     left_out = models.JSONField(default=list)  # [combination, reason] of those that are not valid
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    objects = OutsideBin["Sweep"]()
+    with_binned = models.Manager()
 
     class Meta:
         ordering = ["-pk"]

@@ -25,7 +25,6 @@ urlpatterns = [
     path("runs/<int:run_id>/rescore/", rescore.rescore, name="rescore"),
     path("sweeps/<int:sweep_id>/", sweeps.sweep, name="sweep"),
     path("sweeps/<int:sweep_id>/cancel/", sweeps.cancel_sweep, name="cancel-sweep"),
-    path("sweeps/<int:sweep_id>/delete/", sweeps.delete_sweep, name="delete-sweep"),
     path("mask-imports/<int:import_id>/", outside.mask_import, name="mask-import"),
     path("mask-imports/<int:import_id>/discard/", outside.discard_masks, name="discard-masks"),
 ]

@@ -18,10 +18,8 @@ from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset, Import, Kind, Reference, Version
 from labelpond_web.datasets.photos import paths_in_order
 from labelpond_web.jobs import lifecycle, store
-from labelpond_web.jobs.models import Queue
-from labelpond_web.jobs.work import Phase
 from labelpond_web.projects.activity import log
-from labelpond_web.projects.models import InProject
+from labelpond_web.projects.models import InProject, Project
 
 
 def import_archive(
@@ -129,18 +127,14 @@ def rename(dataset: Dataset, user: User, name: str) -> None:
 
 
 @transaction.atomic
-def delete_dataset(dataset: Dataset, user: User) -> None:
-    log(dataset.project_id, user, f"deleted the dataset “{dataset}”")
-    delete(dataset)
-
-
-@transaction.atomic
 def delete(thing: InProject) -> None:
-    """Delete it with all that derives from it, and free the disk."""
+    """Delete it for good, with all that belongs to it, and free the disk."""
     lifecycle.hold(thing)
+    if isinstance(thing, Dataset | Project):
+        lifecycle.start_chore("storage.prune-vectors")
     thing.delete()
     free_disk()
 
 
 def free_disk() -> None:
-    lifecycle.start(None, Queue.QUICK, Phase("storage.tidy", [{}]))
+    lifecycle.start_chore("storage.tidy")

@@ -13,7 +13,6 @@ from labelpond_web.datasets.views import (
 
 urlpatterns = [
     path("projects/<int:project_id>/", overview.project, name="project"),
-    path("projects/<int:project_id>/delete/", overview.delete_project, name="delete-project"),
     path("projects/<int:project_id>/upload/", uploading.page, name="upload"),
     path("projects/<int:project_id>/uploads/", uploading.begin, name="begin-upload"),
     path("uploads/<int:upload_id>/", uploading.chunk, name="upload-chunk"),
@@ -34,8 +33,6 @@ urlpatterns = [
     path("datasets/<int:dataset_id>/versions/", overview.versions, name="versions"),
     path("datasets/<int:dataset_id>/report/", report.page, name="import-report"),
     path("datasets/<int:dataset_id>/settings/", overview.dataset_settings, name="dataset-settings"),
-    path("datasets/<int:dataset_id>/delete/", overview.delete_dataset, name="delete-dataset"),
-    path("datasets/<int:dataset_id>/delete-patient/", browse.delete_patient, name="delete-patient"),
     path("versions/<int:version_id>/restore/", overview.restore_version, name="restore-version"),
     path("photos/<int:photo_id>/", browse.photo, name="photo"),
     path("photos/<int:photo_id>/thumbnail/", browse.thumbnail, name="thumbnail"),

@@ -17,7 +17,7 @@ from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.explore.pages import photo_dataset
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
-from labelpond_web.jobs.work import Phase, Publish, Work, job_folder, step
+from labelpond_web.jobs.work import Phase, Publish, Work, hand_over, step
 from labelpond_web.projects.access import Request
 from labelpond_web.projects.activity import log
 from labelpond_web.projects.models import Role
@@ -34,10 +34,8 @@ def upload_vectors(dataset: Dataset, path: Path, name: str, user: User) -> Vecto
     The dataset's earlier vectors stay in use until these have been read.
     """
     dataset.vector_files.filter(content="").delete()
-    phases = Phase("explore.vectors", [{}]), Phase("storage.tidy", [{}], 0.1)
-    job = lifecycle.start(dataset.project, Queue.QUICK, *phases)
-    job_folder(job.pk).mkdir(parents=True, exist_ok=True)
-    path.replace(job_folder(job.pk) / UPLOAD)
+    job = lifecycle.start(dataset.project, Queue.QUICK, Phase("explore.vectors", [{}]))
+    hand_over(job.pk, path, UPLOAD)
     log(dataset.project_id, user, f"uploaded vectors to “{dataset}”")
     return dataset.vector_files.create(source=name[-255:], job=job)
 
@@ -48,7 +46,9 @@ def read(work: Work) -> Publish:
     assert upload.dataset.current
     photos = photos_in_order(upload.dataset.current.photo_labels.photo_ids)
     photos.sort(key=lambda photo: photo.path)
-    matched = read_vectors(work.folder / UPLOAD, [photo.path for photo in photos], upload.source)
+    matched = read_vectors(
+        work.handed_over(UPLOAD), [photo.path for photo in photos], upload.source
+    )
     digests = to_digests(photos[row].content for row in matched.rows)
     SuppliedVectors(digests, matched.vectors).save(work.scratch / "supplied")
     upload.content = work.store(work.scratch / "supplied", ".safetensors")

@@ -21,7 +21,7 @@ from labelpond_web.explore.models import DroppedPhoto, TextQuery
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.sweep import swept
-from labelpond_web.jobs.work import Phase, Publish, Work, job_folder, step
+from labelpond_web.jobs.work import Phase, Publish, Work, hand_over, step
 from labelpond_web.results.annotation.frame import can_tag_any_photo
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
@@ -54,15 +54,14 @@ def drop_photo(run: Run, photo: Path, name: str) -> DroppedPhoto:
     if not can_tag_any_photo(Tagging(run)):
         raise InputError("This run has no model that can describe a new photo.")
     job = lifecycle.start(run.dataset.project, Queue.QUICK, Phase("explore.drop", [{}]))
-    job_folder(job.pk).mkdir(parents=True, exist_ok=True)
-    photo.replace(job_folder(job.pk) / PHOTO)
+    hand_over(job.pk, photo, PHOTO)
     return run.dropped_photos.create(name=name[:255], job=job)
 
 
 @step("explore.drop", "Tagging the photo")
 def tag(work: Work) -> Publish:
     dropped = DroppedPhoto.objects.get(job=work.task.job_id)
-    model, picture = Tagging(dropped.run).model, Picture(decode_photo(work.folder / PHOTO))
+    model, picture = Tagging(dropped.run).model, Picture(decode_photo(work.handed_over(PHOTO)))
     assert model
     vectors = {each: each.describe(picture)[None] for each in model.annotator.needs()}
     preview = io.BytesIO()

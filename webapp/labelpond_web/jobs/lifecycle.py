@@ -27,9 +27,18 @@ LOST_TOO_OFTEN = (
 @transaction.atomic
 def start(project: Project | None, queue: Queue, *phases: Phase) -> Job:
     job = Job.objects.create(project=project, queue=queue)
+    # After an older copy of the database has been put back, an earlier job may have had this id.
+    shutil.rmtree(job_folder(job.pk), ignore_errors=True)
     _insert_phases(job, phases, at=0, share=1)
     _advance(job)
     return job
+
+
+def start_chore(step: str) -> None:
+    """Queue a step that belongs to no project, unless it is waiting already."""
+    waiting = Task.objects.filter(step=step, state=State.QUEUED, job__state=State.QUEUED)
+    if not waiting.exists():
+        start(None, Queue.QUICK, Phase(step, [{}]))
 
 
 def claim(queue: str, worker: str) -> Task | None:
@@ -108,6 +117,8 @@ def retry(job_id: int) -> None:
     unfinished = ~Q(state=State.DONE)
     first = job.tasks.filter(unfinished).aggregate(phase=Min("phase"))["phase"]
     if first is not None:
+        if job.is_done and not job_folder(job.pk).exists():  # it was restored from a backup
+            start_over(job.pk)
         _requeue(job.tasks.filter(unfinished | Q(phase__gt=first)), losses=0, error="")
         _update(job, state=State.QUEUED, error="", finished=None)
         _advance(job)
@@ -124,7 +135,7 @@ def start_over(job_id: int) -> None:
 
 def hold(thing: InProject) -> None:
     """Keep its project's jobs from adding rows that a deletion in this transaction would miss."""
-    project = type(thing)._default_manager.filter(pk=thing.pk).values(thing.project_lookup)
+    project = type(thing)._base_manager.filter(pk=thing.pk).values(thing.project_lookup)
     jobs = Job.objects.filter(project__in=project, state__in=ACTIVE)
     list(jobs.order_by("pk").select_for_update())
 

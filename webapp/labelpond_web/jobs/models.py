@@ -102,6 +102,16 @@ class Worker(models.Model):
         return cls.objects.filter(seen__gt=Now() - SILENCE_BEFORE_TAKEOVER)
 
 
+class ReleasedFile(models.Model):
+    """A stored file that has lost a reference. `store.collect` removes it if that was the last."""
+
+    key = models.CharField(max_length=80)
+    kept_until = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class HasJob(InProject):
     """Something that a job makes. Deleting it deletes the job, which stops the work."""
 

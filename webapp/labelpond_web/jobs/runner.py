@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections, connection
 
 from labelpond.errors import InputError
-from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs import disk, lifecycle
 from labelpond_web.jobs.work import STEPS, Interrupted, Work
 
 HEARTBEAT_SECONDS = 0.5
@@ -44,6 +44,8 @@ def _attempt(work: Work) -> None:
     work.scratch.mkdir(parents=True)
     with _heartbeat(work, started):
         publish = STEPS[work.task.step].function(work, **work.task.arguments)
+        # All that it wrote, cached vectors too, must be on the disk before the task counts as done.
+        disk.sync_file_system(settings.HOME)
     lifecycle.complete(work, publish, time.monotonic() - started)
 
 

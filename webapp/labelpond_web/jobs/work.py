@@ -6,10 +6,9 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from django.conf import settings
-
+from labelpond.errors import InputError
 from labelpond.files import sha256_of
-from labelpond_web.jobs import store
+from labelpond_web.jobs import disk, store
 from labelpond_web.jobs.models import Task
 
 # A step computes, and may return a function that saves its results. That function runs in one
@@ -57,8 +56,15 @@ class Interrupted(Exception):
 
 
 def job_folder(job_id: int) -> Path:
-    """Holds the files that a job's tasks pass on, until the job is done or deleted."""
-    return settings.HOME / "work" / str(job_id)
+    """Return where a job's tasks pass files on, until the job is done or deleted."""
+    return disk.scratch_folder("jobs") / str(job_id)
+
+
+def hand_over(job_id: int, file: Path, name: str) -> None:
+    """Move an upload to a new job, in the transaction that starts it. See `Work.handed_over`."""
+    folder = job_folder(job_id)
+    folder.mkdir(parents=True, exist_ok=True)
+    disk.sync([file.replace(folder / name), folder, folder.parent])
 
 
 class Work:
@@ -78,6 +84,12 @@ class Work:
         self.share_done = share
         if self.lost.is_set():
             raise Interrupted
+
+    def handed_over(self, name: str) -> Path:
+        """Return the upload that the job was given."""
+        if not (self.folder / name).exists():
+            raise InputError("A backup does not hold unfinished uploads. Upload the file again.")
+        return self.folder / name
 
     def store(self, path: Path, suffix: str = "", sha256: str = "") -> str:
         """The key that this scratch file will have in the store once the task is published."""
@@ -101,3 +113,5 @@ class Work:
             if target.is_dir():  # from an attempt that died before its commit
                 target.rename(self.scratch / f"replaced-{path.name}")
             path.replace(target)
+        if self._passed_on:
+            disk.sync([self.folder])

@@ -1,23 +1,31 @@
 """Checking the stored files against the database."""
 
-import shutil
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
+
+from django.apps import apps
+from django.db.models import Model
 
 from labelpond.files import sha256_of
 from labelpond.parallel import chunked
 from labelpond.progress import Progress, unreported
 from labelpond_web.jobs import store
-from labelpond_web.operations.housekeeping import stale_job_folders
+from labelpond_web.jobs.models import ReleasedFile
+
+OWNERS_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class Audit:
+    """What was found, as keys of the store."""
+
     checked: int
-    missing: list[Path]
-    damaged: list[Path]  # the content does not have the hash that names it
-    orphaned: list[Path]
+    missing: list[str]
+    damaged: list[str]  # the content does not have the hash that names it
+    orphaned: list[str]  # the database does not know it
 
     @property
     def is_clean(self) -> bool:
@@ -25,21 +33,18 @@ class Audit:
 
 
 def audit(*, read_content: bool = True, progress: Progress = unreported) -> Audit:
-    """Safe while the site is in use: whatever looks wrong is looked at a second time."""
+    """Check every file. The site may be in use: what looks wrong is looked at a second time."""
     stored, referenced = set(store.stored_keys()), store.referenced_keys()
     absent = [key for key in referenced - stored if not store.path_of(key).exists()]
-    unused = stored - referenced - _still_referenced(stored - referenced)
+    orphaned = _orphans(stored - referenced)
     present = sorted(stored & referenced) if read_content else []
     damaged = []
     for done, key in enumerate(present, start=1):
-        damaged += [] if is_intact(store.path_of(key)) else [key]
+        if not is_intact(store.path_of(key)):
+            damaged.append(key)
         progress(done / len(present))
-    return Audit(
-        len(referenced),
-        sorted(map(store.path_of, _still_referenced(absent))),
-        sorted(map(store.path_of, _still_referenced(damaged))),
-        sorted([*filter(Path.exists, map(store.path_of, unused)), *stale_job_folders()]),
-    )
+    missing, damaged = (sorted(store.referenced_keys(keys)) for keys in (absent, damaged))
+    return Audit(len(referenced), missing, damaged, orphaned)
 
 
 def is_intact(path: Path) -> bool:
@@ -49,11 +54,41 @@ def is_intact(path: Path) -> bool:
         return False
 
 
-def _still_referenced(keys: Collection[str]) -> set[str]:
-    return set[str]().union(*map(store.referenced_keys, chunked(list(keys), 500)))
-
-
 def remove_orphans() -> None:
-    store.collect()
-    for folder in stale_job_folders():
-        shutil.rmtree(folder, ignore_errors=True)
+    orphans = _orphans(set(store.stored_keys()) - store.referenced_keys())
+    for keys in chunked(orphans, store.KEYS_PER_QUERY):
+        store.remove_unreferenced(keys)
+
+
+def fault_lines(fault: str, keys: Collection[str]) -> Iterator[str]:
+    """Yield a line for each file, with its path and what it belongs to."""
+    owners = _owners(keys)
+    for key in keys:
+        named = "; ".join(list(dict.fromkeys(owners[key]))[:OWNERS_SHOWN])
+        yield f"{fault}: {store.path_of(key)}" + (f" ({named})" if named else "")
+
+
+def _orphans(unreferenced: set[str]) -> list[str]:
+    """Leave out the files that are on their way in or out, looking in the order that they go."""
+    unknown = unreferenced.difference(*map(store.keys_in, store.arrival_notes()))
+    unknown -= store.referenced_keys(list(unknown))
+    unknown -= set(ReleasedFile.objects.values_list("key", flat=True))
+    return sorted(key for key in unknown if store.path_of(key).exists())
+
+
+def _owners(keys: Collection[str]) -> dict[str, list[str]]:
+    owners = defaultdict(list)
+    for model in apps.get_models():
+        for name in store.content_fields(model):
+            for part in chunked(list(keys), store.KEYS_PER_QUERY):
+                for row in model._base_manager.filter(**{f"{name}__in": part}):
+                    owners[getattr(row, name)].append(_described(row, name))
+    return owners
+
+
+def _described(row: Model, field: str) -> str:
+    """Name a row from its project down: project “A”, dataset “B”, photo “c.jpg”: thumbnail."""
+    names = row.project_lookup.split("__") if hasattr(row, "project_lookup") else []
+    lineage = [reduce(getattr, names[:depth], row) for depth in range(len(names), -1, -1)]
+    place = ", ".join(f"{each._meta.verbose_name} “{each}”" for each in lineage if each)
+    return place if field in ("stored", "content") else f"{place}: {field.replace('_', ' ')}"

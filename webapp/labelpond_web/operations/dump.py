@@ -18,7 +18,9 @@ LEFT_OUT = {
     "auth.permission",
     "auth.user_user_permissions",
     "contenttypes.contenttype",
+    "jobs.releasedfile",
     "jobs.worker",
+    "operations.installation",
     "projects.loginattempt",
     "sessions.session",
 }

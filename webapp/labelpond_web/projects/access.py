@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django_htmx.middleware import HtmxDetails
 
+from labelpond_web.projects.binning import outside_bin
 from labelpond_web.projects.models import InProject, Membership, Role
 
 Thing = TypeVar("Thing", bound=InProject)
@@ -26,6 +27,7 @@ def visible(
 ) -> QuerySet[Thing]:
     """Those in the projects where the user has that role or more, each with its `user_role`."""
     rows: QuerySet[Any] = things if isinstance(things, QuerySet) else things._default_manager.all()
+    rows = outside_bin(rows)
     membership = Membership.objects.filter(user=user, project=OuterRef(rows.model.project_lookup))
     return rows.annotate(user_role=Subquery(membership.values("role"))).filter(user_role__gte=needs)
 
@@ -40,4 +42,10 @@ def reach(
     thing = get_object_or_404(rows, **lookup)
     if thing.user_role < needs:
         raise PermissionDenied(f"This needs the {needs.label.lower()} role in the project.")
+    reached_by(user).append(thing)
     return thing
+
+
+def reached_by(user: User) -> list[InProject]:
+    """Return what a request has reached so far. Each request has a `User` object of its own."""
+    return vars(user).setdefault("reached", [])

@@ -1,7 +1,7 @@
 import io
 
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -14,7 +14,9 @@ from labelpond_web.projects.services import create_project
 
 
 def home(request: Request) -> HttpResponse:
-    size = Count("datasets__versions__dataset", distinct=True)  # those that have been imported
+    outside_bin = Q(datasets__in_bin_until=None)
+    # Only datasets that have been imported count.
+    size = Count("datasets__versions__dataset", distinct=True, filter=outside_bin)
     projects = visible(request.user, Project).annotate(size=size).order_by("name")
     return TemplateResponse(request, "projects/home.html", {"projects": projects})
 

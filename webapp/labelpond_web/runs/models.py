@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
+from labelpond.errors import InputError
 from labelpond.segmentation.schema import LabelSchema
 from labelpond.segmentation.scoring import Scoring
 from labelpond.segmentation.surfaces import SURFACE_TOLERANCE_MM
@@ -12,6 +13,7 @@ from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.jobs.models import HasJob
 from labelpond_web.jobs.status import seconds_by_stage
 from labelpond_web.jobs.store import ContentField
+from labelpond_web.projects.binning import Binnable, OutsideBin
 from labelpond_web.runs.engines import ENGINES, Engine
 
 
@@ -22,7 +24,7 @@ class Origin(models.TextChoices):
     IMPORTED = "imported"  # predictions made elsewhere, with no preset or parameters
 
 
-class Run(HasJob):
+class Run(HasJob, Binnable):
     project_lookup = "dataset__project"
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
@@ -31,7 +33,7 @@ class Run(HasJob):
     note = models.CharField(max_length=2000, blank=True)
     is_starred = models.BooleanField(default=False)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.LAUNCHED)
-    source = models.ForeignKey("self", models.CASCADE, null=True, related_name="derived")
+    source = models.ForeignKey("self", models.SET_NULL, null=True, related_name="derived")
     preset = models.CharField(max_length=60)
     parameters = models.JSONField()  # complete, so the run does not depend on the preset
     settings = models.JSONField()  # the same as [key, text] pairs, for display
@@ -43,7 +45,13 @@ class Run(HasJob):
     mask_schema = models.JSONField(default=dict)  # of scans: what its masks' values mean
     regions = models.JSONField(default=list)  # the names of those it scored, the headline first
     model = ContentField(blank=True)  # the one that this run fitted
+    # A derived run takes these over when its source is deleted for good.
+    inherited_model = ContentField(blank=True, default="")
+    inherited_version = models.ForeignKey(Version, models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    objects = OutsideBin["Run"]()
+    with_binned = models.Manager()
 
     class Meta:
         ordering = ["-pk"]
@@ -61,6 +69,32 @@ class Run(HasJob):
     @property
     def engine(self) -> Engine:
         return ENGINES[self.dataset.kind]
+
+    @property
+    def is_derived(self) -> bool:
+        return self.origin in (Origin.APPLIED, Origin.RESCORED)
+
+    @property
+    def is_deleted(self) -> bool:
+        return bool(self.in_bin_until or self.dataset.in_bin_until)
+
+    @property
+    def predicting_model(self) -> str:
+        """The key of the model that made its predictions, or an empty one."""
+        return self.model or (self.source.predicting_model if self.source else self.inherited_model)
+
+    @property
+    def training_version(self) -> Version | None:
+        """The version that `predicting_model` learned from, for as long as that exists."""
+        if self.model:
+            return self.version
+        return self.source.training_version if self.source else self.inherited_version
+
+    def required_source(self) -> "Run":
+        """Return the source of a derived run that is still being computed."""
+        if self.source is None:
+            raise InputError("The run that this one derives from has been deleted.")
+        return self.source
 
     def method(self) -> Any:
         """The annotator or segmentation method, with this run's parameters."""

@@ -15,7 +15,6 @@ from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.settings import changed_settings, list_settings, override
 from labelpond_web.datasets.models import Dataset, Version
-from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Work
@@ -100,12 +99,6 @@ def relabel(run: Run, user: User, **values: object) -> None:
     run.refresh_from_db(fields=list(values))
 
 
-@transaction.atomic
-def delete_run(run: Run, user: User) -> None:
-    log(run.dataset.project_id, user, f"deleted the run “{run}” on “{run.dataset}”")
-    delete(run)
-
-
 def _mask_schema(method: object, dataset: Dataset) -> dict[str, Any]:
     if isinstance(method, Trained):
         return _imported_version(dataset).label_schema
@@ -120,7 +113,7 @@ def _imported_version(dataset: Dataset) -> Version:
 
 def unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:
     base = " ".join([preset, *(f"{key}={text or 'auto'}" for key, text in changed.items())])[:110]
-    taken = set(dataset.runs.values_list("name", flat=True))
+    taken = set(Run.with_binned.filter(dataset=dataset).values_list("name", flat=True))
     names = (f"{base} ({number})" if number > 1 else base for number in count(1))
     return next(name for name in names if name not in taken)
 

@@ -10,5 +10,4 @@ urlpatterns = [
     path("runs/<int:run_id>/reproduce/", views.reproduce_run, name="reproduce-run"),
     path("runs/<int:run_id>/edit/", views.edit_run, name="edit-run"),
     path("runs/<int:run_id>/star/", views.star_run, name="star-run"),
-    path("runs/<int:run_id>/delete/", views.delete_run, name="delete-run"),
 ]

@@ -70,10 +70,3 @@ def star_run(request: Request, run_id: int) -> HttpResponse:
     run = reach(request.user, Run, Role.EDITOR, pk=run_id)
     services.relabel(run, request.user, is_starred=request.POST.get("starred") == "1")
     return TemplateResponse(request, "runs/star.html", {"run": run, "can_edit": True})
-
-
-@require_POST
-def delete_run(request: Request, run_id: int) -> HttpResponse:
-    run = reach(request.user, Run, Role.EDITOR, pk=run_id)
-    services.delete_run(run, request.user)
-    return redirect(run.dataset)

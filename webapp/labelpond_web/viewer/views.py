@@ -10,6 +10,7 @@ from labelpond.segmentation.metrics import METRICS
 from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.binning import outside_bin
 from labelpond_web.results.models import CaseResult
 from labelpond_web.results.segmentation import charts
 from labelpond_web.ui.tables import Column, Row, Table
@@ -27,7 +28,7 @@ def view_case(request: Request, reference_id: int) -> HttpResponse:
         "dataset": reference.version.dataset,
         "scene": scene_of(reference, edit=edit, can_edit=reference.can_review),
         "edits": edits,
-        "results": reference.results.select_related("run"),
+        "results": outside_bin(reference.results.select_related("run")),
     }
     return TemplateResponse(request, "viewer/case.html", context)
 
@@ -35,7 +36,8 @@ def view_case(request: Request, reference_id: int) -> HttpResponse:
 def case_result(request: Request, result_id: int) -> HttpResponse:
     result = reach(request.user, CaseResult, pk=result_id)
     reference, fit, siblings = result.reference, result.outcome.fit, result.run.cases
-    others = CaseResult.objects.filter(reference__case=reference.case_id).exclude(pk=result.pk)
+    of_case = CaseResult.objects.filter(reference__case=reference.case_id)
+    others = outside_bin(of_case.exclude(pk=result.pk))
     against, edit = chosen(request, "against", others), chosen(request, "edit", result.edits.all())
     following = siblings.filter(reference__gt=reference.pk).first()
     region = request.GET.get("region", "")

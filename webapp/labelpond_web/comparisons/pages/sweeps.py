@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -32,7 +32,8 @@ RUNS = Column("runs", "Runs", Metric("Runs", "The number that it has launched.",
 
 def sweeps(request: Request, dataset_id: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk=dataset_id)
-    every = dataset.sweeps.select_related("job", "created_by").annotate(size=Count("trials"))
+    size = Count("trials", filter=Q(trials__run__in_bin_until=None))
+    every = dataset.sweeps.select_related("job", "created_by").annotate(size=size)
     columns = [Column("name", "Sweep"), RUNS, Column("by", "By"), Column("on", "Started (UTC)")]
     rows = [
         Row(
@@ -74,7 +75,7 @@ def _preview(form: SweepForm) -> dict[str, Any]:
 
 def sweep(request: Request, sweep_id: int) -> HttpResponse:
     sweep = reach(request.user, Sweep.objects.select_related("job", "dataset"), pk=sweep_id)
-    trials = list(sweep.trials.select_related("run__job"))
+    trials = list(sweep.trials.filter(run__in_bin_until=None).select_related("run__job"))
     runs = [trial.run for trial in trials]
     ranking = rank(sweep.dataset, runs)
     ranks, axes = ranking.ranks(), _axes(request, sweep)
@@ -130,10 +131,3 @@ def cancel_sweep(request: Request, sweep_id: int) -> HttpResponse:
     sweep = reach(request.user, Sweep, Role.EDITOR, pk=sweep_id)
     services.cancel_sweep(sweep)
     return redirect(sweep)
-
-
-@require_POST
-def delete_sweep(request: Request, sweep_id: int) -> HttpResponse:
-    sweep = reach(request.user, Sweep, Role.EDITOR, pk=sweep_id)
-    services.delete_sweep(sweep, request.user)
-    return redirect("sweeps", sweep.dataset_id)

@@ -17,7 +17,7 @@ from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job, Queue
-from labelpond_web.jobs.work import Phase, job_folder
+from labelpond_web.jobs.work import Phase, hand_over
 from labelpond_web.projects.activity import log
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import unused_name
@@ -91,8 +91,7 @@ def _start(dataset: Dataset, kind: Kind, file: Path, phase: Phase) -> Job:
     if dataset.kind != kind or dataset.current is None:
         raise InputError(f"This needs a dataset of {kind} that has been imported.")
     job = lifecycle.start(dataset.project, Queue.QUICK, phase)
-    job_folder(job.pk).mkdir(parents=True, exist_ok=True)
-    file.replace(job_folder(job.pk) / UPLOAD)
+    hand_over(job.pk, file, UPLOAD)
     return job
 
 

@@ -9,13 +9,11 @@ from labelpond.comparison.grid import expand
 from labelpond.errors import InputError
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase
 from labelpond_web.projects.activity import log
 from labelpond_web.runs.engines import ENGINES
-from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import launch
 
 
@@ -63,13 +61,3 @@ def cancel_sweep(sweep: Sweep) -> None:
     lifecycle.cancel(sweep.job_id)
     for job_id in sweep.trials.values_list("run__job", flat=True):
         lifecycle.cancel(job_id)
-
-
-@transaction.atomic
-def delete_sweep(sweep: Sweep, user: User | None) -> None:
-    """With its runs, except those that are starred."""
-    dataset = sweep.dataset
-    log(dataset.project_id, user, f"deleted the sweep “{sweep}” on “{dataset}”")
-    lifecycle.hold(sweep)
-    Run.objects.filter(trial__sweep=sweep, is_starred=False).delete()
-    delete(sweep)

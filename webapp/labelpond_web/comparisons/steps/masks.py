@@ -25,7 +25,7 @@ MOST_LABELS = 300
 def find(work: Work) -> Publish:
     imported, folder = _import_of(work), work.pass_on(FILES)
     assert imported.dataset.current is not None
-    problems = unpack(work.folder / UPLOAD, folder, work.progress)
+    problems = unpack(work.handed_over(UPLOAD), folder, work.progress)
     references = dict(imported.dataset.current.references.values_list("case__name", "pk"))
     masks, unmatched = match_masks(folder, list(references), confined=True)
     if not masks:
@@ -44,15 +44,15 @@ def read(work: Work, reference_id: int) -> Publish:
     reference = Reference.objects.get(pk=reference_id)
     sources = json.loads((work.folder / "sources").read_text())
     source = VolumeSource.from_json(sources[str(reference_id)], work.folder / FILES)
-    save = partial(imported.masks.create, case_id=reference.case_id)
+    save = partial(imported.masks.update_or_create, case_id=reference.case_id)
     try:
         mask, overlaps = read_mask(source, reference.files())
         if len({label for label, _, _ in overlaps}) > MOST_LABELS:
             raise InputError(f"{source.label} has over {MOST_LABELS} values, so it is no mask.")
     except InputError as error:
-        return partial(save, error=str(error))
+        return partial(save, defaults={"error": str(error)})
     write_volume(mask, stored)
-    return partial(save, content=work.store(stored, ".nii.gz"), overlaps=overlaps)
+    return partial(save, defaults={"content": work.store(stored, ".nii.gz"), "overlaps": overlaps})
 
 
 @step("outside.plan-masks", "Planning", own_share=0.001)
@@ -79,7 +79,7 @@ def score(work: Work, reference_id: int) -> Publish:
     if outside and outside.error:
         outcome = outcome.model_copy(update={"error": outside.error})
     values = {"mask": key, "outcome_json": outcome.model_dump_json()}
-    return partial(run.cases.create, reference=reference, **values)
+    return partial(run.cases.update_or_create, reference=reference, defaults=values)
 
 
 def _import_of(work: Work) -> MaskImport:

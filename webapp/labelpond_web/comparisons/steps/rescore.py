@@ -22,7 +22,7 @@ from labelpond_web.runs.services import run_of
 @step("rescore.photos", "Rescoring")
 def photos(work: Work, together: list[int]) -> Publish:
     run = run_of(work)
-    source, known = Tagging(_source(run)), run.version.photo_labels
+    source, known = Tagging(run.required_source()), run.version.photo_labels
     asked = reduce(np.intersect1d, (_asked(Tagging(each)) for each in _runs(run, together)))
     is_asked, is_test = np.isin(known.photo_ids, asked), known.labels.split == Split.TEST
     is_tagged = np.isin(known.photo_ids, source.photo_ids) & (known.labels.split != Split.TRAIN)
@@ -72,26 +72,20 @@ def scans(work: Work, together: list[int]) -> None:
 def case(work: Work, reference_id: int) -> Publish:
     run = run_of(work)
     reference = run.version.references.get(pk=reference_id)
-    before = _source(run).cases.get(reference__case=reference.case_id)
+    before = run.required_source().cases.get(reference__case=reference.case_id)
     mask = path_of(before.mask) if before.mask else None
     scored = score_mask(reference.files(), mask, run.scoring, before.outcome.main_contrast)
     changes = {"metrics": scored.metrics, "error": before.outcome.error or scored.error}
-    return partial(
-        run.cases.create,
-        reference=reference,
-        mask=before.mask,
-        probability=before.probability,
-        outcome_json=before.outcome.model_copy(update=changes).model_dump_json(),
-    )
-
-
-def _source(run: Run) -> Run:
-    assert run.source is not None
-    return run.source
+    values = {
+        "mask": before.mask,
+        "probability": before.probability,
+        "outcome_json": before.outcome.model_copy(update=changes).model_dump_json(),
+    }
+    return partial(run.cases.update_or_create, reference=reference, defaults=values)
 
 
 def _runs(run: Run, together: list[int]) -> list[Run]:
     runs = list(run.dataset.runs.filter(pk__in=together))
     if len(runs) < len(together):
         raise InputError("One of the runs that were being compared has been deleted.")
-    return runs or [_source(run)]
+    return runs or [run.required_source()]

@@ -24,7 +24,7 @@ def score_file(work: Work, columns: list[str], threshold: float) -> Publish:
     paths = dict(run.dataset.photos.values_list("pk", "path"))
     photos = [paths[pk] for pk in ids.tolist()]
     found = read_scores(
-        work.folder / UPLOAD, photos, _asked(labels), columns=columns, threshold=threshold
+        work.handed_over(UPLOAD), photos, _asked(labels), columns=columns, threshold=threshold
     )
     is_scored = found.given.any(axis=1) & (labels.split != Split.TRAIN)
     if not is_scored.any():

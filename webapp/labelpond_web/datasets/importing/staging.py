@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.conf import settings
 from django.db import transaction
+
+from labelpond_web.jobs import disk
 
 
 def staging_root() -> Path:
-    return settings.HOME / "uploads"
+    return disk.scratch_folder("uploads")
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,18 @@ class Staging(JsonFolder):
         self.folder.mkdir(parents=True)
         self.write("source", {"title": title, "folder": server_folder})
 
+    def write(self, name: str, value: Any) -> None:
+        """Write it durably, since a row that relies on it may be committed next."""
+        super().write(name, value)
+        disk.sync([self.folder / f"{name}.json", self.folder, staging_root()])
+
     def adopt(self, path: Path) -> None:
         """Move a step's file or folder in, and leave the one it replaces for the step to clear."""
         target = self.folder / path.name
         if target.is_dir():
             target.rename(path.with_name(f"replaced-{path.name}"))
         path.replace(target)
+        disk.sync([self.folder])
 
     def remove_stream(self) -> None:
         transaction.on_commit(partial(self.stream.unlink, missing_ok=True))

@@ -17,6 +17,7 @@ from labelpond.errors import InputError
 from labelpond_web.datasets.importing import imports, manifest
 from labelpond_web.datasets.importing.choices import Choices
 from labelpond_web.datasets.models import Dataset, Upload
+from labelpond_web.jobs import disk
 from labelpond_web.projects.models import Project
 
 BLOCK_BYTES = 1 << 20
@@ -69,6 +70,7 @@ def receive(upload: Upload, offset: int, length: int, read: Callable[[int], byte
             stream.seek(offset)
             stream.writelines(iter(partial(read, BLOCK_BYTES), b""))
     if upload.received == upload.size:
+        disk.sync_file_system(settings.HOME)
         _finish(upload)
 
 

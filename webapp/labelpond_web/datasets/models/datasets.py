@@ -8,6 +8,7 @@ from django.urls import reverse
 from labelpond.segmentation.schema import LabelSchema
 from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.jobs.store import ContentField, path_of
+from labelpond_web.projects.binning import Binnable, OutsideBin
 from labelpond_web.projects.models import InProject, Project
 
 if TYPE_CHECKING:
@@ -25,14 +26,18 @@ class Datasets(models.QuerySet["Dataset"]):
         return self.filter(models.Exists(Version.objects.filter(dataset=models.OuterRef("pk"))))
 
 
-class Dataset(InProject):
+DatasetManager = OutsideBin.from_queryset(Datasets)
+
+
+class Dataset(Binnable):
     project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
     name = models.CharField(max_length=120)
     kind = models.CharField(max_length=10, choices=Kind)
     is_synthetic = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
 
-    objects = Datasets.as_manager()
+    objects = DatasetManager()
+    with_binned = models.Manager()
 
     class Meta:
         ordering = ["-pk"]

@@ -9,4 +9,8 @@ from labelpond_web.jobs.work import Work, step
 @step("storage.tidy", "Freeing disk space")
 def tidy(work: Work) -> None:
     store.collect()
+
+
+@step("storage.prune-vectors", "Freeing disk space")
+def prune_vectors(work: Work) -> None:
     vector_cache().keep_only(set(Photo.objects.values_list("content", flat=True)))

@@ -6,16 +6,12 @@ from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from labelpond.annotation.labels import Split
-from labelpond_web.datasets import patients
-from labelpond_web.datasets.importing.choices import validated
-from labelpond_web.datasets.models import Case, Dataset, Kind, Photo, Reference, Version
+from labelpond_web.datasets.models import Dataset, Kind, Photo, Reference, Version
 from labelpond_web.datasets.photos import Tile, named_like, photos_in_order
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
-from labelpond_web.projects.models import Role
 from labelpond_web.ui.tables import Column, LazyRows, Row, Table
 
 SPLITS = {split.name.lower(): split for split in Split}
@@ -109,17 +105,10 @@ def _case_row(reference: Reference) -> Row:
     )
 
 
-@require_POST
-def delete_patient(request: Request, dataset_id: int) -> HttpResponse:
-    dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
-    case = get_object_or_404(Case, dataset=dataset, pk=validated(int, request.POST.get("case")))
-    patients.delete_patient(case, request.user)
-    return redirect("browse", dataset.pk)
-
-
 def photo(request: Request, photo_id: int) -> HttpResponseBase:
     photo = reach(request.user, Photo, pk=photo_id)
-    if photo.media_type not in BROWSER_FORMATS or photo.fault():
+    is_lost = photo.stored and not store.path_of(photo.stored).exists()
+    if photo.media_type not in BROWSER_FORMATS or photo.fault() or is_lost:
         return store.serve(photo.thumbnail, "image/jpeg")
     if photo.location:
         return FileResponse(photo.file().path.open("rb"), content_type=photo.media_type)

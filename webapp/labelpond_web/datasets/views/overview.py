@@ -1,7 +1,7 @@
 """A project's datasets, and each one's versions and settings."""
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -29,7 +29,8 @@ def project(request: Request, project_id: int) -> HttpResponse:
 
 def versions(request: Request, dataset_id: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk=dataset_id)
-    listed = dataset.versions.select_related("created_by").annotate(run_count=Count("runs"))
+    run_count = Count("runs", filter=Q(runs__in_bin_until=None))
+    listed = dataset.versions.select_related("created_by").annotate(run_count=run_count)
     context = {"dataset": dataset, "versions": listed.order_by("-number")}
     return TemplateResponse(request, "datasets/versions.html", context)
 
@@ -51,16 +52,3 @@ def dataset_settings(request: Request, dataset_id: int) -> HttpResponse:
         else:
             return redirect(dataset)
     return TemplateResponse(request, "datasets/settings.html", {"dataset": dataset})
-
-
-@require_POST
-def delete_dataset(request: Request, dataset_id: int) -> HttpResponse:
-    dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
-    services.delete_dataset(dataset, request.user)
-    return redirect(dataset.project)
-
-
-@require_POST
-def delete_project(request: Request, project_id: int) -> HttpResponse:
-    services.delete(reach(request.user, Project, Role.OWNER, pk=project_id))
-    return redirect("home")

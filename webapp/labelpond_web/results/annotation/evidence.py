@@ -83,7 +83,10 @@ def _scored_tags(
 
 
 def _galleries(tagging: Tagging, prediction: Prediction, row: int) -> list[tuple[str, list[Tile]]]:
-    galleries = prediction.galleries if len(tagging.training_ids) else ()
+    trained_on = tagging.run.training_version
+    if trained_on is None or trained_on.dataset.in_bin_until or not len(tagging.training_ids):
+        return []
+    galleries = prediction.galleries
     ids = [pk for gallery in galleries for pk in tagging.training_ids[gallery.rows[row]]]
     captions = [
         f"#{rank} · distance {distance:.3g}" + ("" if math.isnan(vote) else f" · weight {vote:.2g}")

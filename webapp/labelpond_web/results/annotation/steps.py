@@ -50,7 +50,7 @@ def plan(work: Work) -> None:
     leave_out(work, reasons)
     work.then(
         *describing_phases(files, [each for each in needs if each != OWN]),
-        Phase("annotation.apply" if run.source else "annotation.fit", [{}]),
+        Phase("annotation.apply" if run.is_derived else "annotation.fit", [{}]),
     )
 
 
@@ -71,9 +71,8 @@ def fit(work: Work) -> None:
 @step("annotation.apply", "Loading the model", own_share=0.05)
 def apply(work: Work) -> None:
     run = run_of(work)
-    assert run.source
     ids = run.version.photo_labels.photo_ids[_usable(work, run)]
-    _then_tag(work, ids, Tagging(run.source).training_ids)
+    _then_tag(work, ids, Tagging(run.required_source()).training_ids)
 
 
 @step("annotation.tag", "Tagging photos")
@@ -95,7 +94,7 @@ def score(work: Work) -> Publish:
         ids["training"],
         left_out(work).items(),
         notes=_notes(work, run),
-        model=None if run.source else _model_file(work, run),
+        model=None if run.is_derived else _model_file(work, run),
     )
 
 
@@ -139,13 +138,13 @@ def _then_tag(work: Work, tagged: np.ndarray, training: np.ndarray) -> None:
 def _notes(work: Work, run: Run) -> Iterator[str]:
     if (name := work.folder / OWN_VECTORS_NAME).exists():
         yield f"Own vectors came from {name.read_text('utf-8')}."
-    if run.source:
-        known = run.version.photo_labels
-        yield from leak_notes(Tagging(run.source), known.photo_ids[known.labels.rows(Split.TEST)])
+    if run.is_derived:
+        known, source = run.version.photo_labels, Tagging(run.required_source())
+        yield from leak_notes(source, known.photo_ids[known.labels.rows(Split.TEST)])
 
 
 def _model_file(work: Work, run: Run) -> Path:
-    return path_of(run.source.model) if run.source else work.folder / "model"
+    return path_of(run.predicting_model) if run.is_derived else work.folder / "model"
 
 
 def _photo_ids(work: Work) -> dict[str, np.ndarray]:

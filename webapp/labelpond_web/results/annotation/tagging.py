@@ -21,10 +21,6 @@ from labelpond_web.results.models import AnnotationResult
 from labelpond_web.runs.models import Run
 
 
-def _fitter_of(run: Run) -> Run | None:
-    return run if run.model else run.source and _fitter_of(run.source)
-
-
 class Tagging:
     """A "row" is a tagged photo's place in the prediction, and a "column" a concept's."""
 
@@ -40,15 +36,12 @@ class Tagging:
         self.label_rows, self.test_rows = _lined_up(result.photos, run.version.labels)
 
     @cached_property
-    def fitter(self) -> Run | None:
-        """The run whose model made the predictions. Imported ones have none."""
-        return _fitter_of(self.run)
-
-    @cached_property
     def model(self) -> Model | None:
         """This is None also when the model needs a plug-in that has been removed."""
         with suppress(UnknownKind):
-            return Model.load(path_of(self.fitter.model)) if self.fitter else None
+            """The model that made the predictions. Imported ones have none."""
+        key = self.run.predicting_model
+        return Model.load(path_of(key)) if key else None
         return None
 
     @property
@@ -58,7 +51,7 @@ class Tagging:
     @cached_property
     def training_labels(self) -> PhotoLabels:
         """Those of the `training_ids`, which an applied model brings from another dataset."""
-        return (self.fitter or self.run).version.photo_labels
+        return (self.run.training_version or self.run.version).photo_labels
 
     @property
     def given_counts(self) -> list[int]:

@@ -10,12 +10,21 @@ from labelpond_web.runs.models import Origin, Run
 
 
 def on_patient_deleted(versions: Sequence[Version], **_: object) -> None:
-    runs = Run.objects.filter(version__in=versions)
-    runs.filter(pk__in=[run.pk for run in runs if _has_learnt(run) or _has_work_left(run)]).delete()
-    for run in runs.all():
+    Run.with_binned.filter(pk__in=[run.pk for run in runs_erased_with(versions)]).delete()
+    for run in Run.with_binned.filter(version__in=versions):
         headline = next(iter(summarise(each.outcome for each in run.cases.all()).values()), {})
         run.metrics = {key: summary.mean for key, summary in headline.items()}
         run.save(update_fields=["metrics"])
+
+
+def runs_erased_with(versions: Sequence[Version]) -> list[Run]:
+    """Return the runs that cannot outlive a patient of these versions, also those in the bin."""
+    on_versions = Run.with_binned.filter(version__in=versions)
+    erased = {run for run in on_versions if _has_learnt(run) or _has_work_left(run)}
+    erased |= set(Run.with_binned.filter(inherited_version__in=versions))
+    while derived := set(Run.with_binned.filter(source__in=erased)) - erased:
+        erased |= derived
+    return sorted(erased, key=lambda run: run.pk)
 
 
 def _has_learnt(run: Run) -> bool:

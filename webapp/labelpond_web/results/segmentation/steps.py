@@ -102,8 +102,8 @@ def _training(work: Work) -> TrainingPlan:
 
 
 def _segmenter(work: Work, run: Run, fold: int | None = None) -> Segmenter:
-    if run.origin == Origin.APPLIED and run.source:
-        return Model.load(path_of(run.source.model))
+    if run.origin == Origin.APPLIED:
+        return Model.load(path_of(run.predicting_model))
     if isinstance(method := run.method(), Trained):
         return Model.load(work.folder / model_name(fold))
     return method

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.projects.access import Request, reach
+from labelpond_web.projects.binning import outside_bin
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews import signoff
 from labelpond_web.reviews.blinding import hides_findings
@@ -37,7 +38,7 @@ def with_progress(reviews: QuerySet[Review], user: User) -> QuerySet[Review]:
 
 def reviews(request: Request, dataset_id: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, pk=dataset_id)
-    shown = with_progress(Review.objects.filter(run__dataset=dataset), request.user)
+    shown = with_progress(outside_bin(Review.objects.filter(run__dataset=dataset)), request.user)
     return TemplateResponse(request, "reviews/list.html", {"dataset": dataset, "reviews": shown})
 
 

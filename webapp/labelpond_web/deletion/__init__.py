@@ -1,0 +1,1 @@
+"""Deleting things: the confirmations, and each project's bin."""

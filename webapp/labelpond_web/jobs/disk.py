@@ -1,0 +1,44 @@
+"""Where Labelpond keeps its scratch files, and how it makes writes survive a power cut."""
+
+import ctypes
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+
+from labelpond_web.startup import SCRATCH
+
+_syncfs = getattr(ctypes.CDLL(None, use_errno=True), "syncfs", None)  # Linux only
+
+
+def scratch_folder(name: str) -> Path:
+    """Return a folder that only Labelpond writes to, so that what is left there may be removed."""
+    return settings.HOME / SCRATCH / name
+
+
+def sync(paths: Iterable[Path]) -> None:
+    """Wait until these files' contents, or these folders' lists of names, are on the disk."""
+    for path in paths:
+        with _opened(path) as descriptor:
+            os.fsync(descriptor)
+
+
+def sync_file_system(folder: Path) -> None:
+    """Wait for every write to this folder's file system. One call serves any number of files."""
+    if _syncfs is None:
+        os.sync()
+        return
+    with _opened(folder) as descriptor:
+        if _syncfs(descriptor):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), str(folder))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
