@@ -12,14 +12,18 @@ if TYPE_CHECKING:
     from labelpond.errors import InputError as InputError
     from labelpond.errors import InputWarning as InputWarning
     from labelpond.public.annotating import annotate as annotate
+    from labelpond.public.client import Client as Client
     from labelpond.public.loading import load_model as load_model
     from labelpond.public.plugins import register as register
     from labelpond.public.segmenting import segment as segment
+    from labelpond.public.tagger import Tagger as Tagger
     from labelpond.segmentation.methods.base import Method as Method
 
 _MODULES = {
     "Annotator": "annotation.annotators.base",
     "Descriptor": "annotation.descriptors.base",
+    "Tagger": "public.tagger",
+    "Client": "public.client",
     "Method": "segmentation.methods.base",
     "InputWarning": "errors",
     "annotate": "public.annotating",

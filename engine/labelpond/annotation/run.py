@@ -101,17 +101,27 @@ def describe_rows(
 ) -> tuple[dict[int, PhotoFile], list[Problem]]:
     """The photos that now have vectors, by row, and why the others have none."""
     photos, problems = _identify(collection, rows, stages("Reading"))
-    missing = cache.missing(descriptors, [photo.sha256 for photo in photos.values()])
-    lacking = [photo for photo in photos.values() if photo.sha256 in missing]
-    if lacking:
-        downloads = any(descriptor.pending_downloads() for descriptor in descriptors)
-        prepare(descriptors, stages("Fetching weights") if downloads else unreported)
-    work = partial(describe, descriptors=descriptors, cache=cache)
-    processes = 1 if needs_gpu(descriptors) else None
-    for found in map_on_cores(work, _even_chunks(lacking), stages("Describing"), processes):
-        problems += found
+    problems += describe_files(list(photos.values()), descriptors, cache, stages)
     failed = {problem.path for problem in problems}
     return {row: photo for row, photo in photos.items() if photo.name not in failed}, problems
+
+
+def describe_files(
+    photos: Sequence[PhotoFile],
+    descriptors: Sequence[Descriptor],
+    cache: VectorCache,
+    stages: Stages,
+) -> list[Problem]:
+    """Cache the vectors that these photos lack, and name the photos that cannot be read."""
+    missing = cache.missing(descriptors, [photo.sha256 for photo in photos])
+    if not (lacking := [photo for photo in photos if photo.sha256 in missing]):
+        return []
+    downloads = any(descriptor.pending_downloads() for descriptor in descriptors)
+    prepare(descriptors, stages("Fetching weights") if downloads else unreported)
+    work = partial(describe, descriptors=descriptors, cache=cache)
+    processes = 1 if needs_gpu(descriptors) else None
+    found = map_on_cores(work, _even_chunks(lacking), stages("Describing"), processes)
+    return [problem for problems in found for problem in problems]
 
 
 def _even_chunks(photos: Sequence[PhotoFile]) -> list[Sequence[PhotoFile]]:
