@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from labelpond.annotation.annotators.base import Annotator as Annotator
+    from labelpond.annotation.annotators.base import Fit as Fit
     from labelpond.annotation.descriptors.base import Descriptor as Descriptor
+    from labelpond.annotation.prediction import Prediction as Prediction
     from labelpond.errors import InputError as InputError
     from labelpond.errors import InputWarning as InputWarning
     from labelpond.public.annotating import annotate as annotate
@@ -18,12 +20,18 @@ if TYPE_CHECKING:
     from labelpond.public.segmenting import segment as segment
     from labelpond.public.tagger import Tagger as Tagger
     from labelpond.segmentation.methods.base import Method as Method
+    from labelpond.segmentation.methods.base import Segmentation as Segmentation
+    from labelpond.segmentation.training.trainable import TrainableMethod as TrainableMethod
 
 _MODULES = {
     "Annotator": "annotation.annotators.base",
     "Descriptor": "annotation.descriptors.base",
     "Tagger": "public.tagger",
     "Client": "public.client",
+    "TrainableMethod": "segmentation.training.trainable",
+    "Segmentation": "segmentation.methods.base",
+    "Fit": "annotation.annotators.base",
+    "Prediction": "annotation.prediction",
     "Method": "segmentation.methods.base",
     "InputWarning": "errors",
     "annotate": "public.annotating",

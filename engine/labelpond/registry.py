@@ -65,9 +65,14 @@ class Registry(Generic[Part]):
         self._named[name], self._classes[part.kind] = part, type(part)
         self._summaries[name] = summary or inspect.cleandoc(part.__doc__ or "").partition("\n")[0]
 
+    def register_kind(self, family: type[Part]) -> None:
+        """Read the dumps of a class that has no ready-made instance."""
+        self._classes[family.kind] = family
+
     def register_prefix(self, family: type[Part], from_name: Callable[[str], Part]) -> None:
         """Accept every name of the form `KIND:REST`. The family's instances know their `name`."""
-        self._prefixes[family.kind], self._classes[family.kind] = from_name, family
+        self.register_kind(family)
+        self._prefixes[family.kind] = from_name
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.named)

@@ -1,6 +1,5 @@
 """`labelpond.load_model`."""
 
-from pathlib import Path
 from typing import Any
 
 from labelpond.arrays import load_arrays
@@ -13,7 +12,8 @@ def load_model(path: PathLike) -> Any:
     Parameters
     ----------
     path : path
-        A `model.safetensors` from either engine, from this release or an earlier one.
+        A `model.safetensors` from either engine, from this release or an earlier one. Or an
+        ONNX segmentation network, `NAME.onnx`, with its description beside it as `NAME.json`.
 
     Raises
     ------
@@ -33,12 +33,8 @@ def load_model(path: PathLike) -> Any:
     from labelpond.annotation import model as annotation
 
     file = existing(path)
-    if load_arrays(file)[1].get("format") == annotation.FORMAT:
+    if file.suffix.lower() != ".onnx" and load_arrays(file)[1].get("format") == annotation.FORMAT:
         return annotation.Model.load(file)
-    return load_segmentation_model(file)
+    from labelpond.segmentation import models
 
-
-def load_segmentation_model(file: Path) -> Any:
-    from labelpond.segmentation.methods.trained.model import Model
-
-    return Model.load(file)
+    return models.load_model(file)

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 
 from labelpond.errors import InputError, Problem
 from labelpond.public.display import progress_bars, warn_of
-from labelpond.public.loading import load_segmentation_model
 from labelpond.public.photo_inputs import PathLike, existing
 from labelpond.public.scan_inputs import cases_in
 from labelpond.public.segmentation_result import MODEL, SegmentedCases, check_destination, claim
@@ -20,6 +19,7 @@ from labelpond.segmentation import run
 from labelpond.segmentation.export import write_report, write_table
 from labelpond.segmentation.known_schemas import BUILT_IN
 from labelpond.segmentation.methods.base import Method
+from labelpond.segmentation.models import load_model
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.schema import UNSTATED, LabelSchema, Region
 from labelpond.settings import override
@@ -55,7 +55,7 @@ def segment(
     train : like `scans`, optional
         Cases with masks to learn from.
     model : model or path, optional
-        A fitted model to apply.
+        A fitted model or an ONNX network to apply, as `load_model` opens them.
     folds : int, optional
         Cross-validate over the patients in `scans`, with this many folds.
     labels : str or LabelSchema, optional
@@ -94,7 +94,7 @@ def segment(
     if sum(each is not None for each in (train, model, folds)) > 1:
         raise InputError("Give only one of train, model and folds.")
     if isinstance(model, str | os.PathLike):
-        model = load_segmentation_model(existing(model))
+        model = load_model(existing(model))
     changes = {**(settings or {}), **more_settings, **({} if folds is None else {"folds": folds})}
     method = override(_method(preset, model, train is not None or folds is not None), changes)
     model, schema = model and model.with_method(method), _schema(labels, regions or {})

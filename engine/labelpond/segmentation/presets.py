@@ -3,6 +3,7 @@
 from labelpond.registry import Registry
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.methods.glioma.method import Glioma
+from labelpond.segmentation.methods.network.method import OnnxNetwork
 from labelpond.segmentation.methods.paper import Paper
 from labelpond.segmentation.methods.tissue import Tissue
 from labelpond.segmentation.methods.trained.method import Trained
@@ -33,3 +34,4 @@ PRESETS: Registry[Method] = Registry.of_presets(
     },
     plugins="labelpond.segmentation_methods",
 )
+PRESETS.register_kind(OnnxNetwork)  # it is no preset, since it comes with a user's file

@@ -10,21 +10,21 @@ from labelpond.errors import InputError, Problem
 from labelpond.parallel import map_on_cores
 from labelpond.progress import Stages, unwatched
 from labelpond.segmentation.methods.base import Segmenter
-from labelpond.segmentation.methods.trained.method import Trained
-from labelpond.segmentation.methods.trained.model import Model
-from labelpond.segmentation.methods.trained.training import TrainingPlan, examples_name, model_name
+from labelpond.segmentation.models import load_model
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
 from labelpond.segmentation.reading import CaseFiles
 from labelpond.segmentation.schema import UNSTATED, LabelSchema
 from labelpond.segmentation.scoring import Scoring
+from labelpond.segmentation.training.learner import FittedModel, Learner
+from labelpond.segmentation.training.plan import TrainingPlan, examples_name, model_name
 
 MASKS, PROBABILITIES = "masks", "probabilities"
 
 
 @dataclass(frozen=True)
 class Fitted:
-    model: Model  # on all the labelled cases
+    model: FittedModel  # on all the labelled cases
     left_out: list[Problem]  # those that could not be learnt from
 
 
@@ -42,7 +42,7 @@ def segment_cases(
 
 
 def train(
-    cases: Sequence[CaseFiles], method: Trained, seed: int = 0, stages: Stages = unwatched
+    cases: Sequence[CaseFiles], method: Learner, seed: int = 0, stages: Stages = unwatched
 ) -> Fitted:
     """Learns from the cases that have masks."""
     training = TrainingPlan.plan(method, cases, seed, validate=False)
@@ -53,7 +53,7 @@ def train(
 
 def cross_validate(
     cases: Sequence[CaseFiles],
-    method: Trained,
+    method: Learner,
     out: Path,
     seed: int = 0,
     schema: LabelSchema = UNSTATED,
@@ -68,7 +68,7 @@ def cross_validate(
         work = partial(_segment_held_out, folder=folder, out=out, seed=seed, schema=schema)
         pairs = [(case, training.folds.get(place)) for place, case in enumerate(cases)]
         outcomes = list(map_on_cores(work, pairs, stages("Segmenting")))
-        return outcomes, Fitted(Model.load(folder / model_name(None)), left_out)
+        return outcomes, Fitted(load_model(folder / model_name(None)), left_out)
 
 
 def _prepare_all(
@@ -98,7 +98,7 @@ def _segment_held_out(
     pair: tuple[CaseFiles, int | None], folder: Path, out: Path, seed: int, schema: LabelSchema
 ) -> CaseOutcome:
     files, fold = pair
-    outcome = _segment(files, Model.load(folder / model_name(fold)), out, seed, schema)
+    outcome = _segment(files, load_model(folder / model_name(fold)), out, seed, schema)
     return outcome.model_copy(update={"fold": fold})
 
 

@@ -23,7 +23,7 @@ from labelpond_web.cli.terminal import warn_of
     "--model",
     "model_path",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Apply a model that an earlier run saved.",
+    help="Apply a model that an earlier run saved, or an ONNX network.",
 )
 @click.option("--folds", type=int, help="Cross-validate over the patients in SCANS.")
 @click.option(

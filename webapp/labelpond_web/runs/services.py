@@ -12,7 +12,6 @@ from django.db import transaction
 from labelpond.annotation import presets
 from labelpond.errors import InputError
 from labelpond.segmentation.methods.base import Method
-from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.settings import changed_settings, list_settings, override
 from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.jobs import lifecycle
@@ -100,9 +99,11 @@ def relabel(run: Run, user: User, **values: object) -> None:
 
 
 def _mask_schema(method: object, dataset: Dataset) -> dict[str, Any]:
-    if isinstance(method, Trained):
+    if not isinstance(method, Method):
+        return {}
+    if method.learns:
         return _imported_version(dataset).label_schema
-    return method.label_schema.model_dump(mode="json") if isinstance(method, Method) else {}
+    return method.label_schema.model_dump(mode="json")
 
 
 def _imported_version(dataset: Dataset) -> Version:

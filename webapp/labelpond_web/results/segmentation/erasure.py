@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.summary import summarise
 from labelpond_web.datasets.models import Version
 from labelpond_web.jobs.models import State
@@ -28,7 +27,8 @@ def runs_erased_with(versions: Sequence[Version]) -> list[Run]:
 
 
 def _has_learnt(run: Run) -> bool:
-    return bool(run.model) or (run.origin == Origin.LAUNCHED and isinstance(run.method(), Trained))
+    """A run that has not finished learning has work left."""
+    return bool(run.model) and run.origin == Origin.LAUNCHED
 
 
 def _has_work_left(run: Run) -> bool:

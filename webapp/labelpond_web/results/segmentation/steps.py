@@ -6,12 +6,11 @@ from functools import partial
 
 from labelpond.errors import InputError
 from labelpond.segmentation.methods.base import Segmenter
-from labelpond.segmentation.methods.trained.method import Trained
-from labelpond.segmentation.methods.trained.model import Model
-from labelpond.segmentation.methods.trained.training import TrainingPlan, examples_name, model_name
+from labelpond.segmentation.models import load_model
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
 from labelpond.segmentation.summary import summarise
+from labelpond.segmentation.training.plan import TrainingPlan, examples_name, model_name
 from labelpond_web.jobs.models import State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
@@ -27,7 +26,7 @@ def plan(work: Work) -> None:
     run = run_of(work)
     references = list(run.version.references.select_related("case").prefetch_related("case__scans"))
     cases: list[dict[str, int | None]] = [{"reference_id": each.pk} for each in references]
-    if isinstance(method := run.method(), Trained) and run.origin == Origin.LAUNCHED:
+    if (method := run.method()).learns and run.origin == Origin.LAUNCHED:
         training = TrainingPlan.plan(method, [each.files() for each in references], run.seed)
         work.pass_on(TRAINING).write_text(training.model_dump_json(), encoding="utf-8")
         for place, fold in training.folds.items():
@@ -103,9 +102,9 @@ def _training(work: Work) -> TrainingPlan:
 
 def _segmenter(work: Work, run: Run, fold: int | None = None) -> Segmenter:
     if run.origin == Origin.APPLIED:
-        return Model.load(path_of(run.predicting_model))
-    if isinstance(method := run.method(), Trained):
-        return Model.load(work.folder / model_name(fold))
+        return load_model(path_of(run.predicting_model))
+    if (method := run.method()).learns:
+        return load_model(work.folder / model_name(fold))
     return method
 
 

@@ -1,29 +1,23 @@
 """The settings of `trained`. Fitting them to masks gives a `Model`, which segments."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 from pydantic import Field
 
-from labelpond.errors import InputError
 from labelpond.progress import Progress
-from labelpond.segmentation.methods.base import Method, Segmentation
 from labelpond.segmentation.preparation import PreparedCase
+from labelpond.segmentation.training.learner import FittedModel, Learner
 
 # These play no part in fitting, so a saved model can take other values.
 ADJUSTABLE = ("threshold", "least_share", "surface_tolerance_mm")
 
 
-class Trained(Method):
+class Trained(Learner):
     kind: ClassVar[str] = "trained"
-    learns: ClassVar[bool] = True
 
-    folds: int = Field(5, ge=2, le=20, description="Folds of the cross-validation over patients.")
-    contrasts: tuple[str, ...] | None = Field(
-        None,
-        min_length=1,
-        description="The scans to use, such as flair,t2. By default, those that nine in ten "
-        "labelled cases have.",
-    )
     trees: int = Field(200, ge=10, le=2000, description="Boosting rounds for the boundary.")
     samples: int = Field(
         200_000, ge=5_000, le=5_000_000, description="The most voxels to learn from, in all."
@@ -35,5 +29,22 @@ class Trained(Method):
         0.01, ge=0, le=1, description="Parts weaker than this share of the strongest are dropped."
     )
 
-    def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
-        raise InputError("This method has to be fitted to masks first, which gives a model.")
+    # The model and its fitting import this class, so they are imported on use.
+
+    def save_examples(self, case: PreparedCase, labels: np.ndarray, seed: int, path: Path) -> None:
+        from labelpond.segmentation.methods.trained.examples import examples_of
+        from labelpond.segmentation.methods.trained.view import view_of
+
+        examples_of(view_of(case), labels, seed).save(path)
+
+    def fit_model(
+        self,
+        examples: Sequence[Path],
+        contrasts: tuple[str, ...],
+        labels: tuple[int, ...],
+        seed: int,
+        progress: Progress,
+    ) -> FittedModel:
+        from labelpond.segmentation.methods.trained.fitting import fit_model
+
+        return fit_model(self, examples, contrasts, labels, seed, progress)

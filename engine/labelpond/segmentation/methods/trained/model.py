@@ -13,10 +13,9 @@ from labelpond.errors import InputError
 from labelpond.progress import Progress
 from labelpond.segmentation.confidence import expected_dice
 from labelpond.segmentation.known_schemas import schema_of_values
-from labelpond.segmentation.methods.base import Segmentation
+from labelpond.segmentation.methods.base import Method, Segmentation
 from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
 from labelpond.segmentation.methods.trained.context import Context, context_of
-from labelpond.segmentation.methods.trained.contrasts import pick_scans
 from labelpond.segmentation.methods.trained.examples import between_lattice, features_on, lattice
 from labelpond.segmentation.methods.trained.filters import read_at
 from labelpond.segmentation.methods.trained.method import ADJUSTABLE, Trained
@@ -26,6 +25,7 @@ from labelpond.segmentation.methods.trained.view import WorkingCase, view_of
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND
 from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.schema import LabelSchema
+from labelpond.segmentation.training.contrasts import pick_scans
 from labelpond.settings import changed_settings
 
 FORMAT = "segmentation model"
@@ -110,7 +110,8 @@ class Model:
             answers.append(self.trees[name].predict(features))
         return np.concatenate(answers)
 
-    def with_method(self, method: Trained) -> "Model":
+    def with_method(self, method: Method) -> "Model":
+        assert isinstance(method, Trained)
         if changed_settings(self.method, method).keys() - set(ADJUSTABLE):
             raise InputError(f"A fitted model can change only {', '.join(ADJUSTABLE)}.")
         return replace(self, method=method)

@@ -31,7 +31,7 @@ def pick_scans(scans: Mapping[str, Volume], contrasts: Sequence[str]) -> dict[st
     if lacking := set(contrasts) - scans.keys():
         raise InputError(
             f"The model needs {_listed(contrasts)}, and this case lacks {_listed(lacking)}. "
-            "Add the scans, or train with `contrasts` set to those that it has."
+            "Add the scans, or use a model that was trained without them."
         )
     return {contrast: scans[contrast] for contrast in contrasts}
 

@@ -4,22 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
+from labelpond.arrays import load_arrays
 from labelpond.errors import InputError
 from labelpond.progress import Progress, unreported
 from labelpond.segmentation.grids import resample
-from labelpond.segmentation.methods.trained.contrasts import choose_contrasts, pick_scans
-from labelpond.segmentation.methods.trained.examples import Examples, examples_of
-from labelpond.segmentation.methods.trained.fitting import fit_model
-from labelpond.segmentation.methods.trained.method import Trained
-from labelpond.segmentation.methods.trained.model import Model
-from labelpond.segmentation.methods.trained.view import view_of
 from labelpond.segmentation.outcome import Record
 from labelpond.segmentation.preparation import prepare
+from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import CaseFiles, load_case
 from labelpond.segmentation.reading.names import VISIT
+from labelpond.segmentation.training.contrasts import choose_contrasts, pick_scans
+from labelpond.segmentation.training.learner import FittedModel, Learner
 
 MOST_LABELS = 32
 # What comes before a visit's number or date, in BIDS, BraTS 2023, TCGA and home-made names.
@@ -33,7 +32,7 @@ PATIENT = re.compile(
 class TrainingPlan(Record):
     """Who trains which model. Cases are known by their place in the list that was planned."""
 
-    method: Trained
+    method: Annotated[Learner, PRESETS]
     seed: int
     contrasts: tuple[str, ...]
     # Labelled case -> the fold that holds it out. The model of fold None learns from them all.
@@ -41,7 +40,7 @@ class TrainingPlan(Record):
 
     @classmethod
     def plan(
-        cls, method: Trained, cases: Sequence[CaseFiles], seed: int, *, validate: bool = True
+        cls, method: Learner, cases: Sequence[CaseFiles], seed: int, *, validate: bool = True
     ) -> "TrainingPlan":
         labelled = {place: case for place, case in enumerate(cases) if case.mask}
         if not labelled:
@@ -64,20 +63,22 @@ class TrainingPlan(Record):
         assert case.mask is not None
         labels = resample(case.mask, next(iter(scans.values())), labels=True).data
         prepared = prepare(case.scans)
-        view = view_of(replace(prepared, scans=pick_scans(prepared.scans, self.contrasts)))
-        examples_of(view, labels, self.seed).save(path)
+        chosen = replace(prepared, scans=pick_scans(prepared.scans, self.contrasts))
+        self.method.save_examples(chosen, labels, self.seed, path)
 
-    def fit(self, fold: int | None, folder: Path, progress: Progress = unreported) -> Model:
+    def fit(self, fold: int | None, folder: Path, progress: Progress = unreported) -> FittedModel:
         """From the examples that could be prepared in `folder`, but for those of this fold."""
         paths = {place: folder / examples_name(place) for place in self.folds}
         paths = {place: path for place, path in paths.items() if path.exists()}
         # Every fold gets the same list of label values, so that all score the same regions.
-        labels = {value for path in paths.values() for value in Examples.load(path).values.tolist()}
+        labels = {
+            value for path in paths.values() for value in load_arrays(path)[0]["values"].tolist()
+        }
         if len(labels) > MOST_LABELS:
             raise InputError(f"The masks hold {len(labels):,} labels; the limit is {MOST_LABELS}.")
         used = [path for place, path in paths.items() if fold is None or self.folds[place] != fold]
         ordered = tuple(sorted(labels))
-        return fit_model(self.method, used, self.contrasts, ordered, self.seed, progress)
+        return self.method.fit_model(used, self.contrasts, ordered, self.seed, progress)
 
 
 def examples_name(place: int) -> str:

@@ -1,0 +1,1 @@
+"""A segmentation network that was trained elsewhere, run from its ONNX file."""

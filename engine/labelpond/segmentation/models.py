@@ -1,0 +1,28 @@
+"""Opening a segmentation model of any kind."""
+
+from pathlib import Path
+
+from labelpond.arrays import load_arrays
+from labelpond.errors import InputError
+from labelpond.segmentation.methods.network import model as network
+from labelpond.segmentation.methods.trained.model import Model
+from labelpond.segmentation.training import trainable
+from labelpond.segmentation.training.learner import FittedModel
+
+FORMATS = {
+    trainable.FORMAT: (trainable.VERSION, trainable.ArrayModel.restore),
+    network.FORMAT: (network.VERSION, network.NetworkModel.restore),
+}
+
+
+def load_model(path: Path) -> FittedModel:
+    """Open a saved model, or an ONNX network whose description lies beside it as NAME.json."""
+    if path.suffix.lower() == ".onnx":
+        return network.NetworkModel.read(path, path.with_suffix(".json"))
+    arrays, header = load_arrays(path)
+    if header.get("format") not in FORMATS:
+        return Model.load(path)
+    version, restore = FORMATS[header["format"]]
+    if header["version"] > version:
+        raise InputError(f"{path.name} was saved by a newer Labelpond. Upgrade to open it.")
+    return restore(arrays, header)

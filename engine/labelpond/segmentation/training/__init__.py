@@ -1,0 +1,1 @@
+"""Fitting any method that learns to reference masks, with cross-validation over patients."""
