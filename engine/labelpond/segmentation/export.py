@@ -14,6 +14,7 @@ from labelpond.segmentation.summary import summarise
 from labelpond.spreadsheets import write_csv
 
 REPORT_VERSION = 1
+REMARKS = ("fold", "status", "error", "notes", "confidence", "flags")
 
 
 def write_table(path: Path, outcomes: Sequence[CaseOutcome]) -> None:
@@ -25,11 +26,12 @@ def write_table(path: Path, outcomes: Sequence[CaseOutcome]) -> None:
         for each in outcomes
         for region, scores in (each.metrics or {"": {}}).items()
     ]
-    write_csv(path, ["case", "region", *keys, "fold", "status", "error", "notes"], rows)
+    write_csv(path, ["case", "region", *keys, *REMARKS], rows)
 
 
 def _remarks(outcome: CaseOutcome, region: str) -> list[object]:
-    return [outcome.fold, outcome.status(region), outcome.error, " ".join(outcome.notes)]
+    status, notes, flags = outcome.status(region), " ".join(outcome.notes), "; ".join(outcome.flags)
+    return [outcome.fold, status, outcome.error, notes, outcome.confidence, flags]
 
 
 def write_report(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from nibabel.affines import from_matvec
+from nibabel.affines import apply_affine, from_matvec
 from scipy import ndimage
 
 from labelpond.segmentation.volume import Volume
@@ -27,7 +27,7 @@ def resample(volume: Volume, onto: Volume, *, labels: bool = False) -> Volume:
         return volume
     mapping = np.linalg.solve(volume.affine, onto.affine)
 
-    def sample(data: np.ndarray, order: int, mode: str) -> np.ndarray:
+    def transform(data: np.ndarray, order: int, mode: str) -> np.ndarray:
         matrix = mapping[:3, :3]
         if np.array_equal(matrix, np.diag(matrix.diagonal())):
             matrix = matrix.diagonal()  # SciPy's faster path
@@ -36,12 +36,35 @@ def resample(volume: Volume, onto: Volume, *, labels: bool = False) -> Volume:
         )
 
     if labels:
-        data = sample(volume.data, 0, "grid-constant")
+        data = transform(volume.data, 0, "grid-constant")
     else:
         # Interpolating against the zeros outside would darken the outermost slices.
-        data = sample(volume.data.astype(np.float32, copy=False), 1, "nearest")
-        data *= sample(np.ones(volume.data.shape, np.uint8), 0, "grid-constant")
+        data = transform(volume.data.astype(np.float32, copy=False), 1, "nearest")
+        data *= transform(np.ones(volume.data.shape, np.uint8), 0, "grid-constant")
     return Volume(data, onto.affine, onto.has_spacing, onto.header)
+
+
+def sample(volume: Volume, points_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Interpolate linearly at world points, (..., 3), and say which are in the field of view.
+
+    Beyond it, the nearest voxel's value is given.
+    """
+    inverse = np.linalg.inv(volume.affine)
+    voxels = inverse[:3, :3] @ points_mm.reshape(-1, 3).T + inverse[:3, 3:]
+    seen = ((voxels > -0.5) & (voxels < np.array(volume.data.shape)[:, None] - 0.5)).all(axis=0)
+    values = ndimage.map_coordinates(volume.data, voxels, np.float32, order=1, mode="nearest")
+    return values.reshape(points_mm.shape[:-1]), seen.reshape(points_mm.shape[:-1])
+
+
+def points_of(mask: Volume) -> np.ndarray:
+    """Return the world coordinates of a mask's voxels, voxels by 3, in mm."""
+    return apply_affine(mask.affine, np.argwhere(mask.data))
+
+
+def coarsened(volume: Volume, spacing_mm: float) -> Volume:
+    """Average a volume onto voxels with no side below `spacing_mm`."""
+    grid = coarser_grid(volume, spacing_mm)
+    return replace(grid, data=average_onto(volume, grid))
 
 
 def crop(volume: Volume, box: tuple[slice, ...]) -> Volume:
@@ -89,8 +112,7 @@ def average_onto(volume: Volume, onto: Volume) -> np.ndarray:
     mapping = np.linalg.solve(volume.affine, onto.affine)
     steps = mapping.diagonal()[:3]
     if not np.allclose(mapping[:3, :3], np.diag(steps), 0, 1e-5):
-        grid = coarser_grid(volume, onto.spacing_mm.min())
-        return resample(replace(grid, data=average_onto(volume, grid)), onto).data
+        return resample(coarsened(volume, onto.spacing_mm.min()), onto).data
     data = volume.data.astype(np.float32, copy=False)
     for axis in range(3):
         centres = mapping[axis, 3] + steps[axis] * np.arange(onto.data.shape[axis])

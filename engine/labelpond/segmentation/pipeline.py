@@ -8,14 +8,15 @@ import numpy as np
 
 from labelpond.errors import InputError
 from labelpond.progress import Progress, between, unreported
-from labelpond.segmentation.grids import resample
+from labelpond.segmentation.grids import resample, same_grid, with_spacing
 from labelpond.segmentation.methods.base import Segmenter
+from labelpond.segmentation.methods.in_brain import BrainMethod
 from labelpond.segmentation.outcome import CaseOutcome, Flag, Scores
-from labelpond.segmentation.preparation import PreparedCase, prepare
+from labelpond.segmentation.preparation import PreparedCase, find_preparation, preparation_of
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case, write_volume
 from labelpond.segmentation.reading.cases import read_labels
 from labelpond.segmentation.scoring import Scoring, score_case
-from labelpond.segmentation.volume import Volume
+from labelpond.segmentation.volume import LoadedCase, Volume
 
 NOT_CONVERGED = "EM reached its limit of iterations before it converged."
 
@@ -28,17 +29,19 @@ def run_case(
     progress: Progress = unreported,
     *,
     probability_path: Path | None = None,
+    preparation_path: Path | None = None,
     scoring: Scoring | None = None,
 ) -> CaseOutcome:
     """Segments and scores a case. Bad input gives an outcome with an error, and writes nothing.
 
-    By default the method's own regions are scored.
+    By default the method's own regions are scored. The case's preparation is read from
+    `preparation_path` if that exists, and is otherwise written there.
     """
     scoring = scoring or Scoring.of(method)
     try:
         case = load_case(files)
         contrast = method.main_contrast(case.scans)
-        prepared = prepare(case.scans) if method.needs_preparation else PreparedCase(case.scans)
+        prepared = _prepared(case, method, preparation_path)
         found = method.segment(prepared, seed, between(progress, 0.3, 0.9))
         scan = case.scans[contrast]
         metrics, scoring_notes = score_case(found.labels, scan, case.mask, scoring)
@@ -95,6 +98,16 @@ def score_mask(
         return _missed(files, contrast, scoring, str(error))
     notes = found.notes + scoring_notes
     return CaseOutcome(case=files.name, main_contrast=contrast, metrics=metrics, notes=notes)
+
+
+def _prepared(case: LoadedCase, method: Segmenter, path: Path | None) -> PreparedCase:
+    if not method.needs_preparation:
+        return PreparedCase(case.scans)
+    scan = next(iter(case.scans.values()))
+    if isinstance(method, BrainMethod) and not same_grid(method.spaced(scan), with_spacing(scan)):
+        # It has a spacing of its own for plain images, so other methods could not share this.
+        return find_preparation(case.scans, case.brain, method.spaced).apply(case.scans)
+    return preparation_of(case, path).apply(case.scans)
 
 
 def _missed(files: CaseFiles, contrast: str, scoring: Scoring, reason: str) -> CaseOutcome:

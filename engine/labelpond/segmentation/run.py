@@ -74,19 +74,20 @@ def cross_validate(
 def _prepare_all(
     training: TrainingPlan, cases: Sequence[CaseFiles], folder: Path, stages: Stages
 ) -> list[Problem]:
-    pairs = [(cases[place], folder / examples_name(place)) for place in training.folds]
-    results = map_on_cores(partial(_prepare, training), pairs, stages("Reading examples"))
+    pairs = [(place, cases[place]) for place in training.folds]
+    results = map_on_cores(partial(_prepare, training, folder), pairs, stages("Reading examples"))
     problems = [problem for problem in results if problem]
     if len(problems) == len(pairs):
         raise InputError(f"No case could be learnt from. {problems[0].path}: {problems[0].reason}")
     return problems
 
 
-def _prepare(training: TrainingPlan, pair: tuple[CaseFiles, Path]) -> Problem | None:
+def _prepare(training: TrainingPlan, folder: Path, pair: tuple[int, CaseFiles]) -> Problem | None:
+    place, files = pair
     try:
-        training.prepare(*pair)
+        training.prepare(files, folder / examples_name(place), _preparation_path(folder, files))
     except Exception as error:
-        return Problem(pair[0].name, f"Left out of training. {_reason(error)}")
+        return Problem(files.name, f"Left out of training. {_reason(error)}")
     return None
 
 
@@ -98,19 +99,37 @@ def _segment_held_out(
     pair: tuple[CaseFiles, int | None], folder: Path, out: Path, seed: int, schema: LabelSchema
 ) -> CaseOutcome:
     files, fold = pair
-    outcome = _segment(files, load_model(folder / model_name(fold)), out, seed, schema)
+    model = load_model(folder / model_name(fold))
+    outcome = _segment(files, model, out, seed, schema, _preparation_path(folder, files))
     return outcome.model_copy(update={"fold": fold})
 
 
+def _preparation_path(folder: Path, files: CaseFiles) -> Path:
+    return folder / f"{files.name}.preparation"
+
+
 def _segment(
-    files: CaseFiles, method: Segmenter, out: Path, seed: int, schema: LabelSchema
+    files: CaseFiles,
+    method: Segmenter,
+    out: Path,
+    seed: int,
+    schema: LabelSchema,
+    preparation_path: Path | None = None,
 ) -> CaseOutcome:
     mask, probability = (out / kind / f"{files.name}.nii.gz" for kind in (MASKS, PROBABILITIES))
     for stale in (mask, probability):  # an earlier run's would pass for this one's
         stale.unlink(missing_ok=True)
     scoring = Scoring.of(method, schema)
     try:
-        return run_case(files, method, seed, mask, probability_path=probability, scoring=scoring)
+        return run_case(
+            files,
+            method,
+            seed,
+            mask,
+            probability_path=probability,
+            preparation_path=preparation_path,
+            scoring=scoring,
+        )
     except Exception as error:  # one case's crash must not sink the others
         return failed_case(files, method, _reason(error), scoring)
 

@@ -27,3 +27,4 @@ class LoadedCase:
     scans: dict[str, Volume]
     mask: Volume | None = None  # whole-number labels; 0 is background
     notes: list[str] = field(default_factory=list)  # what reading changed, for the user
+    brain: Volume | None = None  # the user's own brain mask

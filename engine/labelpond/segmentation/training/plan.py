@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ from labelpond.errors import InputError
 from labelpond.progress import Progress, unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.outcome import Record
-from labelpond.segmentation.preparation import prepare
+from labelpond.segmentation.preparation import preparation_of
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import CaseFiles, load_case
 from labelpond.segmentation.reading.names import VISIT
@@ -56,15 +55,14 @@ class TrainingPlan(Record):
     def fits(self) -> list[int | None]:
         return [None, *sorted({fold for fold in self.folds.values() if fold is not None})]
 
-    def prepare(self, files: CaseFiles, path: Path) -> None:
+    def prepare(self, files: CaseFiles, path: Path, preparation_path: Path | None = None) -> None:
         """Saves a labelled case's examples. Raises `InputError` if it cannot be used."""
         case = load_case(files)
         scans = pick_scans(case.scans, self.contrasts)
         assert case.mask is not None
         labels = resample(case.mask, next(iter(scans.values())), labels=True).data
-        prepared = prepare(case.scans)
-        chosen = replace(prepared, scans=pick_scans(prepared.scans, self.contrasts))
-        self.method.save_examples(chosen, labels, self.seed, path)
+        prepared = preparation_of(case, preparation_path).apply(scans)
+        self.method.save_examples(prepared, labels, self.seed, path)
 
     def fit(self, fold: int | None, folder: Path, progress: Progress = unreported) -> FittedModel:
         """From the examples that could be prepared in `folder`, but for those of this fold."""

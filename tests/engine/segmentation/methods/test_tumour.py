@@ -8,14 +8,15 @@ from labelpond.progress import unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND, Tumour, outline_lesion
 from labelpond.segmentation.phantoms import Lesion, phantom
-from labelpond.segmentation.preparation import prepare
+from labelpond.segmentation.preparation import find_preparation
 from labelpond.segmentation.reading import find_cases, load_case
 from labelpond.segmentation.volume import Volume
 from labelpond.settings import override
 
 
 def segment(scans, **settings):
-    return override(Tumour(), settings).segment(prepare(scans), 0, unreported)
+    method = override(Tumour(), settings)
+    return method.segment(find_preparation(scans, spaced=method.spaced).apply(scans), 0, unreported)
 
 
 def dice(a, b):
