@@ -37,7 +37,9 @@ def test_photos_with_their_labels_and_problems(tmp_path, packing):
     (root / "broken.jpg").write_text("no")
     (root / "labels.csv").write_text("image,tags\na.jpg,sky|=1+1\nb.png,\ngone.jpg,sea\n")
     path = shutil.make_archive(root, packing, tmp_path, "set") if packing else root
-    assert report(path) == {
+    found = report(path)
+    assert "Tags are read from 'tags', separated by bars" in found.pop("notes")[0]
+    assert found == {
         "kind": "photos",
         "items": [
             {"path": "a.jpg", "labels": ["=1+1", "sky"]},
@@ -68,6 +70,7 @@ def test_a_case_whose_mask_is_elsewhere_is_held_back_and_the_rest_listed(tmp_pat
     reason = "b_seg.nii.gz: The mask does not overlap its scan in space."
     assert report(tmp_path) == {
         "kind": "scans",
+        "notes": [],
         "items": [item | {"has_mask": False}],
         "problems": [{"path": "b", "reason": reason}],
     }

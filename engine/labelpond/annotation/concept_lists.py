@@ -4,7 +4,8 @@ import csv
 import re
 from pathlib import Path
 
-from labelpond.annotation.reading.cells import CellRow, read_rows, read_text
+from labelpond.annotation.reading.cells import CellRow, read_rows
+from labelpond.annotation.reading.text import read_text
 from labelpond.annotation.reading.workbooks import is_workbook
 from labelpond.annotation.spelling import folded, tidied
 from labelpond.errors import InputError

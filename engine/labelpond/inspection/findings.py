@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from labelpond.annotation.labels import Split
+from labelpond.annotation.concepts import PATH_SEPARATOR
+from labelpond.annotation.labels import Answer, Labels, Split
 from labelpond.annotation.reading import ReadingOptions, decode_photo, read_collection, read_labels
 from labelpond.annotation.reading.collection import AS_FOUND, NoPhotos
 from labelpond.annotation.reading.photos import has_photo_content, has_photo_suffix
@@ -27,7 +28,7 @@ CHECKED_SIDE = 64
 @dataclass(frozen=True)
 class PhotoItem:
     path: str
-    labels: list[str] | None  # None if it is unlabelled
+    labels: list[str] | None  # paths such as `animal|cat`; None if it is unlabelled
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,17 @@ def _photos(
         notes = ("No photos were found, so these are the labels alone.", *found.notes)
     unreadable, truth = {fault.path for fault in faults}, found.labels
     items = [
-        PhotoItem(photo, None if truth.split[row] == Split.UNLABELLED else truth.tags_of(row))
+        PhotoItem(photo, None if truth.split[row] == Split.UNLABELLED else _stated_tags(truth, row))
         for row, photo in enumerate(found.photos)
         if photo not in unreadable
     ]
     return Findings("photos", items, [*faults, *found.problems], notes)
+
+
+def _stated_tags(labels: Labels, row: int) -> list[str]:
+    start, end = labels.stated.indptr[row : row + 2]
+    columns = labels.stated.indices[start:end][labels.stated.data[start:end] == Answer.YES]
+    return [PATH_SEPARATOR.join(labels.tree.path(column)) for column in columns.tolist()]
 
 
 def _faults(root: Path, photos: Sequence[str]) -> list[Problem]:

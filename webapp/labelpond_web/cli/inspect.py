@@ -24,7 +24,7 @@ CONCEPTS_SHOWN, NOTES_SHOWN = 20, 12
 @click.option(
     "--labels", type=EXISTING, metavar="LABELS", help="Labels or masks, if they are not in PATH."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print every item and problem as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print all that was found as JSON.")
 @click.option("--kind", type=click.Choice(get_args(Kind)), help="What PATH holds, if misjudged.")
 @click.option(
     "--separator",
@@ -33,16 +33,23 @@ CONCEPTS_SHOWN, NOTES_SHOWN = 20, 12
     show_default=True,
     help="What separates the tags in a table's cell.",
 )
+@click.option("--column", default="", metavar="HEADING", help="The table's column of tags.")
+@click.option("--source", metavar="ID", help="Which of the labels found to use, such as folders.")
 def command(
-    path: Path, labels: Path | None, as_json: bool, kind: Kind | None, separator: Separator
+    path: Path,
+    labels: Path | None,
+    as_json: bool,
+    kind: Kind | None,
+    separator: Separator,
+    column: str,
+    source: str | None,
 ) -> None:
     """Show what an import of PATH would find: a folder, an archive, a scan or a label file."""
-    options = ReadingOptions(separator=separator)
+    options = ReadingOptions(source=source, column=column, separator=separator)
     with progress_bars() as stages:
         found = inspect(path, labels, kind=kind, options=options, progress=stages("Checking"))
     if as_json:
-        report = {"kind": found.kind, "items": found.items, "problems": found.problems}
-        click.echo(json.dumps(report, default=vars))
+        click.echo(json.dumps(found, default=vars))
     elif found.items:
         click.echo("\n".join(_summary(found)))
         warn_of(found.problems)

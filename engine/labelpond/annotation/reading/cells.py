@@ -7,17 +7,16 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import CharsetMatch, from_bytes
-
+from labelpond.annotation.reading.text import read_lines
 from labelpond.annotation.reading.workbooks import is_workbook, read_worksheets
 from labelpond.errors import InputError
-from labelpond.limits import limits
 from labelpond.spreadsheets import unescaped
 
 DELIMITERS = "\t,;| "  # in a tie, the earlier wins
 PUNCTUATION = re.compile("[\t,;|]")
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 SAMPLE_ROWS = 200
+
+csv.field_size_limit(1 << 26)  # Label Studio puts all of a photo's outlines in one cell
 
 IsKey = Callable[[str], bool]  # whether a cell names a photo, or heads the column that does
 
@@ -52,34 +51,11 @@ def read_pages(path: Path, is_key: IsKey) -> dict[str, Iterable[CellRow]]:
     }
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        size = path.stat().st_size
-        limits().check("table_bytes", size, f"It has {size:,} bytes")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{error.strerror}.") from error
-
-
-def read_text(path: Path) -> str:
-    return str(_decoded(path)).replace("\ufeff", "")
-
-
-def _decoded(path: Path) -> CharsetMatch:
-    matches = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=10)
-    # The library ranks by likeness to prose, which can put Windows-1252 above valid UTF-8.
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match):
-        raise InputError("Not a text table. Save it as CSV in UTF-8.")
-    return match
-
-
 def _delimited(path: Path, is_key: IsKey) -> Iterator[CellRow]:
-    with path.open(encoding=_decoded(path).encoding, newline="") as file:
-        lines = (line.replace("\ufeff", "") for line in file)
-        start = list(islice(lines, SAMPLE_ROWS))
-        delimiter = max(DELIMITERS, key=lambda mark: _evidence(start, mark, is_key))
-        yield from _rows(chain(start, lines), delimiter, strict=True)
+    lines = read_lines(path)
+    start = list(islice(lines, SAMPLE_ROWS))
+    delimiter = max(DELIMITERS, key=lambda mark: _evidence(start, mark, is_key))
+    yield from _rows(chain(start, lines), delimiter, strict=True)
 
 
 def _evidence(lines: list[str], delimiter: str, is_key: IsKey) -> tuple[int, int, int]:

@@ -22,7 +22,7 @@ class SourceChoice:
 
 
 def choices_among(found: dict[str, list[LabelSource]]) -> list[SourceChoice]:
-    """The likeliest first: each format as a whole, then single files, then no labels."""
+    """List the likeliest first: each format as a whole, then single files, then no labels."""
     wholes, singles = [], []
     for format, sources in found.items():
         chosen = _chosen(sources)
@@ -70,7 +70,7 @@ def _promise(choice: SourceChoice) -> tuple[bool, float]:
 
 
 def _chosen(sources: list[LabelSource]) -> list[LabelSource]:
-    """Files named for a part, and unless one is for training, those that best label the rest."""
+    """Take the files named for a part and, unless one is for training, the best of the rest."""
     named = [source for source in sources if source.part]
     if any(source.part == "train" for source in named):
         return named

@@ -1,14 +1,18 @@
 """Finding a table's header, and the column that names the photos."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
 from labelpond.annotation.reading.cells import SAMPLE_ROWS, CellRow
-from labelpond.annotation.reading.headings import KEY, PHOTO, TOTAL, means, tick
+from labelpond.annotation.reading.headings import KEY, MISSING, PHOTO, TOTAL, means, plain, tick
 from labelpond.annotation.reading.photos import has_photo_suffix
 from labelpond.errors import InputError
+
+NUMBER_OR_DATE = re.compile(r"[-+]?\d[-+\d.,:/ TZEe%]*")
+NO_PHOTO_COLUMN = "No column names the photos. Give that column the heading 'image'."
 
 NamesPhoto = Callable[[str], bool]
 
@@ -24,12 +28,25 @@ class LabelColumn:
 
     @cached_property
     def ticks(self) -> dict[str, bool | None]:
-        """What each distinct cell would say in a matrix."""
+        """This is what each distinct cell would say in a matrix."""
         return {cell: tick(cell) for cell in self.distinct}
 
-    @property
+    @cached_property
     def is_ticks(self) -> bool:
-        return None not in self.ticks.values()
+        return all(says is not None or cell in MISSING for cell, says in self.ticks.items())
+
+    @property
+    def is_mostly_ticks(self) -> bool:
+        filled = [self.ticks[cell] for cell in self.cells if cell and cell not in MISSING]
+        return filled.count(None) <= len(filled) / 2
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.is_ticks or all(map(NUMBER_OR_DATE.fullmatch, self.distinct - MISSING - {""}))
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.distinct) == 1 < len(self.cells)
 
 
 @dataclass(frozen=True)
@@ -38,6 +55,14 @@ class LabelTable:
     photos: tuple[str, ...]
     columns: list[LabelColumn]  # the others, without those that are wholly empty
     has_header: bool
+
+    def column(self, heading: str) -> LabelColumn | None:
+        return next((each for each in self.columns if plain(each.heading) == plain(heading)), None)
+
+
+def listed(columns: list[LabelColumn]) -> str:
+    names = [repr(column.heading) if column.heading else "one unnamed" for column in columns]
+    return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
 
 
 def read_columns(rows: list[CellRow], names_photo: NamesPhoto) -> LabelTable:
@@ -49,6 +74,8 @@ def read_columns(rows: list[CellRow], names_photo: NamesPhoto) -> LabelTable:
         body.pop()
     if not body:
         raise InputError("The table has no rows under its header.")
+    if not header and key > 1 and not any(has_photo_suffix(row.cell(key)) for row in body):
+        raise InputError(NO_PHOTO_COLUMN)  # a word in a line of prose names one by chance
     by_column = list(zip_longest(header, *(row.cells for row in body), fillvalue=""))
     others = [LabelColumn(cells[0], cells[1:]) for cells in by_column[:key] + by_column[key + 1 :]]
     filled = [column for column in others if column.heading or any(column.cells)]
@@ -69,7 +96,7 @@ def _photo_column(rows: list[CellRow], names_photo: NamesPhoto) -> int:
 
     best = max(range(max(len(row.cells) for row in sample)), key=evidence)
     if not any(evidence(best)):
-        raise InputError("No column names the photos. Give that column the heading 'image'.")
+        raise InputError(NO_PHOTO_COLUMN)
     return best
 
 

@@ -35,12 +35,19 @@ def given_sources(
             candidates.known.update(map(folded, {tag for entry in entries for tag in entry.tags}))
             found = _read(root, path, candidates, options)
             sources = list(_for_part(found.sources, part))
-            if part == "train" and not any(e.tags for s in sources for _, e in s.matched.entries):
+            if part == "train" and not any(_has_tags(source) for source in sources):
                 raise InputError(f"{path.name}: No row has a tag.")
             whole = replace(
-                found, sources=whole.sources + sources, problems=whole.problems + found.problems
+                found,
+                sources=whole.sources + sources,
+                problems=whole.problems + found.problems,
+                notes=whole.notes + found.notes,
             )
     return whole
+
+
+def _has_tags(source: LabelSource) -> bool:
+    return any(entry.tags or entry.run_tags for _, entry in source.matched.entries)
 
 
 def candidates_at(path: Path, index: PhotoIndex, options: ReadingOptions) -> LabelCandidates:
@@ -53,7 +60,7 @@ def candidates_at(path: Path, index: PhotoIndex, options: ReadingOptions) -> Lab
     photos = list(filter(has_photo_suffix, files))
     lists = list(dict.fromkeys([*name_lists_in(folder, files), *_name_lists_above(folder)]))
     others = set(files).difference(photos)
-    return LabelCandidates(folder, others, photos, index, lists, options.separator, is_given=True)
+    return LabelCandidates(folder, others, photos, index, lists, options, is_given=True)
 
 
 def name_lists_in(folder: Path, files: Sequence[str]) -> list[Path]:
@@ -93,7 +100,7 @@ def _labels_of_listed(
 
 
 def _limited_to(rows: set[int], sources: list[LabelSource]) -> Iterator[LabelSource]:
-    """Their labels of those photos, without any split of their own."""
+    """Keep the sources' labels of these photos, without any split of their own."""
     for source in sources:
         entries = [(row, replace(e, part=None)) for row, e in source.matched.entries if row in rows]
         if entries:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,8 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from labelpond.annotation.reading.metadata import Metadata, photo_metadata
+from labelpond.annotation.reading.raw import RAW, RAW_SUFFIXES, hides_raw, may_be_raw, open_raw
 from labelpond.errors import InputError
 from labelpond.files import sha256_of
 from labelpond.limits import limits
@@ -18,10 +20,11 @@ WORKING_SIDE = 512
 THUMBNAIL_SIDE = 256
 
 # Named, because some of Pillow's other readers start outside programs.
-FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF")
+FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000")
 SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".gif", ".bmp"),
-    *(".ppm", ".pgm", ".tif", ".tiff", ".webp", ".avif"),
+    *(".ppm", ".pgm", ".tif", ".tiff", ".webp", ".avif", ".jp2", ".j2k", ".jpf", ".jpx"),
+    *RAW_SUFFIXES,
 )
 TURNS = {  # by EXIF orientation; from 5 on, they swap width and height
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -45,38 +48,33 @@ class CheckedPhoto:
     media_type: str  # by content, whatever the extension says
     thumbnail: bytes  # JPEG
     fingerprint: bytes  # for `duplicates.group_duplicates`
+    metadata: Metadata  # its date and camera, where it has them
 
 
 def decode_photo(path: Path, longest_side: int = WORKING_SIDE) -> np.ndarray:
-    """Upright RGB, uint8, height by width by 3; reduced to fit `longest_side`, never enlarged."""
-    with _opened(path) as image:
+    """Give upright RGB as uint8, height by width by 3, reduced to fit `longest_side`."""
+    with opened(path) as image:
         upright, _ = _decode(image, longest_side, longest_side)
         return np.array(upright)
 
 
 def check_photo(path: Path) -> CheckedPhoto:
-    """Decodes the whole photo, so that one that passes will not fail in a run."""
+    """Decode the whole photo, so that one that passes will not fail in a run."""
     from labelpond.annotation.duplicates import fingerprint  # numba is slow to load
 
-    with _opened(path) as image:
+    with opened(path) as image:
         # A slightly smaller thumbnail often comes straight out of the JPEG decoder.
         small, size = _decode(image, THUMBNAIL_SIDE, THUMBNAIL_SIDE * 3 // 4)
         thumbnail = io.BytesIO()
         small.save(thumbnail, "JPEG", quality=80, comment=b"")
         media_type = Image.MIME["JPEG" if image.format == "MPO" else str(image.format)]
-        return CheckedPhoto(
-            sha256_of(path), *size, media_type, thumbnail.getvalue(), fingerprint(small)
-        )
-
-
-def embedded_xmp(path: Path) -> bytes:
-    """Empty if there is none, or the photo cannot be opened."""
-    try:
-        with _opened(path) as image:
-            packet = image.info.get("xmp") or b""
-    except InputError:
-        return b""
-    return packet.encode() if isinstance(packet, str) else bytes(packet)
+        metadata = photo_metadata(image)
+    if image.format == RAW:  # whose preview may have no EXIF of its own
+        with suppress(InputError), opened(path, for_pixels=False) as header:
+            metadata |= photo_metadata(header)
+    return CheckedPhoto(
+        sha256_of(path), *size, media_type, thumbnail.getvalue(), fingerprint(small), metadata
+    )
 
 
 def has_photo_suffix(name: str) -> bool:
@@ -85,16 +83,17 @@ def has_photo_suffix(name: str) -> bool:
 
 def has_photo_content(path: Path) -> bool:
     try:
-        with _opened(path):
+        with opened(path, for_pixels=False):
             return True
     except InputError:
         return False
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def opened(path: Path, for_pixels: bool = True) -> Iterator[Image.Image]:
+    """Open a photo by its content. Without `for_pixels`, a RAW file may show only its header."""
     try:
-        with Image.open(path, formats=FORMATS) as image:
+        with _open(path, for_pixels) as image:
             width, height = image.size
             limits().check("pixels", width * height, f"It has {width:,} by {height:,} pixels")
             yield image
@@ -108,8 +107,22 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{reason}.") from error
 
 
+def _open(path: Path, for_pixels: bool) -> Image.Image:
+    try:
+        image = Image.open(path, formats=FORMATS)
+    except UnidentifiedImageError:
+        if may_be_raw(path):
+            with suppress(InputError):
+                return open_raw(path)
+        raise
+    if for_pixels and hides_raw(image):
+        image.close()
+        return open_raw(path)
+    return image
+
+
 def _decode(image: Image.Image, most: int, least: int) -> tuple[Image.Image, tuple[int, int]]:
-    """The photo with a longest side of `least` to `most` if it has that, and its full size."""
+    """Reduce a photo to a longest side of `least` to `most`, and give its full size too."""
     size = image.size
     image.draft(None, _fitted(size, least))
     image.load()

@@ -1,19 +1,28 @@
 """What a reader of any label format returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from labelpond.annotation.labels import Answer
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """An entry is what a file says about one photo. A tag such as `animal|cat` is a path."""
+
     line: int  # 0 in formats that have no lines
     photo: str  # as the file spells it
     tags: tuple[str, ...]
     part: str | None = None  # "train", "validation" or "test", where the file says
+    answers: tuple[tuple[str, Answer], ...] = ()  # stated for concepts that are not among `tags`
+    unlisted: Answer | None = None  # for every other concept; by default, the sheet's
+    run_tags: tuple[str, ...] = ()  # which a model gave, so that they are not labels
+    metadata: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """One file's labels, not yet matched to photos. A photo may have several entries."""
+    """A sheet holds one file's labels, not yet matched. A photo may have several entries."""
 
     name: str
     entries: tuple[Entry, ...]
@@ -22,3 +31,4 @@ class Sheet:
     folder: str = ""  # of the file or files, from which relative names are tried first
     separator: str | None = None  # between tags, if it holds lists of them
     from_elsewhere: bool = False  # its paths may start with folders that the photos lack
+    unlisted: Answer = Answer.NO  # for a concept that a photo's entries do not mention

@@ -5,17 +5,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from labelpond.annotation.labels import Answer
 from labelpond.annotation.reading.choices import NO_LABELS, choices_among, offered, pick
 from labelpond.annotation.reading.formats import FORMATS
 from labelpond.annotation.reading.formats.candidates import LabelCandidates
+from labelpond.annotation.reading.formats.coco import UNKNOWN_JSON
 from labelpond.annotation.reading.formats.lists import find_parts
 from labelpond.annotation.reading.headings import LABELS_NAME, part_named, words_in
 from labelpond.annotation.reading.matching import LabelSource, PhotoIndex
-from labelpond.annotation.reading.options import Alternative
+from labelpond.annotation.reading.options import Absent, Alternative
+from labelpond.annotation.reading.paths import check_path
 from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.reading.unread import unread_labels
 from labelpond.errors import InputError, Problem
 
-WHOLE_SET = re.compile(r".*\.(csv|tsv|xlsx|json)(/.*)?", re.IGNORECASE)
+WHOLE_SET = re.compile(r".*\.(csv|tsv|xlsx|jsonl?)(/.*)?", re.IGNORECASE)
 SETTINGS = re.compile(r".*\.(data|names|ya?ml)", re.IGNORECASE)
 
 
@@ -25,6 +29,8 @@ class Found:
     problems: list[Problem]
     id: str = NO_LABELS
     alternatives: tuple[Alternative, ...] = ()
+    notes: tuple[str, ...] = ()
+    has_sidecars: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Sheets:
 
 
 def read_sheets(candidates: LabelCandidates) -> Sheets:
-    """What the candidates hold. Their problems then say why each other file was left out."""
+    """Read what the candidates hold. Their problems then say why each other file was left out."""
     parts, found = find_parts(candidates), {}
     for id, format in FORMATS.items():
         found[id] = list(format.find(candidates))
@@ -54,7 +60,7 @@ def read_sheets(candidates: LabelCandidates) -> Sheets:
 def choose_sources(
     root: Path, candidates: LabelCandidates, sheets: Sheets, index: PhotoIndex, wanted: str | None
 ) -> Found:
-    problems = list(candidates.problems)
+    problems, notes = list(candidates.problems), []
 
     def matched(own: Iterable[Sheet]) -> list[LabelSource]:
         sources = []
@@ -62,6 +68,7 @@ def choose_sources(
             try:
                 if not candidates.is_given and not _says_anything(sheet):
                     raise InputError("No row has a tag.")
+                sheet = _checked(sheet, candidates.options.absent)
                 folders = _nearby_folders(root, candidates.folder / sheet.folder, sheet.name)
                 sources.append(LabelSource(index.match(sheet, folders), part_named(sheet.name)))
             except InputError as error:
@@ -73,11 +80,19 @@ def choose_sources(
     choice = pick(choices, wanted)
     if not wanted:
         _refuse_to_go_without(problems, choice.alternative.id, choice.sources)
-    unused = (source for own in found.values() for source in own if source not in choice.sources)
-    incidental = {*found["folders"], *found["xmp"]}
-    problems += [Problem(s.name, "Other labels are used.") for s in unused if s not in incidental]
+        if choice.alternative.id == "folders" and (unread := unread_labels(candidates, problems)):
+            choice = pick([each for each in choices if each is not choice], None)
+            notes.append(f"{unread.path} seems to hold labels, so folders' names are not used.")
+    for format, own in found.items():
+        if not (unused := [source for source in own if source not in choice.sources]):
+            continue
+        if FORMATS[format].is_incidental:
+            notes.append(f"Also found, and not used: {FORMATS[format].title} ({format}).")
+        else:
+            problems += [Problem(source.name, "Other labels are used.") for source in unused]
     sources = _with_parts(choice.sources, matched(sheets.parts))
-    return Found(sources, problems, choice.alternative.id, offered(choices))
+    id, alternatives = choice.alternative.id, offered(choices)
+    return Found(sources, problems, id, alternatives, tuple(notes), candidates.has_sidecars)
 
 
 def with_entries(
@@ -88,7 +103,18 @@ def with_entries(
 
 def _says_anything(sheet: Sheet) -> bool:
     is_held_out = part_named(sheet.name) in ("test", "validation")
-    return is_held_out or any(entry.tags or entry.part for entry in sheet.entries)
+    return is_held_out or any(e.tags or e.part or e.answers or e.run_tags for e in sheet.entries)
+
+
+def _checked(sheet: Sheet, absent: Absent) -> Sheet:
+    """Refuse tags past the limits, and apply the user's word on what a missing tag means."""
+    tags = {tag for entry in sheet.entries for tag in entry.tags + entry.run_tags}
+    for tag in tags.union(sheet.concepts, (t for e in sheet.entries for t, _ in e.answers)):
+        check_path(tag)
+    if absent == "auto":
+        return sheet
+    unlisted = Answer.NO if absent == "no" else min(sheet.unlisted, Answer.ABSENT)
+    return replace(sheet, unlisted=unlisted)
 
 
 def _refuse_to_go_without(problems: list[Problem], format: str, sources: list[LabelSource]) -> None:
@@ -98,13 +124,17 @@ def _refuse_to_go_without(problems: list[Problem], format: str, sources: list[La
         name = problem.path.rpartition("/")[2]
         is_training = part_named(problem.path) == "train" and not has_training
         is_displaced = format == "folders" and LABELS_NAME.search(name)
-        is_table = WHOLE_SET.fullmatch(problem.path) and "Not a COCO" not in problem.reason
+        is_table = WHOLE_SET.fullmatch(problem.path) and not _is_other_json(problem)
         if is_table and (is_training or is_displaced):
             raise InputError(f"{problem.path}: {problem.reason}")
 
 
+def _is_other_json(problem: Problem) -> bool:
+    return problem.reason == UNKNOWN_JSON or "Not a COCO" in problem.reason
+
+
 def _nearby_folders(root: Path, folder: Path, name: str) -> list[str]:
-    """Where `a/labels/train.csv` most likely means by `1.jpg`: beside it, or in `a/images`."""
+    """List the places that `a/labels/train.csv` may mean by `1.jpg`: beside it, or `a/images`."""
     folder, root = folder.resolve(), root.resolve()
     beside = folder.relative_to(root).as_posix() if folder.is_relative_to(root) else "."
     places = [beside, re.sub(r"(?i)\b(labels|annotations)\b", "images", beside)]

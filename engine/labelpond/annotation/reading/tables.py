@@ -1,15 +1,24 @@
-"""Labels from a delimited table: tag lists, one row a tag, or a matrix."""
+"""Labels from a table: tag lists, a row for each tag, or a matrix."""
 
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
-from itertools import compress
 
-from labelpond.annotation.reading import headings
+from labelpond.annotation.labels import Answer
+from labelpond.annotation.reading import headings, marks
 from labelpond.annotation.reading.cells import CellRow
-from labelpond.annotation.reading.columns import LabelColumn, LabelTable, NamesPhoto, read_columns
-from labelpond.annotation.reading.headings import PARTS, SPLIT_TICKS, means, plain
+from labelpond.annotation.reading.columns import (
+    LabelColumn,
+    LabelTable,
+    NamesPhoto,
+    listed,
+    read_columns,
+)
+from labelpond.annotation.reading.headings import NULL, PARTS, SPLIT_TICKS, means, plain
+from labelpond.annotation.reading.matrices import concept_columns, matrix_entries, with_concept_list
+from labelpond.annotation.reading.metadata import table_metadata
 from labelpond.annotation.reading.photos import has_photo_suffix
 from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.reading.tag_columns import is_from_label_studio, tag_columns
 from labelpond.annotation.reading.tag_lists import cut_cells
 from labelpond.annotation.spelling import folded, tidied
 from labelpond.errors import InputError
@@ -17,12 +26,13 @@ from labelpond.errors import InputError
 
 @dataclass(frozen=True)
 class Hints:
-    """What a table cannot tell by itself."""
+    """These are what a table cannot tell by itself."""
 
     names_photo: NamesPhoto = has_photo_suffix
     known: Set[str] = frozenset()  # folded training concepts, which settle a small table
     separator: str = "auto"
     concept_list: Callable[[int], Sequence[str]] = lambda count: ()  # for a bare matrix
+    column: str = ""  # the heading of the tags, if that is settled
 
     def is_key(self, cell: str) -> bool:
         return self.names_photo(cell) or means(headings.KEY, cell)
@@ -30,7 +40,7 @@ class Hints:
 
 @dataclass(frozen=True)
 class Reading:
-    tags: list[tuple[str, ...]]  # of each row
+    entries: list[Entry]  # one for each row
     used: list[LabelColumn]
     note: str
     concepts: tuple[str, ...] = ()
@@ -38,35 +48,36 @@ class Reading:
 
 
 def read_table(name: str, rows: Iterable[CellRow], hints: Hints) -> Sheet:
-    """A text table or one worksheet. Errors do not name the file."""
-    table = _with_concept_list(read_columns(list(rows), hints.names_photo), hints)
+    """Read a text table, a worksheet or JSON records. Errors do not name the file."""
+    table = with_concept_list(read_columns(list(rows), hints.names_photo), hints.concept_list)
     split = next((column for column in table.columns if _is_split(column)), None)
     columns = [column for column in table.columns if column is not split]
-    lists = _tag_columns(table, columns)
-    reading = _read_lists(table, lists, hints) if lists else _read_matrix(table, columns)
-    parts = _read_parts(table, split) if split else [None] * len(table.lines)
-    notes = [reading.note]
-    used = set(reading.used)
-    if unused := [column for column in columns if column not in used]:
-        notes.append(f"Columns not used: {_listed(unused)}.")
-    entries = tuple(map(Entry, table.lines, table.photos, reading.tags, parts))
-    return Sheet(name, entries, reading.concepts, tuple(notes), separator=reading.separator)
+    reading = _read_labels(table, columns, hints)
+    entries, used, notes = reading.entries, set(reading.used), [reading.note]
+    if split:
+        parts = _read_parts(table, split)
+        entries = [replace(entry, part=part) for entry, part in zip(entries, parts, strict=True)]
+    if unused := [column for column in columns if column not in used and any(column.cells)]:
+        notes.append(f"Columns not used as labels: {listed(unused)}.")
+        if metadata := table_metadata([(column.heading, column.cells) for column in unused]):
+            entries = [replace(e, metadata=own) for e, own in zip(entries, metadata, strict=True)]
+    return Sheet(name, tuple(entries), reading.concepts, tuple(notes), separator=reading.separator)
 
 
-def _with_concept_list(table: LabelTable, hints: Hints) -> LabelTable:
-    """ImageCLEF keeps its matrix's headings in a file of their own."""
-    columns = table.columns
-    if table.has_header or not columns or not all(column.is_ticks for column in columns):
-        return table
-    if names := hints.concept_list(len(columns)):
-        headed = [LabelColumn(name, c.cells) for name, c in zip(names, columns, strict=True)]
-        return replace(table, columns=headed, has_header=True)
-    if len(columns) > 1 or "-1" in columns[0].distinct:
-        raise InputError(
-            f"The matrix has no header row to name its {len(columns):,} concepts. "
-            "Add one, or put a concepts.txt with as many names beside it."
-        )
-    return table
+def _read_labels(table: LabelTable, columns: list[LabelColumn], hints: Hints) -> Reading:
+    labels, unlisted = table.column(marks.LABELS), table.column(marks.UNLISTED)
+    if labels and unlisted:
+        return _read_export(table, labels, unlisted)
+    if hints.column:
+        if not (wanted := table.column(hints.column)):
+            raise InputError(f"It has no column {hints.column!r}, only {listed(columns)}.")
+        return _read_lists(table, [wanted], hints)
+    if lists := tag_columns(table, columns):
+        return _read_lists(table, lists, hints)
+    used = concept_columns(table, columns, hints.known)
+    concepts = tuple(tidied(column.heading) for column in used)
+    note = f"Read as a matrix of {len(used):,} concepts."
+    return Reading(matrix_entries(table, used), used, note, concepts)
 
 
 def _is_split(column: LabelColumn) -> bool:
@@ -84,88 +95,56 @@ def _read_parts(table: LabelTable, column: LabelColumn) -> list[str | None]:
         return [ticked if column.ticks[cell] else unticked for cell in column.cells]
     parts = {cell: PARTS.get(folded(cell)) for cell in column.distinct}
     for line, photo, cell in zip(table.lines, table.photos, column.cells, strict=True):
-        if photo and cell and not parts[cell]:
+        if photo and cell and not parts[cell] and cell not in headings.MISSING:
             raise InputError(f"Line {line} has the split {cell!r}. Use train, validation or test.")
     return [parts[cell] for cell in column.cells]
 
 
-def _tag_columns(table: LabelTable, columns: list[LabelColumn]) -> list[LabelColumn]:
-    """The columns that hold tags as text; none for a matrix."""
-    if not columns:
-        raise InputError("The table names photos but has no column of labels.")
-    if not table.has_header:
-        return columns
-    headed = [column for column in columns if not means(headings.ROW_NUMBER, column.heading)]
-    named = [column for column in headed if means(headings.TAGS, column.heading)]
-    ticked = [column for column in headed if column.is_ticks and any(column.cells)]
-    if len(ticked) < 2 and any(column not in ticked for column in named):
-        chosen = [column for column in named if not _is_numeric(column)] or named
-    elif worded := [column for column in named if not _is_numeric(column)]:
-        chosen = worded
-    elif len(headed) == 1 and (named or not ticked):
-        chosen = headed
-    else:
-        return []
-    # An unquoted list spills into cells that have no heading.
-    beyond = columns[columns.index(chosen[-1]) + 1 :]
-    return chosen + ([] if any(column.heading for column in beyond) else beyond)
-
-
-def _is_numeric(column: LabelColumn) -> bool:
-    return column.is_ticks or all(cell.isdecimal() for cell in column.distinct if cell)
+def _read_export(table: LabelTable, labels: LabelColumn, unlisted: LabelColumn) -> Reading:
+    """Read a table that Labelpond wrote, in which nothing has to be guessed."""
+    lists = {field: column for field in marks.LIST_FIELDS if (column := table.column(field))}
+    used = [labels, *lists.values()]
+    tags = cut_cells(set().union(*(column.distinct for column in used)), "commas").tags
+    entries = [
+        marks.with_marks(
+            Entry(line, photo, tags[labels.cells[row]]),
+            unlisted.cells[row],
+            {field: tags[column.cells[row]] for field, column in lists.items()},
+        )
+        for row, (line, photo) in enumerate(zip(table.lines, table.photos, strict=True))
+    ]
+    return Reading(entries, [*used, unlisted], "Read as an export from Labelpond.")
 
 
 def _read_lists(table: LabelTable, columns: list[LabelColumn], hints: Hints) -> Reading:
-    row_a_tag = len(set(table.photos)) < 0.9 * len(table.photos)
-    tags_in, separator, how = cut_cells(
+    has_row_per_tag = len(set(table.photos)) < 0.9 * len(table.photos)
+    may_be_lists = len(columns) == 1 and not has_row_per_tag
+    is_label_studio = hints.separator == "auto" and is_from_label_studio(table)
+    lists = cut_cells(
         {cell for column in columns for cell in column.distinct},
+        "none" if is_label_studio else hints.separator,  # which writes several choices as JSON
         hints.known,
-        hints.separator,
-        may_be_lists=len(columns) == 1 and not row_a_tag,
-        headed_as_lists=means(headings.TAG_LISTS, columns[0].heading),
+        means(headings.TAG_LISTS, columns[0].heading) if may_be_lists else None,
     )
-    rows = zip(*(column.cells for column in columns), strict=True)
-    tags = [tuple(tag for cell in row for tag in tags_in[cell]) for row in rows]
-    headed = [column for column in columns if column.heading]
-    note = f"Tags are read from {_listed(headed) or 'the cells beside each name'}, {how}."
+    annotation = table.column("annotation_id") if is_label_studio else None
+    entries = []
+    for row, cells in enumerate(zip(*(column.cells for column in columns), strict=True)):
+        tags = tuple(tag for cell in cells for tag in lists.tags[cell])
+        is_unlabelled = cells == (NULL,) or (annotation and annotation.cells[row] in ("", NULL))
+        unlisted = Answer.UNKNOWN if is_unlabelled and not tags else None
+        entries.append(Entry(table.lines[row], table.photos[row], tags, unlisted=unlisted))
+    source = listed([column for column in columns if column.heading])
+    note = f"Tags are read from {source or 'the cells beside each name'}, {lists.description}."
     for column in table.columns:
         if means(headings.PRESENCE, column.heading) and column.is_ticks and any(column.cells):
-            present = map(column.ticks.get, column.cells)
-            tags = [own if counts else () for own, counts in zip(tags, present, strict=True)]
-            note += f" A row counts where {column.heading!r} is 1."
-            return Reading(tags, [*columns, column], note, separator=separator)
-    return Reading(tags, columns, note, separator=separator)
+            entries = list(map(_as_answered, entries, map(column.ticks.get, column.cells)))
+            note += f" A row says yes where {column.heading!r} is 1, and no where it is 0."
+            return Reading(entries, [*columns, column], note, separator=lists.separator)
+    return Reading(entries, columns, note, separator=lists.separator)
 
 
-def _read_matrix(table: LabelTable, columns: list[LabelColumn]) -> Reading:
-    headed = [column for column in columns if not means(headings.ROW_NUMBER, column.heading)]
-    for column in headed:
-        _refuse_stray_value(table, column)
-    used = [column for column in headed if column.is_ticks]
-    if not any("" in column.distinct and any(column.cells) for column in used):
-        used = [column for column in used if any(column.cells)]  # blank does not mean "no" here
-    if not used:
-        raise InputError(
-            f"It is not clear which column holds the labels: {_listed(columns)}. "
-            "Give that column the heading 'labels', or fill a matrix with 0 and 1."
-        )
-    concepts = tuple(tidied(column.heading) for column in used)
-    rows = zip(*(map(column.ticks.get, column.cells) for column in used), strict=True)
-    tags = [tuple(compress(concepts, row)) for row in rows]
-    return Reading(tags, used, f"Read as a matrix of {len(used):,} concepts.", concepts)
-
-
-def _refuse_stray_value(table: LabelTable, column: LabelColumn) -> None:
-    """A column that is mostly ticks is a concept with a slip in it, and must not just vanish."""
-    if column.is_ticks:
-        return
-    rows = zip(table.lines, column.cells, strict=True)
-    stray = [(line, cell) for line, cell in rows if column.ticks[cell] is None]
-    if len(stray) <= sum(map(bool, column.cells)) / 2:
-        line, cell = stray[0]
-        raise InputError(f"Line {line} has {cell!r} under {column.heading!r}. Use 0 or 1.")
-
-
-def _listed(columns: list[LabelColumn]) -> str:
-    names = [repr(column.heading) if column.heading else "one unnamed" for column in columns]
-    return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
+def _as_answered(entry: Entry, is_present: bool | None) -> Entry:
+    if is_present:
+        return entry
+    answer = Answer.UNKNOWN if is_present is None else Answer.NO
+    return replace(entry, tags=(), answers=tuple((tag, answer) for tag in entry.tags))

@@ -1,68 +1,97 @@
-"""Cutting cells into tags."""
+"""Cutting cells into tags, and joining tags into cells."""
 
+import json
 import re
-from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
 
+from labelpond.annotation.reading.headings import MISSING
+from labelpond.annotation.reading.literals import LITERAL, tags_in_literal
+from labelpond.annotation.reading.separators import (
+    BARS,
+    COMMAS,
+    SEMICOLONS,
+    SPACES,
+    cutter,
+    find_separators,
+)
 from labelpond.annotation.spelling import folded, tidied
 
-# Where one cell holds two of them, the earlier separates and the later belongs to a tag.
-SEPARATORS = "|;\t,"
-MARKS = {"bars": "|", "semicolons": ";", "tabs": "\t", "commas": ",", "spaces": " "}
-LIST_LITERAL = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
-QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+SEPARATORS = {"bars": BARS, "semicolons": SEMICOLONS, "commas": COMMAS, "spaces": SPACES}
+BREAKS = re.compile(r"[\t\r\n]+")  # which always separate tags
+NUMBER = re.compile(r"[-+]?[\d.]+")
+GRAMMAR = {"a", "an", "the", "is", "are", "with", "and", "in", "on", "of", "at"}  # of captions
+
+
+@dataclass(frozen=True)
+class TagLists:
+    tags: dict[str, tuple[str, ...]]  # of each cell
+    separator: str  # its name
+    description: str  # part of a sentence
 
 
 def cut_cells(
-    cells: Set[str], known: Set[str], separator: str, may_be_lists: bool, headed_as_lists: bool
-) -> tuple[dict[str, tuple[str, ...]], str, str]:
-    """Each cell's tags, the separator's name and a sentence about it.
+    cells: Set[str],
+    separator: str = "auto",
+    known: Set[str] = frozenset(),
+    spaces_are_likely: bool | None = True,
+) -> TagLists:
+    """Cut all the cells in one way. `known` holds folded concepts, which are never cut.
 
-    `known` holds folded training concepts.
+    Spaces need less evidence if they are likely to separate tags, and None rules them out.
     """
-    text = {cell: _without_brackets(cell) for cell in cells}
-    spaced = {folded(cell) for cell in cells if " " in cell}
+    tags = {cell: listed for cell in cells if (listed := tags_in_literal(cell)) is not None}
+    has_literals = any(tags.values())
+    lines = {cell: BREAKS.split(_without_brackets(cell)) for cell in cells - tags.keys()}
+    texts = {line.strip() for own in lines.values() for line in own}
     if separator != "auto":
-        marks, known = MARKS.get(separator, ""), frozenset()
-    elif not (marks := _separators(set(text.values()))) and spaced and may_be_lists:
-        marks = " " if _spaces_separate(cells, known, headed_as_lists) else ""
-    names = [name for mark in marks for name in MARKS if MARKS[name] == mark]
-    reading = "separated by " + " or ".join(names) if marks else "one to a cell"
-    if spaced and not marks.strip():
-        reading += f", so {min(spaced)!r} is {'several tags' if marks else 'one tag'}"
-    pattern = re.compile(f"[{marks}\r\n]")
+        kinds, known = [SEPARATORS.get(separator, "")], frozenset()
+    else:
+        kinds = find_separators(texts, known, None if has_literals else spaces_are_likely)
+    pattern = cutter(kinds)
+    for cell, own in lines.items():
+        pieces = [cell] if known and folded(cell) in known else pattern.findall("\n".join(own))
+        tags[cell] = tuple(tag for tag in map(tidied, pieces) if tag and tag not in MISSING)
+    names = [name for kind in kinds for name, marks in SEPARATORS.items() if marks == kind]
+    return TagLists(tags, (*names, "none")[0], _describe(names, texts, has_literals))
 
-    def cut(cell: str) -> tuple[str, ...]:
-        pieces = [cell] if folded(cell) in known else pattern.split(text[cell])
-        return tuple(filter(None, map(tidied, pieces)))
 
-    return {cell: cut(cell) for cell in cells}, (*names, "none")[0], reading
+def are_sentences(texts: Iterable[str]) -> bool:
+    """Tell whether most of these are captions, or rows of numbers such as boxes, and not tags."""
+    verdicts = [_is_sentence(text) for text in texts if text.strip()]
+    return 2 * sum(verdicts) > len(verdicts)
+
+
+def as_cell(tags: Sequence[str]) -> str:
+    """Join tags with commas or, where that would not read back, as a JSON list."""
+    text = ", ".join(tags)
+    has_own_commas = sum(map(text.count, COMMAS)) > max(0, len(tags) - 1)
+    if has_own_commas or LITERAL.fullmatch(text) or not MISSING.isdisjoint(tags):
+        return json.dumps(list(tags), ensure_ascii=False)
+    return text
+
+
+def _is_sentence(text: str) -> bool:
+    phrases = [phrase.split() for phrase in re.split(f"[{COMMAS}{SEMICOLONS}{BARS}\n]", text)]
+    words = [word for phrase in phrases for word in phrase]
+    if sum(map(bool, map(NUMBER.fullmatch, words))) >= max(4, len(words) / 2):
+        return True
+    return any(len(own) > 3 and not GRAMMAR.isdisjoint(map(str.lower, own)) for own in phrases[:1])
 
 
 def _without_brackets(cell: str) -> str:
-    """`['sky', 'sea']`, as pandas saves a list, becomes `sky|sea|`."""
-    if not LIST_LITERAL.fullmatch(cell):
-        return cell
-    quoted = QUOTED.findall(cell)
-    return "".join(f"{single or double}|" for single, double in quoted) or cell[1:-1]
+    return cell[1:-1] if LITERAL.fullmatch(cell) else cell
 
 
-def _separators(cells: Set[str]) -> str:
-    marks = ""
-    for mark in SEPARATORS:
-        holders = [cell for cell in cells if mark in cell]
-        stronger = {cell for cell in cells if any(other in cell for other in marks)}
-        # A stray semicolon must not glue every comma-separated list together.
-        if holders and (stronger.isdisjoint(holders) or 2 * len(stronger) < len(holders)):
-            marks += mark
-    return marks
-
-
-def _spaces_separate(cells: Set[str], known: Set[str], headed_as_lists: bool) -> bool:
-    """Tags recombine from photo to photo; the words of a name such as `polar bear` mostly don't."""
-    phrases = [phrase.split() for phrase in set(map(folded, cells)) - known]
-    words = [word for phrase in phrases if len(phrase) > 1 for word in phrase]
-    alone = known | {phrase[0] for phrase in phrases if len(phrase) == 1}
-    uses = Counter(words)
-    recurring = sum(uses[word] > 1 or word in alone for word in words)
-    return recurring > len(words) / 2 and (headed_as_lists or not alone.isdisjoint(words))
+def _describe(separators: list[str], texts: Set[str], has_literals: bool) -> str:
+    if separators:
+        reading = "separated by " + " or ".join(separators)
+    else:
+        reading = "as the lists that they are written in" if has_literals else "one to a cell"
+    spaced = [text for text in texts if " " in text]
+    if spaced and separators[:1] in ([], ["spaces"]):
+        reading += f", so {min(spaced)[:60]!r} is {'several tags' if separators else 'one tag'}"
+    nested = [text for text in texts if re.search(r"\w\|\w", text)]
+    if nested and "bars" not in separators:
+        reading += f", with a bar for each level of a tree, as in {min(nested)[:60]!r}"
+    return reading

@@ -12,16 +12,10 @@ from PIL import Image
 from labelpond.annotation.labels import Split
 from labelpond.annotation.reading import ReadingOptions, RivalLabels, read_collection, read_labels
 from labelpond.errors import InputError
+from tests.label_files import packet, write
 
 CONCEPTS = ["NA", "no", "007", "polar bear", "café", "=1+1", "<b>&", "猫"]
 BOX = "0.5 0.5 0.1 0.1"
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    return root
 
 
 def photos(names):
@@ -115,15 +109,6 @@ def yolo(folder, truth):
     for name, tags in truth.items():
         lines = "".join(f"{CONCEPTS.index(tag)} {BOX}\n" for tag in tags)
         write(folder, {f"boxes/{name[:-4]}.txt": lines})
-
-
-def packet(tags):
-    items = "".join(f"<r:li>{escape(tag)}</r:li>" for tag in tags)
-    return (
-        '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description>'
-        f'<subject xmlns="http://purl.org/dc/elements/1.1/"><r:Bag>{items}</r:Bag></subject>'
-        "</r:Description></r:RDF>"
-    )
 
 
 def sidecars(folder, truth):

@@ -3,7 +3,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from labelpond.annotation.reading import check_photo, decode_photo
 from labelpond.errors import InputError
@@ -46,6 +46,7 @@ def test_every_orientation_gives_the_upright_photo(path, tmp_path, kind, orienta
         "HEIF RGB",
         "WEBP RGB",
         "TIFF CMYK",
+        "JPEG2000 RGB",
     ],
 )
 def test_modes_and_formats_are_read_by_content(path, case):
@@ -53,7 +54,7 @@ def test_modes_and_formats_are_read_by_content(path, case):
     source = gradient().convert(mode)
     source.save(path, kind, quality=95)
     assert np.abs(decode_photo(path) - np.asarray(source.convert("RGB"), float)).mean() < 3
-    assert check_photo(path).media_type == f"image/{kind.lower()}"
+    assert check_photo(path).media_type == f"image/{kind.lower()}".replace("jpeg2000", "jp2")
 
 
 @pytest.mark.parametrize("kind", ["PNG", "TIFF"])
@@ -87,3 +88,12 @@ def test_each_fault_has_its_reason(path, read, monkeypatch):
     monkeypatch.setenv("LABELPOND_MAX_PIXELS", "1000")
     with pytest.raises(InputError, match="400 by 300 pixels"):
         read(path)
+
+
+def test_the_date_and_camera_are_kept_and_the_position_is_not(path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Make], exif[ExifTags.Base.Model] = "NIKON CORPORATION", "NIKON D90\0"
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2024:05:06 07:08:09"
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSLatitude] = (59.0, 54.0, 0.0)
+    gradient().save(path, exif=exif)
+    assert check_photo(path).metadata == {"camera": "NIKON D90", "date": "2024-05-06T07:08:09"}

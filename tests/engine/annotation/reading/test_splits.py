@@ -2,10 +2,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from labelpond.annotation.labels import Split
-from labelpond.annotation.reading import read_collection
+from labelpond.annotation.reading import ReadingOptions, read_collection
 from labelpond.annotation.reading.splits import stratified_test_rows
 
 
@@ -42,3 +42,21 @@ def test_copies_of_a_photo_are_never_split(tmp_path):
     found = read_collection(tmp_path)
     tested = Counter(found.photos[row][:-5] for row in found.labels.rows(Split.TEST))
     assert list(tested.values()) == [2, 2, 2]
+
+
+@pytest.mark.parametrize("group", ["shoot", "day", "camera", "folder"])
+def test_a_chosen_group_stays_on_one_side(tmp_path, group):
+    random, rows = np.random.default_rng(0), ["image,labels,Shoot"]
+    for shoot, number in np.ndindex(5, 4):
+        exif = Image.Exif()
+        exif[ExifTags.Base.Model] = f"Camera {shoot}"
+        taken = f"2024:05:0{shoot + 1} 10:00:0{number}"
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken
+        (tmp_path / f"{shoot}").mkdir(exist_ok=True)
+        photo = Image.fromarray(random.integers(0, 256, (8, 8, 3), np.uint8))
+        photo.save(tmp_path / f"{shoot}/{number}.jpg", exif=exif)
+        rows.append(f"{shoot}/{number}.jpg,sky,shoot {shoot}")
+    (tmp_path / "labels.csv").write_text("\n".join(rows))
+    found = read_collection(tmp_path, options=ReadingOptions(group=group))
+    tested = Counter(found.photos[row][0] for row in found.labels.rows(Split.TEST))
+    assert list(tested.values()) == [4]

@@ -22,6 +22,13 @@ SAME_LABELS = {
     "matrix": "filename, café, NA\na.jpg, 1, 1\nb.jpg, 0, 1\nc.jpg, 0, 0\n",
     "signs": ",café,NA,width\na.jpg,+1,1.0,640\nb.jpg,-1,1.0,640\nc.jpg,-1,-1,480\n",
     "totals": "image;café;NA\na.jpg;1,00;1E+00\nb.jpg;0;1\nc.jpg;0;0\nTotal;1;2\n",
+    "an extra column": "a.jpg,café|NA,checked\nb.jpg,NA,checked\nc.jpg,,checked\n",
+    "extra numbers": "1,a.jpg,café,NA,640\n2,b.jpg,NA,,480\n3,c.jpg,,,2021-03-04\n",
+    "any heading": "image,Finding,Follow-up #,age\na.jpg,café|NA,0,50\nb.jpg,NA,1,4\nc.jpg,,1,7\n",
+    "a heading's end": "image,ward,True Label\na.jpg,x1,café|NA\nb.jpg,y2,NA\nc.jpg,z3,\n",
+    "a column of ones": "image,motiv,seen\na.jpg,café;NA,1\nb.jpg,NA,1\nc.jpg,,1\n",
+    "ones in a matrix": "image,café,NA,annotator\na.jpg,1,1,1\nb.jpg,0,1,1\nc.jpg,0,0,1\n",
+    "missing values": "image,labels\na.jpg,café\uff0cNA\nb.jpg,NA\u3001N/A\nc.jpg,NaN\n",
     "crosses": "image;café;NA\na.jpg;x;TRUE\nb.jpg;;X\nc.jpg;;\n",
 }
 
@@ -55,6 +62,39 @@ def test_every_encoding_gives_the_same_labels(read, encoding):
 def test_utf8_wins_even_where_it_does_not_look_like_prose(read):
     text = "image,labels\n" + "".join(f"{number}.jpg,✅\n" for number in range(20))
     assert read(text)["0.jpg"] == {"✅"}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "tags"),
+    [
+        ("cp1251", "Москва море небо"),
+        ("cp1252", "São ação forêt niño Größe blåbær"),
+        ("cp1250", "żółć łąka książka"),
+        ("cp1253", "θάλασσα ουρανός"),
+        ("gbk", "海 天空 草地 狗"),
+    ],
+)
+def test_other_code_pages_are_decoded(read, encoding, tags):
+    expected = {f"{number}.jpg": {tag} for number, tag in enumerate(tags.split())}
+    text = "".join(f"{photo},{tag}\n" for photo, (tag,) in expected.items())
+    assert read(text, encoding) == expected
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"solo, smile, ;d": "solo/smile/;d", "solo, :|": "solo/:|", "long hair": "long hair"},
+        {"sea,sky": "sea/sky", "animal|cat,sky": "animal|cat/sky"},
+        {"bird|gull,place|coast": "bird|gull/place|coast", "bird|tern": "bird|tern"},
+        {"animal|cat; sky": "animal|cat/sky", "sky; animal|dog": "sky/animal|dog"},
+        {"sea,sky": "sea/sky", "sky|sea": "sky/sea", "sea,sun": "sea/sun"},
+        {"sea|sky": "sea/sky", "dog|tree": "dog/tree", "cat;sun": "cat/sun"},
+        {"a1 b1": "a1/b1", "b1 c1": "b1/c1", "c1 a1": "c1/a1", "a1 b1;c1": "a1/b1/c1"},
+    ],
+)
+def test_faces_trees_and_stray_marks_do_not_change_how_a_table_is_cut(read, cells):
+    text = "image\ttags\n" + "".join(f"{n}.jpg\t{cell}\n" for n, cell in enumerate(cells))
+    assert list(read(text).values()) == [set(tags.split("/")) for tags in cells.values()]
 
 
 def test_spaces_separate_words_that_recombine(read):
@@ -103,6 +143,9 @@ def test_training_concepts_settle_a_small_table(read):
         ("image,sky,sea\na.jpg,1,0\nb.jpg,0,?\nc.jpg,1,1\n", r"Line 3 has '\?' under 'sea'"),
         ('image,labels\na.jpg,"sky\nb.jpg,sea\n', "Line 2 opens a quotation mark"),
         ("image,labels,split\na.jpg,sky,train\nb.jpg,sea,tset\n", "Line 3 has the split 'tset'"),
+        ("image,seen\na.jpg,1\nb.jpg,1\n", "not clear which column"),
+        ("image,text\na.jpg,a dog on a beach\nb.jpg,the sea at night\n", "holds sentences"),
+        ("1.jpg,cat,Ann\n2.jpg,dog,Bo\n3.jpg,cat,Bo\n4.jpg,ox,Ann\n", "whether 'Ann' is a tag"),
         ("PK\3\4\0\0", "Not a text table"),
     ],
 )

@@ -1,19 +1,19 @@
 """COCO JSON. Each object's category becomes a tag of its photo."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from posixpath import dirname
 from typing import Any
 
-from labelpond.annotation.reading.cells import read_bytes
 from labelpond.annotation.reading.formats.candidates import LabelCandidates
 from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.reading.text import read_json
 from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 SECTIONS = ("images", "annotations", "categories")
 USED = {*SECTIONS, "id", "name", "file_name", "image_id", "category_id", "segments_info"}
+UNKNOWN_JSON = "Not a form of JSON labels that Labelpond reads."
 
 
 def find(candidates: LabelCandidates) -> Iterator[Sheet]:
@@ -24,17 +24,12 @@ def find(candidates: LabelCandidates) -> Iterator[Sheet]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    try:
-        # Outlines are most of the file, and are dropped as soon as each is parsed.
-        data = json.loads(
-            read_bytes(path), object_hook=lambda o: {k: o[k] for k in USED & o.keys()}
-        )
-    except json.JSONDecodeError as error:
-        raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError("Not JSON in UTF-8.") from error
+    # Outlines are most of the file, and are dropped as soon as each is parsed.
+    data = read_json(path, lambda each: {key: each[key] for key in USED & each.keys()})
+    if not isinstance(data, dict) or data.keys().isdisjoint(SECTIONS):
+        raise InputError(UNKNOWN_JSON)
     for section in SECTIONS:
-        if not isinstance(data, dict) or not isinstance(data.get(section), list):
+        if not isinstance(data.get(section), list):
             raise InputError(f"Not a COCO file: it has no list of {section}.")
     return data
 

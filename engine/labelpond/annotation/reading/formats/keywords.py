@@ -1,50 +1,68 @@
-"""XMP keywords, in a sidecar file or in the photo itself."""
+"""XMP and IPTC keywords, in sidecar files or in the photos themselves."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import replace
 
-from labelpond.annotation.reading.cells import read_bytes
+from labelpond.annotation.labels import Answer
+from labelpond.annotation.reading import marks
 from labelpond.annotation.reading.formats.candidates import LabelCandidates
-from labelpond.annotation.reading.formats.markup import parse_xml
-from labelpond.annotation.reading.photos import embedded_xmp
+from labelpond.annotation.reading.headings import PARTS
+from labelpond.annotation.reading.keywords import (
+    Keywords,
+    embedded_keywords,
+    joined,
+    read_packet,
+    sidecar_names,
+)
+from labelpond.annotation.reading.raw import has_raw_suffix
 from labelpond.annotation.reading.sheet import Entry, Sheet
-from labelpond.annotation.spelling import tidied
-from labelpond.errors import InputError
+from labelpond.annotation.reading.text import read_bytes
 
-SUBJECT = ".//{http://purl.org/dc/elements/1.1/}subject"
-ITEM = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}li"
 SAMPLED_PHOTOS = 100
 
 
 def find(candidates: LabelCandidates) -> Iterator[Sheet]:
-    sidecars = {}
-    for name in candidates.ending(".xmp"):
-        with candidates.taking(name) as path:
-            if (tags := _keywords(read_bytes(path))) is not None:
-                sidecars[name[: -len(".xmp")]] = tags
-    tagged = dict(sidecars)
+    sidecars, names = _read_sidecars(candidates)
     # Opening every photo is only worth it if there are no other labels, or a sample has keywords.
     sample = candidates.photos[:: 1 + len(candidates.photos) // SAMPLED_PHOTOS]
-    if not candidates.has_label_files or any(_embedded(candidates, photo) for photo in sample):
-        for photo in candidates.photos:
-            has_sidecar = photo in sidecars or photo.rpartition(".")[0] in sidecars
-            if not has_sidecar and (tags := _embedded(candidates, photo)) is not None:
-                tagged[photo] = tags
-    if any(tagged.values()):
-        entries = tuple(Entry(0, photo, tags) for photo, tags in tagged.items())
-        yield Sheet("XMP", entries, from_elsewhere=True)
+    embedded = (embedded_keywords(candidates.folder / photo).tags for photo in sample)
+    opens_photos = not candidates.has_label_files or any(embedded)
+    found = {}
+    for photo in candidates.photos:
+        keys = dict.fromkeys(map(str.lower, sidecar_names(photo)))
+        own = [keywords for key in keys for keywords in sidecars.get(key, ())]
+        if opens_photos and not any(k.by_people or marks.UNLISTED in k.marks for k in own):
+            own.append(embedded_keywords(candidates.folder / photo))
+        found[photo] = joined(own)
+        for key in keys:
+            names.pop(key, None)
+    found |= {name: joined(sidecars[key]) for key, name in names.items()}  # photos elsewhere
+    entries = tuple(_entry(photo, own) for photo, own in found.items() if own != Keywords())
+    candidates.has_sidecars |= bool(sidecars or entries)
+    if any(entry.tags or entry.run_tags or entry.answers for entry in entries):
+        yield Sheet("XMP", entries, from_elsewhere=True, unlisted=Answer.ABSENT)
 
 
-def _embedded(candidates: LabelCandidates, photo: str) -> tuple[str, ...] | None:
-    packet = embedded_xmp(candidates.folder / photo)
-    with suppress(InputError):  # broken metadata does not spoil a photo
-        return _keywords(packet) if b"subject" in packet else None
-    return None
+def _read_sidecars(candidates: LabelCandidates) -> tuple[dict[str, list[Keywords]], dict[str, str]]:
+    """Give the sidecars' keywords, and their photos' names, by their own names in lower case."""
+    sidecars, names = defaultdict(list), {}
+    for name in candidates.ending(".xmp"):
+        candidates.has_sidecars = True
+        with candidates.taking(name) as path:
+            photo = name[: -len(".xmp")]
+            # That of a RAW file is for its JPEG too.
+            key = (sidecar_names(photo)[1] if has_raw_suffix(photo) else name).lower()
+            keywords = read_packet(read_bytes(path))
+            sidecars[key].append(keywords)
+            names[key] = photo
+    return sidecars, names
 
 
-def _keywords(packet: bytes) -> tuple[str, ...] | None:
-    """None if it has no field for them."""
-    subject = parse_xml(packet.rstrip(b"\0")).find(SUBJECT)
-    if subject is None:
-        return None
-    return tuple(filter(None, (tidied(item.text or "") for item in subject.iter(ITEM))))
+def _entry(photo: str, keywords: Keywords) -> Entry:
+    unlisted, part = (keywords.marks.get(name, [""])[0] for name in (marks.UNLISTED, marks.SPLIT))
+    entry = Entry(0, photo, keywords.tags, PARTS.get(part))
+    entry = marks.with_marks(entry, unlisted * (unlisted in marks.ANSWERS_BY_WORD), keywords.marks)
+    if entry.run_tags and not entry.tags and not entry.unlisted:  # no person has looked at it
+        return replace(entry, unlisted=Answer.UNKNOWN)
+    return entry

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from labelpond.annotation.reading.cells import read_text
 from labelpond.annotation.reading.formats.candidates import LabelCandidates, by_folder, stem_of
 from labelpond.annotation.reading.headings import KEY, LABELS_NAME, PARTS, means
 from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.reading.text import read_text
 from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
@@ -29,7 +29,8 @@ class PhotoList:
 
 def find(candidates: LabelCandidates) -> Iterator[Sheet]:
     for folder, texts in by_folder(candidates.ending(".txt")).items():
-        lists = [each for each in _lists(candidates, texts) if _names_a_concept(each)]
+        lists = list(_lists(candidates, texts))
+        lists = list(filter(_names_a_concept, _in_subsets(candidates, lists)))
         signs = {sign for each in lists for _, _, sign in each.rows}
         if len(lists) > 1 or -1 in signs or (candidates.is_given and signs == {None}):
             candidates.files -= {each.name for each in lists}
@@ -38,7 +39,7 @@ def find(candidates: LabelCandidates) -> Iterator[Sheet]:
 
 
 def find_parts(candidates: LabelCandidates) -> list[Sheet]:
-    """`train.txt` and the like, where they only name photos. The fullest folder's are used."""
+    """Read `train.txt` and the like, where they only name photos, in the fullest folder."""
     found = []
     named = [name for name in candidates.ending(".txt") if stem_of(name).lower() in PARTS]
     for folder, texts in by_folder(named).items():
@@ -58,8 +59,24 @@ def _lists(candidates: LabelCandidates, texts: list[str]) -> Iterator[PhotoList]
             yield PhotoList(name, tidied(concept), part.lower(), rows)
 
 
+def _in_subsets(candidates: LabelCandidates, lists: list[PhotoList]) -> Iterator[PhotoList]:
+    """CVAT writes `default.txt` for a subset of any name, and `cat_default.txt` for its labels."""
+    signed = [each for each in lists if each.rows[0][2] is not None and not each.part]
+    endings = {each.concept.rpartition("_")[2] for each in signed if "_" in each.concept}
+    subsets = endings & {each.concept for each in lists if each.rows[0][2] is None}
+    for each in lists:
+        concept, _, subset = each.concept.rpartition("_")
+        if subset in subsets and not each.part:
+            each = replace(each, concept=concept, part=subset)
+        is_unused = each.concept == "background" and all(row[2] == -1 for row in each.rows)
+        if is_unused or (each.part in subsets and not each.concept):
+            candidates.files.discard(each.name)
+        else:
+            yield each
+
+
 def _rows(candidates: LabelCandidates, name: str) -> list[tuple[int, str, int | None]]:
-    """Empty unless every line names one photo, all with a sign or all without."""
+    """Give no rows unless every line names one photo, all with a sign or all without."""
     try:
         lines = enumerate(read_text(candidates.folder / name).splitlines(), start=1)
     except InputError:

@@ -1,24 +1,20 @@
 """PASCAL VOC and CVAT XML. Each object's class becomes a tag of its photo."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from posixpath import dirname
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
-
-from labelpond.annotation.reading.cells import read_bytes
 from labelpond.annotation.reading.formats.candidates import LabelCandidates, stem_of
 from labelpond.annotation.reading.headings import PARTS
 from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.reading.text import parse_xml, read_bytes, read_start
 from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 
 def find_cvat(candidates: LabelCandidates) -> Iterator[Sheet]:
     for name in candidates.ending(".xml"):
-        if _may_be_cvat(candidates.folder / name):
+        if b"<annotations" in read_start(candidates.folder / name)[:1024]:
             with candidates.taking(name) as path:
                 entries = tuple(map(_cvat_entry, parse_xml(read_bytes(path)).iterfind("image")))
                 if not entries:
@@ -35,23 +31,6 @@ def find_voc(candidates: LabelCandidates) -> Iterator[Sheet]:
                 (name, _voc_entry(parse_xml(read_bytes(path)), stem_of(name), candidates))
             )
     return candidates.sheets_by_folder(entries, "Read as VOC XML: each object's class is a tag.")
-
-
-def parse_xml(content: bytes) -> Element:
-    try:
-        return fromstring(content.lstrip())
-    except DefusedXmlException as error:
-        raise InputError("XML that defines entities is not read.") from error
-    except (ParseError, ValueError, LookupError) as error:
-        raise InputError(f"Not valid XML: {error}.") from error
-
-
-def _may_be_cvat(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return b"<annotations" in file.read(1024).replace(b"\0", b"")
-    except OSError:
-        return False
 
 
 def _cvat_entry(image: Element) -> Entry:

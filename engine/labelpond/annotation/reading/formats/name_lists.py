@@ -7,12 +7,13 @@ from pathlib import Path
 
 import yaml
 
-from labelpond.annotation.reading.cells import read_text
+from labelpond.annotation.reading.text import read_text
 from labelpond.annotation.spelling import tidied
 from labelpond.errors import InputError
 
 NAME_LIST = re.compile(
-    r".*\.(names|labels|ya?ml)|(.*[-_ ])?(concepts|classes|labelmap|names).*\.(txt|csv|tsv)"
+    r".*\.(names|labels|ya?ml)|.*class-descriptions.*\.csv"
+    r"|(.*[-_ ])?(concepts|classes|labelmap|names).*\.(txt|csv|tsv)"
     r"|(labels|tags|categories)(_?list)?\.txt",
     re.IGNORECASE,
 )

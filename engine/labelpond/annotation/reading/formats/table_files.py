@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from posixpath import dirname
 
 from labelpond.annotation.reading.cells import read_pages
 from labelpond.annotation.reading.formats.candidates import LabelCandidates, by_folder, stem_of
-from labelpond.annotation.reading.formats.name_lists import name_lists_near
 from labelpond.annotation.reading.headings import PARTS, part_named
 from labelpond.annotation.reading.sheet import Sheet
 from labelpond.annotation.reading.tables import Hints, read_table
+from labelpond.annotation.reading.text import encoding_notes
 from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError, Problem
 
@@ -29,14 +28,7 @@ def find(candidates: LabelCandidates) -> Iterator[Sheet]:
         if name not in candidates.files:  # it named an earlier table's columns
             continue
         with candidates.taking(name) as path:
-            concept_list = partial(_concept_list, candidates, path)
-            hints = Hints(
-                candidates.index.could_name_photo,
-                candidates.known,
-                candidates.separator,
-                concept_list,
-            )
-            for sheet in _read(name, path, hints, candidates.problems):
+            for sheet in _read(name, path, candidates.hints(path), candidates.problems):
                 if part_named(sheet.name) == "train":
                     candidates.known.update(map(folded, {t for e in sheet.entries for t in e.tags}))
                 yield replace(sheet, folder=dirname(name))
@@ -55,21 +47,11 @@ def _candidates(candidates: LabelCandidates) -> list[str]:
 def _read(name: str, path: Path, hints: Hints, problems: list[Problem]) -> Iterator[Sheet]:
     pages = read_pages(path, hints.is_key)
     if len(pages) <= 1:
-        yield read_table(name, next(iter(pages.values()), []), hints)
+        sheet = read_table(name, next(iter(pages.values()), []), hints)
+        yield replace(sheet, notes=sheet.notes + encoding_notes(path)) if "" in pages else sheet
         return
     for page, rows in pages.items():
         try:
             yield read_table(f"{name}/{page}", rows, hints)
         except InputError as error:
             problems.append(Problem(f"{name}/{page}", str(error)))
-
-
-def _concept_list(candidates: LabelCandidates, table: Path, count: int) -> list[str]:
-    others = [path for path in candidates.name_lists if path != table]
-    for path, names in name_lists_near(table.parent, others):
-        if len(names) == count:
-            candidates.files.discard(
-                path.as_posix().removeprefix(f"{candidates.folder.as_posix()}/")
-            )
-            return [names[number] for number in sorted(names)]
-    return []

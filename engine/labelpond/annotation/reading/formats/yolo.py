@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from labelpond.annotation.reading.cells import read_text
 from labelpond.annotation.reading.formats.candidates import LabelCandidates, by_folder, stem_of
 from labelpond.annotation.reading.formats.name_lists import name_lists_near
 from labelpond.annotation.reading.headings import PARTS
 from labelpond.annotation.reading.sheet import Entry, Sheet
+from labelpond.annotation.reading.text import read_text
 from labelpond.errors import InputError
 
 OBJECT = re.compile(r"(\d{1,9})(?:\.0*)?(?:[\s,;]+[-+]?[\d.][-+\d.eE]*){4,}[\s,;]*")
