@@ -45,7 +45,11 @@ def server(request, tmp_path):
 
 @pytest.fixture
 def new_page(browser, server):
-    """Opens a page with no cookies. A console error or an outside request fails the test."""
+    """Opens a page with no cookies.
+
+    A console error, an outside request or a dialog fails the test, unless the test has put the
+    start of its text in `page.expected`. An expected dialog is accepted.
+    """
     faults = []
 
     def is_outside(url):
@@ -55,7 +59,14 @@ def new_page(browser, server):
         page = browser.new_page(base_url=server.url, viewport={"width": 1280, "height": 900})
         page.add_init_script(HIDE_UNTIL_LOADED)
         page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.expected = []
+
+        def note(text):
+            if not text.startswith(tuple(page.expected)):
+                faults.append(f"{page.url}: {text}")
+
+        page.on("console", lambda message: message.type == "error" and note(message.text))
+        page.on("dialog", lambda dialog: note(dialog.message or dialog.type) or dialog.accept())
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda request: is_outside(request.url) and faults.append(request.url))
         return page

@@ -43,7 +43,8 @@ def test_an_upload_that_is_cut_off_resumes_to_the_same_checksum(
     context.set_default_timeout(120_000)
     context.route("**/uploads/*/?offset=*", lambda route: line.carry(route))
     sender = context.new_page()
-    sender.on("dialog", lambda dialog: dialog.accept())
+    dialogs = []
+    sender.on("dialog", lambda dialog: dialogs.append(dialog.type) or dialog.accept())
     sender.goto(page.url)
     sender.get_by_role("link", name="Upload a dataset").click()
     sender.wait_for_url("**/upload/")
@@ -61,3 +62,4 @@ def test_an_upload_that_is_cut_off_resumes_to_the_same_checksum(
     assert line.carried == sorted(set(line.carried))  # nothing was sent twice
     sender.get_by_role("link", name="Import report").click()
     expect(sender.get_by_text(hashlib.sha256(archive.read_bytes()).hexdigest())).to_be_visible()
+    assert set(dialogs) <= {"beforeunload"}

@@ -86,11 +86,12 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "labelpond_web.ui.security_policy.PolicyMiddleware",
+    "labelpond_web.ui.repeats.answer_repeats",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "labelpond_web.projects.interruptions.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -133,6 +134,7 @@ FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHand
 NINJA_PAGINATION_MAX_LIMIT = 1000
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+CSRF_FAILURE_VIEW = "labelpond_web.projects.interruptions.stale_form"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "labelpond-session"
 AUTH_PASSWORD_VALIDATORS = [

@@ -54,3 +54,12 @@ def test_the_log_cannot_be_rewritten_and_exports_as_text(signed_in, project):
     rows = signed_in.get(reverse("export-activity", args=[project.pk])).text.splitlines()
     assert rows[1].endswith("owner,created the project")
     assert rows[2].endswith("'+actor,'=1+1")
+
+
+def test_an_invitation_raises_a_members_role_and_never_lowers_it(client, project, owner, member):
+    client.force_login(user := member(Role.REVIEWER))
+    for role, said in ((Role.EDITOR, "now have the editor role"), (Role.VIEWER, "link is unused")):
+        link = reverse("join", args=[invite(project, owner, role)])
+        assert said in client.post(link, follow=True).text
+        assert user.memberships.get().role == Role.EDITOR
+    assert project.invitations.get().role == Role.VIEWER

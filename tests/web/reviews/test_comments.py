@@ -8,7 +8,7 @@ def test_a_reply_waits_in_the_inbox_until_its_thread_is_opened(client, run, pair
     thread = add_comment(run, reviewer, "Is this sea?", column=0)
     url = reverse("comments", args=[run.pk])
     client.force_login(owner)
-    client.post(f"{url}?column=0&thread={thread.pk}", {"text": "A lake."})
+    client.post(f"{url}?column=0&thread={thread.pk}", {"text": "A lake."}, follow=True)
     assert not owner.unread_notices.exists()
 
     client.force_login(reviewer)

@@ -23,7 +23,7 @@ def progress(request: Request, job_id: int) -> HttpResponse:
     job = reach(request.user, Job, pk=job_id)
     if not job.is_active:
         return HttpResponseClientRefresh()
-    return TemplateResponse(request, "jobs/progress.html", {"status": status_of(job)})
+    return TemplateResponse(request, "jobs/progress.html", {"job": job, "status": status_of(job)})
 
 
 @require_POST

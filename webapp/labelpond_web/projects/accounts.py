@@ -14,14 +14,14 @@ from django.views.decorators.http import require_POST
 
 from labelpond_web.projects.access import Request
 from labelpond_web.projects.forms import TokenForm
-from labelpond_web.projects.keys import digest_of, new_secret
+from labelpond_web.projects.keys import digest_of, new_receipt, new_secret, secret_for
 from labelpond_web.projects.models import LoginAttempt
 from labelpond_web.ui.links import public_url
 
 
-def create_token(user: User, name: str) -> str:
-    secret, digest = new_secret()
-    user.tokens.create(name=name, digest=digest)
+def create_token(user: User, name: str, secret: str = "") -> str:
+    secret = secret or new_secret()
+    user.tokens.create(name=name, digest=digest_of(secret))
     return secret
 
 
@@ -37,8 +37,12 @@ def reset_path(user: User) -> str:
 
 def tokens(request: Request) -> HttpResponse:
     form = TokenForm(request.POST or None)
-    secret = create_token(request.user, form.cleaned_data["name"]) if form.is_valid() else None
-    context = {"form": TokenForm() if secret else form, "secret": secret}
+    if form.is_valid():
+        receipt = new_receipt()
+        create_token(request.user, form.cleaned_data["name"], secret_for(request, receipt))
+        return redirect(reverse("tokens", query={"new": receipt}))
+    secret = secret_for(request, request.GET.get("new", ""))
+    context = {"form": form, "secret": user_with_token(secret) and secret}
     return TemplateResponse(request, "projects/tokens.html", context)
 
 

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 from labelpond_web.projects import services
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.forms import RoleForm
-from labelpond_web.projects.keys import digest_of
+from labelpond_web.projects.keys import digest_of, new_receipt, secret_for
 from labelpond_web.projects.models import Invitation, Membership, Project, Role
 from labelpond_web.ui.links import public_url
 
@@ -26,7 +26,13 @@ def members(request: Request, project_id: int) -> HttpResponse:
     project = reach(request.user, Project, needs, pk=project_id)
     form, link = RoleForm(request.POST or None), None
     if form.is_valid():
-        secret = services.invite(project, request.user, form.cleaned_data["role"])
+        receipt = new_receipt()
+        services.invite(
+            project, request.user, form.cleaned_data["role"], secret_for(request, receipt)
+        )
+        return redirect(reverse("members", args=[project.pk], query={"new": receipt}))
+    secret = secret_for(request, request.GET.get("new", ""))
+    if project.invitations.filter(digest=digest_of(secret)).exists():
         link = public_url(request, reverse("join", args=[secret]))
     context = {
         "project": project,
@@ -67,7 +73,11 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = get_object_or_404(valid, digest=digest_of(secret))
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if request.method == "POST" and request.user.is_authenticated:
-        services.join(invitation, request.user)
+        role = invitation.get_role_display().lower()
+        if services.join(invitation, request.user):
+            messages.success(request, f"You now have the {role} role in this project.")
+        else:
+            messages.info(request, f"You had the {role} role or a higher one. The link is unused.")
     elif form.is_valid():
         with transaction.atomic():
             services.join(invitation, form.save())

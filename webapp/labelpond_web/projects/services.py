@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from labelpond.errors import InputError
 from labelpond_web.projects.activity import log
-from labelpond_web.projects.keys import new_secret
+from labelpond_web.projects.keys import digest_of, new_secret
 from labelpond_web.projects.models import Invitation, Membership, Project, Role
 
 INVITATION_LIFE = timedelta(days=7)
@@ -23,9 +23,10 @@ def create_project(owner: User, name: str, description: str = "") -> Project:
 
 
 @transaction.atomic
-def invite(project: Project, user: User, role: Role) -> str:
-    """The secret of a new invitation."""
-    secret, digest = new_secret()
+def invite(project: Project, user: User, role: Role, secret: str = "") -> str:
+    """Make an invitation, and return its secret."""
+    secret = secret or new_secret()
+    digest = digest_of(secret)
     expires = timezone.now() + INVITATION_LIFE
     project.invitations.create(role=role, digest=digest, created_by=user, expires=expires)
     log(project.pk, user, f"made an invitation for the {role.label.lower()} role")
@@ -33,15 +34,20 @@ def invite(project: Project, user: User, role: Role) -> str:
 
 
 @transaction.atomic
-def join(invitation: Invitation, user: User) -> None:
-    """Uses the invitation up. Someone who is a member already keeps their role, and the link."""
+def join(invitation: Invitation, user: User) -> bool:
+    """Give the user the invitation's role, and use it up.
+
+    A member who has that role already, or a higher one, keeps it and leaves the invitation unused;
+    the result is then False.
+    """
     project = invitation.project
-    if project.memberships.filter(user=user).exists():
-        return
+    if project.memberships.filter(user=user, role__gte=invitation.role).exists():
+        return False
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise InputError("This invitation has just been used.")
-    project.memberships.create(user=user, role=invitation.role)
+    project.memberships.update_or_create(user=user, defaults={"role": invitation.role})
     log(project.pk, user, f"joined as {Role(invitation.role).label.lower()}")
+    return True
 
 
 @transaction.atomic

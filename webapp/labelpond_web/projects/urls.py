@@ -1,10 +1,9 @@
-from django.contrib.auth.views import LoginView, LogoutView, PasswordChangeView
+from django.contrib.auth.views import LogoutView, PasswordChangeView
 from django.urls import path
 
 from labelpond_web.projects import accounts, members, setup, views
-from labelpond_web.projects.signin import SignInForm
+from labelpond_web.projects.interruptions import SignIn
 
-sign_in = LoginView.as_view(template_name="projects/login.html", authentication_form=SignInForm)
 change_password = PasswordChangeView.as_view(
     template_name="projects/password.html", success_url="/"
 )
@@ -12,7 +11,7 @@ change_password = PasswordChangeView.as_view(
 urlpatterns = [
     path("", views.home, name="home"),
     path("setup/<token>/", setup.create_owner, name="setup"),
-    path("login/", sign_in, name="login"),
+    path("login/", SignIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("join/<secret>/", members.join, name="join"),
     path("reset/<uidb64>/<token>/", accounts.ResetPassword.as_view(), name="reset-password"),

@@ -3,6 +3,7 @@
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
@@ -17,6 +18,7 @@ from labelpond_web.reviews.models import Comment
 from labelpond_web.reviews.queues.services import unfinished_reviews
 from labelpond_web.reviews.views.reviews import with_progress
 from labelpond_web.runs.models import Run
+from labelpond_web.ui.links import link_with
 from labelpond_web.viewer.views import chosen
 
 
@@ -36,6 +38,7 @@ def comments(request: Request, run_id: int) -> HttpResponse:
             reply(thread, request.user, text, form.point_mm)
         else:
             add_comment(run, request.user, text, point_mm=form.point_mm, **about)
+        return redirect(request.path + link_with(request, {"thread": None}))
     request.user.unread_notices.filter(comment__in=here).delete()
     threads = here.filter(thread=None).prefetch_related("author", "replies__author")
     context = {"run": run, "threads": threads, "can_pin": bool(about["result"])}

@@ -1,6 +1,9 @@
 // What every page does: charts, the theme switch, and small behaviours asked for by attribute.
 import { drawCharts } from "./charts.js";
+import "./drafts.js";
+import "./trouble.js";
 
+const MENU_MARGIN = 8;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 function switchTheme() {
@@ -43,7 +46,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 
@@ -65,11 +68,13 @@ document.addEventListener("change", ({ target }) => {
   for (const box of target.form.querySelectorAll(`[name="${target.dataset.selectAll}"]`)) box.checked = target.checked;
 });
 
-// htmx shows nothing when a request fails, and what the user typed must not seem saved.
-document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig, successful } }) => {
-  if (successful || requestConfig?.verb !== "post") return;
-  alert(xhr.status === 400 ? xhr.responseText : "That did not go through. Please try again.");
-});
+// A menu hangs from its button's right edge, unless that would take it off the screen.
+document.addEventListener("toggle", ({ target }) => {
+  const list = target.matches("details.menu[open]") && target.lastElementChild;
+  if (!list) return;
+  list.style.translate = "";
+  list.style.translate = `${Math.max(0, MENU_MARGIN - list.getBoundingClientRect().left)}px`;
+}, true);
 
 document.addEventListener("htmx:afterSettle", ({ target }) => drawCharts(target));
 prefersDark.addEventListener("change", () => drawCharts(document));
