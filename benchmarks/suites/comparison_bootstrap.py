@@ -18,8 +18,8 @@ from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.reading import read_collection
 from labelpond.annotation.run import annotate
+from labelpond.bootstrap import draw_counts
 from labelpond.comparison import compare_cases, compare_photos
-from labelpond.comparison.counts import draw_counts
 from labelpond.comparison.resampling import resample_concepts
 from labelpond.settings import override
 

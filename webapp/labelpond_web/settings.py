@@ -131,6 +131,7 @@ FILE_UPLOAD_TEMP_DIR = HOME / SCRATCH / "drafts"
 FILE_UPLOAD_TEMP_DIR.mkdir(parents=True, exist_ok=True)
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 
+NINJA_PAGINATION_CLASS = "labelpond_web.api.paging.Paging"
 NINJA_PAGINATION_MAX_LIMIT = 1000
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"

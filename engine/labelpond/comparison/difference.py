@@ -4,10 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-CONFIDENCE = 0.95
 ALPHA = 0.05
-# With fewer photos or cases, even a clean sweep could be luck, so there is no test.
-FEWEST_ITEMS = 6
 
 Key = TypeVar("Key")
 
@@ -26,6 +23,11 @@ class Difference:
     @property
     def is_real(self) -> bool:
         return self.corrected_p is not None and self.corrected_p < ALPHA
+
+    def reversed(self) -> "Difference":
+        """Return the baseline minus the run."""
+        estimate, low, high = (value and -value for value in (self.estimate, self.high, self.low))
+        return replace(self, estimate=estimate, low=low, high=high)
 
 
 def corrected(differences: Mapping[Key, Difference]) -> dict[Key, Difference]:

@@ -5,13 +5,15 @@ only the resamples' spread is used, around the observed difference.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from labelpond.annotation.prediction import Prediction
-from labelpond.comparison.difference import CONFIDENCE, FEWEST_ITEMS, Difference, Key, corrected
+from labelpond.bootstrap import CONFIDENCE, FEWEST_ITEMS, number_groups
+from labelpond.comparison.difference import Difference, Key, corrected
 from labelpond.comparison.resampling import RESAMPLERS, RESAMPLES, resample_concepts
 from labelpond.errors import InputError
 
@@ -26,12 +28,14 @@ def compare_photos(
     baseline: Key,
     *,
     metric: str = "ap",
+    duplicates: Sequence[Hashable] | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> dict[Key, Difference]:
     """`tags` is the truth, photos by concepts, in the order that every prediction has them.
 
-    `metric` is "ap" for mAP, or "f" for macro F.
+    `metric` is "ap" for mAP, or "f" for macro F. Photos with the same value in `duplicates` are
+    drawn together; by default all differ.
     """
     if metric not in RESAMPLERS:
         raise InputError(f"Unknown metric {metric!r}. Choose from: {', '.join(RESAMPLERS)}.")
@@ -39,25 +43,38 @@ def compare_photos(
     if any((each.concepts, each.scores.shape) != layout for each in predictions.values()):
         raise InputError("The truth and every prediction must have the same photos and concepts.")
     tags = np.asarray(tags, bool)
+    groups = number_groups(range(len(tags)) if duplicates is None else duplicates)
+    if len(groups) != len(tags):
+        raise InputError("`duplicates` must have a value for every photo.")
     resampled = {
-        key: resample_concepts(each, tags, metric, resamples, seed)
+        key: resample_concepts(each, tags, metric, resamples, seed, groups=groups)
         for key, each in predictions.items()
     }
-    return compare_resampled(resampled, tags.sum(axis=0), len(tags), baseline)
+    return compare_resampled(resampled, tags, groups, baseline)
 
 
 def compare_resampled(
-    resampled: Mapping[Key, np.ndarray], support: np.ndarray, photos: int, baseline: Key
+    resampled: Mapping[Key, np.ndarray], tags: np.ndarray, groups: np.ndarray, baseline: Key
 ) -> dict[Key, Difference]:
-    """From each run's `resample_concepts`, and the number of photos that have each concept."""
+    """Compare the runs' `resample_concepts`, given the `tags` and `groups` that it was given."""
+    support, drawn = _groups_with(tags, groups), int(groups.max(initial=-1)) + 1
     seen = support > 0
     return corrected(
         {
-            key: _mean((each - resampled[baseline])[seen], support[seen], photos)
+            key: replace(
+                _mean((each - resampled[baseline])[seen], support[seen], drawn), items=len(tags)
+            )
             for key, each in resampled.items()
             if key != baseline
         }
     )
+
+
+def _groups_with(tags: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Count the groups in which some photo has each concept."""
+    rows, columns = tags.nonzero()
+    pairs = np.unique(groups[rows] * tags.shape[1] + columns)
+    return np.bincount(pairs % tags.shape[1], minlength=tags.shape[1])
 
 
 def _mean(gaps: np.ndarray, support: np.ndarray, photos: int) -> Difference:

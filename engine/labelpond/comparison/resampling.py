@@ -7,7 +7,7 @@ from numba import njit
 
 from labelpond.annotation.metrics.decisions import f_measure
 from labelpond.annotation.prediction import Prediction
-from labelpond.comparison.counts import draw_counts
+from labelpond.bootstrap import draw_counts
 from labelpond.progress import Progress, unreported
 
 RESAMPLES = 1000
@@ -66,9 +66,16 @@ def resample_concepts(
     resamples: int = RESAMPLES,
     seed: int = 0,
     progress: Progress = unreported,
+    groups: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Concepts by 1 + resamples, the sample first. NaN where no drawn photo has the concept."""
-    counts = draw_counts(len(tags), resamples, seed)
+    """Concepts by 1 + resamples, the sample first. NaN where no drawn photo has the concept.
+
+    Photos with the same number in `groups`, from `number_groups`, are drawn together.
+    """
+    drawn = len(tags) if groups is None else int(groups.max()) + 1
+    counts = draw_counts(drawn, resamples, seed)
+    if drawn < len(tags):
+        counts = counts[groups]
     values = np.full((tags.shape[1], counts.shape[1]), np.nan, np.float32)
     arrays = (prediction.scores, prediction.decided, tags)
     for column in np.flatnonzero(tags.any(axis=0)):

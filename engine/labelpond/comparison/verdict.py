@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from labelpond.comparison.difference import FEWEST_ITEMS, Difference, Key
+from labelpond.bootstrap import FEWEST_ITEMS
+from labelpond.comparison.difference import Difference, Key
 from labelpond.measures import Metric
 
 
@@ -15,7 +16,7 @@ def verdict(differences: Mapping[Key, Difference], baseline: Key, metric: Metric
     if not gains:
         return (
             f"There are too few {noun} to tell whether a difference in {metric.title} is real: "
-            f"it takes at least {FEWEST_ITEMS}."
+            f"it takes at least {FEWEST_ITEMS} that are unrelated."
         )
     if not any(differences[key].low or differences[key].high for key in gains):
         subject = f"“{next(iter(gains))}” does not differ" if len(gains) == 1 else "No run differs"
@@ -23,7 +24,8 @@ def verdict(differences: Mapping[Key, Difference], baseline: Key, metric: Metric
     real = {key: gain for key, gain in gains.items() if differences[key].is_real}
     better = [key for key, gain in real.items() if gain > 0]
     named = max(better or gains, key=gains.__getitem__)
-    figures = _figures(differences[named], metric, "corrected p" if len(gains) > 1 else "p")
+    p_name = "corrected p" if len(gains) > 1 else "p"
+    figures = _figures(differences[named], metric, p_name)
     if len(differences) == 1:
         if not real:
             return f"The difference between “{named}” and “{baseline}” could be chance: {figures}."
@@ -35,6 +37,7 @@ def verdict(differences: Mapping[Key, Difference], baseline: Key, metric: Metric
         count = f"{len(better)} of the {len(differences)} runs"
         return f"{count} are really better than “{baseline}”, and “{named}” leads: {figures}."
     if len(real) == len(differences):
+        figures = _figures(differences[named].reversed(), metric, p_name)
         return f"“{baseline}” is really better than every other run, even “{named}”: {figures}."
     return f"No run is clearly better than “{baseline}”, not even “{named}”: {figures}."
 

@@ -10,21 +10,31 @@ LEAST_LESION_MM3 = 10  # masks are dotted with stray voxels, which nobody would 
 
 # The first four are the leaderboard's columns.
 METRICS = {
-    "dice": Metric("Dice", "Twice the overlap, over the sum of both volumes.", True),
+    "dice": Metric("Dice", "Twice the overlap, over the sum of both volumes.", True, is_share=True),
     "hd95": Metric(
         "HD95 (mm)", "The larger of the two directed 95th percentiles of border distance.", False, 1
     ),
-    "sensitivity": Metric("Sensitivity", "The share of the reference that was found.", True),
-    "precision": Metric("Precision", "The share of the mask that lies in the reference.", True),
-    "jaccard": Metric("Jaccard", "The overlap, over the union.", True),
+    "sensitivity": Metric(
+        "Sensitivity", "The share of the reference that was found.", True, is_share=True
+    ),
+    "precision": Metric(
+        "Precision", "The share of the mask that lies in the reference.", True, is_share=True
+    ),
+    "jaccard": Metric("Jaccard", "The overlap, over the union.", True, is_share=True),
     "specificity": Metric(
-        "Specificity", "The share of the brain outside the reference that was left out.", True
+        "Specificity",
+        "The share of the brain outside the reference that was left out.",
+        True,
+        is_share=True,
     ),
     "surface_distance": Metric(
         "Mean surface distance (mm)", "From each voxel of either border to the other.", False, 2
     ),
     "surface_dice": Metric(
-        "Surface Dice", "The share of both borders within the tolerance of the other.", True
+        "Surface Dice",
+        "The share of both borders within the tolerance of the other.",
+        True,
+        is_share=True,
     ),
     "volume_error": Metric(
         "Volume error (%)", "The difference in volume, as a percentage of the reference.", False, 1
@@ -33,10 +43,16 @@ METRICS = {
         "False-positive fraction", "The volume marked in error, over the reference's.", False
     ),
     "false_negative_fraction": Metric(
-        "False-negative fraction", "The share of the reference that was missed.", False
+        "False-negative fraction",
+        "The share of the reference that was missed.",
+        False,
+        is_share=True,
     ),
     "total_correct_fraction": Metric(
-        "Total correct fraction", "The paper's measure. As defined it equals sensitivity.", True
+        "Total correct fraction",
+        "The paper's measure. As defined it equals sensitivity.",
+        True,
+        is_share=True,
     ),
     "lesions_found": Metric(
         "Lesions found", "Connected parts of the reference that the mask touches.", True, 1

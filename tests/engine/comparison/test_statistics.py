@@ -6,8 +6,8 @@ from scipy import stats
 from sklearn.metrics import average_precision_score, f1_score
 
 from labelpond.annotation.prediction import Prediction
+from labelpond.bootstrap import draw_counts
 from labelpond.comparison import Difference, compare_cases, compare_photos, verdict
-from labelpond.comparison.counts import draw_counts
 from labelpond.comparison.difference import corrected
 from labelpond.comparison.resampling import resample_concepts
 from labelpond.errors import InputError

@@ -55,6 +55,7 @@ def test_from_launch_to_sign_off(api, photos, finish_jobs):
     before, after = (api("get", f"/runs/{pk}")["metrics"]["map"] for pk in (baseline, run))
     comparison = api("get", f"/comparison?run={baseline}&run={run}")
     assert comparison["differences"][str(run)]["estimate"] == pytest.approx(after - before)
+    api("get", f"{launch}?offset={10**30}", status=422)
     [photo] = api("get", f"/runs/{run}/photos?limit=1&offset=3")["items"]
     assert photo["tags"][0] == max(photo["scores"], key=photo["scores"].get)
 

@@ -23,6 +23,7 @@ class Runs(Schema):
 
 class ComparisonOut(Schema):
     measure: str
+    region: str = Field(description="Of scans: the one that the measure is for.")
     verdict: str
     notes: list[str]
     differences: dict[int, Difference] = Field(description="From the baseline, by run.")
@@ -34,8 +35,12 @@ class ComparisonOut(Schema):
 def compare_runs(request: Request, chosen: Query[Runs], measure: str = "") -> Any:
     """Runs that were scored on different data are refused: rescore them first."""
     found = compare([reach(request.user, Run, pk=pk) for pk in chosen.run], measure=measure)
+    title, region = found.measure.mean.title, found.measure.region
+    if all(each.region == region for each in found.run_set.measures.values()):
+        title = title.removesuffix(f" of {region}")  # programs know it by its plain name
     return {
-        "measure": found.measure.mean.title,
+        "measure": title,
+        "region": region,
         "verdict": "" if found.waiting_for else found.verdict,
         "notes": found.notes,
         "differences": {run.pk: each for run, each in found.differences.items()},

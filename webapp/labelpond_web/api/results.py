@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpResponseBase
 from ninja import Query, Router, Schema
 from ninja.pagination import paginate
 from pydantic import Field
 
+from labelpond_web.api.paging import PageQuery
 from labelpond_web.api.schemas import Metrics
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.projects.access import Request, reach
@@ -16,11 +16,6 @@ from labelpond_web.runs.models import Run
 from labelpond_web.viewer.views import case_mask
 
 router = Router()
-
-
-class PageQuery(Schema):
-    limit: int = Field(100, ge=1, le=settings.NINJA_PAGINATION_MAX_LIMIT)
-    offset: int = Field(0, ge=0)
 
 
 class TaggedPhoto(Schema):

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
+from statistics import fmean, mode
 
 from labelpond.measures import Metric
 from labelpond_web.comparisons.scoring.scans import ScoredCase, scored_cases
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.runs.engines import ENGINES
+from labelpond_web.runs.leaderboard import main_region
 from labelpond_web.runs.models import Run
+
+RunScores = dict[Run, float | None]
 
 BY_VALIDATION = (
     "Runs are ranked by validation {0}, measured out of sample on the training data. "
@@ -28,8 +31,8 @@ BY_HALVES = (
 class SweepRanking:
     validation_metric: Metric
     test_metric: Metric
-    validation: dict[Run, float | None]  # of finished runs, like `test`
-    test: dict[Run, float | None]
+    validation: RunScores  # of finished runs, like `test`
+    test: RunScores
     explanation: str
 
     def ranks(self) -> dict[Run, int]:
@@ -43,24 +46,36 @@ class SweepRanking:
 def rank(dataset: Dataset, runs: Sequence[Run]) -> SweepRanking:
     key, metric = next(iter(ENGINES[dataset.kind].metrics.items()))
     done = [run for run in runs if run.job.is_done]
+    if dataset.kind == Kind.SCANS and done:
+        return _rank_by_halves(done, key, metric)
     validation = {run: run.validation.get(key) for run in done}
     test = {run: run.metrics.get(key) for run in done}
     explanation = BY_VALIDATION
-    if None in validation.values() and dataset.kind == Kind.PHOTOS:
+    if None in validation.values():
         explanation += UNRANKED
-    elif None in validation.values():
-        cases = {run: list(scored_cases(run).values()) for run in done}
-        validation = {run: _mean(each[0::2], key) for run, each in cases.items()}
-        test = {run: _mean(each[1::2], key) for run, each in cases.items()}
-        explanation = BY_HALVES
-    titled = (replace(metric, title=f"{part} {metric.title}") for part in ("Validation", "Test"))
-    validation_metric, test_metric = titled
-    explanation = explanation.format(metric.title)
-    return SweepRanking(validation_metric, test_metric, validation, test, explanation)
+    return _titled(metric, validation, test, explanation)
 
 
-def _mean(cases: Sequence[ScoredCase], key: str) -> float | None:
-    """In each case's main region."""
-    values = (next(iter(case.scores.values()), {}).get(key) for case in cases)
+def _rank_by_halves(runs: Sequence[Run], key: str, metric: Metric) -> SweepRanking:
+    """Rank in the commonest main region. A run that did not score it gets no rank."""
+    region = mode(main_region(run) for run in runs)
+    cases = {run: list(scored_cases(run).values()) for run in runs}
+    validation = {run: _mean(each[0::2], region, key) for run, each in cases.items()}
+    test = {run: _mean(each[1::2], region, key) for run, each in cases.items()}
+    return _titled(metric.of(region), validation, test, BY_HALVES)
+
+
+def _titled(metric: Metric, validation: RunScores, test: RunScores, why: str) -> SweepRanking:
+    return SweepRanking(
+        replace(metric, title=f"Validation {metric.title}"),
+        replace(metric, title=f"Test {metric.title}"),
+        validation,
+        test,
+        why.format(metric.title),
+    )
+
+
+def _mean(cases: Sequence[ScoredCase], region: str, key: str) -> float | None:
+    values = (case.scores.get(region, {}).get(key) for case in cases)
     known = [value for value in values if value is not None]
     return fmean(known) if known else None

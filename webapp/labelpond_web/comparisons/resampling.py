@@ -45,7 +45,9 @@ def resampled(runs: Sequence[Tested], metric: str) -> list[np.ndarray]:
 
 def resample(tested: Tested, metric: str, progress: Progress = unreported) -> np.ndarray:
     tags = tested.tags(tested.prediction.concepts)
-    return resample_concepts(tested.predicted(), tags, metric, progress=progress)
+    return resample_concepts(
+        tested.predicted(), tags, metric, progress=progress, groups=tested.groups
+    )
 
 
 @lru_cache(maxsize=32)

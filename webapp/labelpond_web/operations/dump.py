@@ -23,6 +23,7 @@ LEFT_OUT = {
     "operations.installation",
     "projects.loginattempt",
     "sessions.session",
+    "ui.submission",
 }
 ROWS_PER_BATCH = 2000
 

@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 
 from labelpond_web.jobs import disk, lifecycle, store
 from labelpond_web.jobs.models import ACTIVE, Job, ReleasedFile, State
+from labelpond_web.ui.repeats import forget_old_submissions
 
 # A job's folder, and a note of arriving files, are made just before their transaction commits.
 SETTLED_SECONDS = 20
@@ -22,6 +23,7 @@ DAY = timedelta(days=1)
 def keep_house(**_: object) -> None:
     for folder in _stale_job_folders():
         shutil.rmtree(folder, ignore_errors=True)
+    forget_old_submissions()
     chores = Job.objects.filter(project=None)
     if not chores.filter(tasks__step="storage.prune-vectors", created__gt=Now() - DAY).exists():
         chores.exclude(state__in=ACTIVE).delete()

@@ -29,10 +29,18 @@ def leaderboard(request: Request, dataset_id: int) -> HttpResponse:
     every = list(dataset.runs.select_related("job", "version", "created_by"))
     runs = [run for run in every if _passes_filters(run, request)]
     has_versions = len({run.version_id for run in runs}) > 1
-    defaults = [*list(engine.metrics)[:4], "seconds", "note", *["version"] * has_versions]
+    regions = sorted({main_region(run) for run in runs if run.metrics}) or [""]
+    defaults = [
+        *list(engine.metrics)[: 4 if len(regions) == 1 else 1],
+        "seconds",
+        "note",
+        *["version"] * has_versions,
+    ]
     shown, offered = request.GET.getlist("show") or defaults, _columns(engine)
     columns = [Column("name", "Run"), Column("state", "State")]
-    columns += [column for column in offered if column.key in shown]
+    for column in offered:
+        if column.key in shown:
+            columns += _by_region(column, regions) if column.key in engine.metrics else [column]
     rows = [Row(_values(run), run.get_absolute_url()) for run in runs]
     table = Table(request, "runs", columns, rows, page_size=50)
     context = {
@@ -47,6 +55,24 @@ def leaderboard(request: Request, dataset_id: int) -> HttpResponse:
         "problems": _left_out(dataset),
     }
     return TemplateResponse(request, "runs/leaderboard.html", context)
+
+
+def main_region(run: Run) -> str:
+    """Return the region that a scan run's own metrics are for. A photo run has none."""
+    return run.regions[0] if run.regions else ""
+
+
+def _by_region(column: Column, regions: list[str]) -> list[Column]:
+    """Figures for different regions never share a column."""
+    assert column.metric
+    return [
+        Column(_key(column.key, region), column.metric.of(region).title, column.metric)
+        for region in regions
+    ]
+
+
+def _key(metric: str, region: str) -> str:
+    return f"{metric}:{region}" if region else metric
 
 
 def _left_out(dataset: Dataset) -> int:
@@ -72,7 +98,7 @@ def _columns(engine: Engine) -> list[Column]:
 
 def _values(run: Run) -> dict[str, Any]:
     return {
-        **run.metrics,
+        **{_key(key, main_region(run)): value for key, value in run.metrics.items()},
         **{f"validation-{key}": value for key, value in run.validation.items()},
         "run": run,
         "name": run.name,

@@ -31,6 +31,7 @@ class Row:
     url: str = ""  # where its first cell leads
     links: Mapping[str, str] = field(default_factory=dict)  # where others do, by column key
     styles: Mapping[str, str] = field(default_factory=dict)  # classes of `.badge`, by column key
+    metric: Metric | None = None  # rounds its figures on the page, if it is a metric's own row
 
 
 class LazyRows(Sequence[Row]):
@@ -59,10 +60,11 @@ class Cell:
     value: Any
     url: str
     style: str
+    row_metric: Metric | None
 
     @property
     def text(self) -> str:
-        return shown(self.column.metric, self.value)
+        return shown(self.column.metric and (self.row_metric or self.column.metric), self.value)
 
 
 def metric_columns(metrics: Mapping[str, Metric]) -> list[Column]:
@@ -146,7 +148,13 @@ class Table:
     def _cells(self, row: Row) -> list[Cell]:
         values, styles, links = row.values, row.styles, {self.columns[0].key: row.url, **row.links}
         return [
-            Cell(each, values.get(each.key), links.get(each.key, ""), styles.get(each.key, ""))
+            Cell(
+                each,
+                values.get(each.key),
+                links.get(each.key, ""),
+                styles.get(each.key, ""),
+                row.metric,
+            )
             for each in self.columns
         ]
 

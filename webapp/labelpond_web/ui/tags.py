@@ -57,3 +57,9 @@ def duration(seconds: float | None) -> str:
     if seconds < 90:
         return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@register.filter
+def counted(count: int, what: str) -> str:
+    """Return "2 cases", "1 case" or "1 with a mask"."""
+    return f"{count:,} {what.removesuffix('s') if count == 1 else what}"

@@ -1,6 +1,5 @@
 """Training in stages that can run apart: examples a case, then a fit a fold."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -12,20 +11,14 @@ from labelpond.errors import InputError
 from labelpond.progress import Progress, unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.outcome import Record
+from labelpond.segmentation.patients import patient_of
 from labelpond.segmentation.preparation import preparation_of
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading import CaseFiles, load_case
-from labelpond.segmentation.reading.names import VISIT
 from labelpond.segmentation.training.contrasts import choose_contrasts, pick_scans
 from labelpond.segmentation.training.learner import FittedModel, Learner
 
 MOST_LABELS = 32
-# What comes before a visit's number or date, in BIDS, BraTS 2023, TCGA and home-made names.
-PATIENT = re.compile(
-    r"(sub-[a-z0-9]+|brats-[a-z]+-\d+|tcga[-_]\w\w[-_]\w{4})(?![a-z0-9])"
-    rf"|(.+?)[-_ .](?:{VISIT.pattern})(?![a-z])",
-    re.IGNORECASE,
-)
 
 
 class TrainingPlan(Record):
@@ -85,11 +78,6 @@ def examples_name(place: int) -> str:
 
 def model_name(fold: int | None) -> str:
     return "model.safetensors" if fold is None else f"fold-{fold}.safetensors"
-
-
-def patient_of(case_name: str) -> str:
-    found = PATIENT.match(case_name)
-    return (found[1] or found[2] if found else case_name).casefold()
 
 
 def assign_folds(case_names: Sequence[str], folds: int, seed: int) -> list[int]:

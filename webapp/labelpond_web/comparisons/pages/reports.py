@@ -21,6 +21,7 @@ from labelpond_web.comparisons.pages.tables import settings_of
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.charts import ranked_bars
+from labelpond_web.results.notes import case_notes, photo_notes
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, Row, metric_columns
 
@@ -64,7 +65,8 @@ def run_report(request: Request, run_id: int) -> HttpResponse:
 def _photos(run: Run) -> dict[str, Any]:
     result = run.annotation
     section = _section("Concepts", "concept", CONCEPT_METRICS, result.concepts)
-    return {"sections": [section] if result.concepts else [], "problems": result.problems}
+    sections = [section] if result.concepts else []
+    return {"sections": sections, "problems": result.problems, "notes": photo_notes(result)}
 
 
 def _scans(run: Run) -> dict[str, Any]:
@@ -78,6 +80,7 @@ def _scans(run: Run) -> dict[str, Any]:
             _section(f"Cases: {region}", "case", CASE_METRICS, cases)
             for region, cases in regions.items()
         ],
+        "notes": case_notes(each.outcome.notes for each in results),
         "problems": [(str(each), each.outcome.error) for each in results if each.outcome.error],
     }
 

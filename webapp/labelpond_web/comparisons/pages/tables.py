@@ -7,6 +7,7 @@ from labelpond.comparison.verdict import signed
 from labelpond.measures import Metric
 from labelpond_web.comparisons.comparison import Comparison
 from labelpond_web.comparisons.scoring.photos import PhotoRunSet
+from labelpond_web.runs.leaderboard import main_region
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, Row
 
@@ -99,7 +100,12 @@ def overall(runs: Sequence[Run]) -> Content:
         k: m for k, m in runs[0].engine.metrics.items() if any(k in r.metrics for r in runs)
     }
     columns = [Column(key, metric.title, metric) for key, metric in recorded.items()]
-    rows = [Row({**run.metrics, "run": run.name}, run.get_absolute_url()) for run in runs]
+    if any(run.regions for run in runs):
+        columns.insert(0, Column("region", "Region"))
+    rows = [
+        Row({**run.metrics, "run": run.name, "region": main_region(run)}, run.get_absolute_url())
+        for run in runs
+    ]
     return [Column("run", "Run"), *columns], rows
 
 

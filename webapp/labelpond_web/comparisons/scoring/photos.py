@@ -14,6 +14,7 @@ from labelpond.comparison.photos import compare_resampled
 from labelpond_web.comparisons.resampling import resampled
 from labelpond_web.comparisons.scoring.base import ItemValues, Measure, RunSet
 from labelpond_web.comparisons.scoring.tested import Tested
+from labelpond_web.results.notes import photo_notes
 from labelpond_web.runs.models import Run
 
 # The metrics that the engine can resample, by the key of their mean.
@@ -69,11 +70,11 @@ class PhotoRunSet(RunSet):
             run: values[[each.columns[key] for key in self._counted]]
             for (run, each), values in zip(self.tested.items(), every, strict=True)
         }
-        support = np.array(list(self.support.values()))
-        return compare_resampled(counted, support, len(self.first.rows), baseline)
+        tags = self.first.tags(tuple(self.support))
+        return compare_resampled(counted, tags, self.first.groups, baseline)
 
     def notes(self, measure: Measure) -> list[str]:
-        own = {run: " ".join(each.tagging.result.notes) for run, each in self.tested.items()}
+        own = {run: " ".join(photo_notes(run.annotation)) for run in self.runs}
         notes = [f"{run}: {text}" for run, text in own.items() if text]
         if any(len(each.support) > len(self.support) for each in self.tested.values()):
             notes.append(

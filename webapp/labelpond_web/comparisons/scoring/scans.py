@@ -1,15 +1,18 @@
 """Segmentation runs, case by case."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
 
 from labelpond.comparison import Difference, compare_cases
 from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import Scores
+from labelpond.segmentation.patients import patient_of
 from labelpond_web.comparisons.scoring.base import ItemValues, Measure, RunSet
+from labelpond_web.results.notes import case_notes
 from labelpond_web.runs.models import Run
+from labelpond_web.ui.tags import counted
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class ScoredCase:
     reference: str  # the key of the mask that it was scored against
     scores: Scores
     failed: bool
+    notes: list[str]
     contrast: str  # the scan on whose grid it was scored
 
     def value(self, measure: Measure) -> float | None:
@@ -43,6 +47,7 @@ def _scored_cases(run: Run, finished: datetime, count: int) -> dict[int, ScoredC
             each.reference.mask,
             each.outcome.metrics,
             bool(each.outcome.error),
+            each.outcome.notes,
             each.outcome.main_contrast,
         )
         for each in results.order_by("reference__case_id")
@@ -88,7 +93,7 @@ class ScanRunSet(RunSet):
             shared = [(region, key) for region, key in shared if key != "surface_dice"]
         regions = list(dict.fromkeys(region for region, _ in shared if (region, "dice") in shared))
         return {
-            f"{key}:{region}": _measure(key, region, names_region=len(regions) > 1)
+            f"{key}:{region}": _measure(key, region)
             for region in regions
             for key, metric in METRICS.items()
             if (region, key) in shared and metric.higher_is_better is not None
@@ -102,14 +107,17 @@ class ScanRunSet(RunSet):
 
     def differences(self, measure: Measure, baseline: Run) -> dict[Run, Difference]:
         values = {run: list(each.values()) for run, each in self.values(measure).items()}
-        return compare_cases(values, baseline)
+        patients = [patient_of(case.name) for case in self.cases[baseline].values()]
+        return compare_cases(values, baseline, patients=patients)
 
     def notes(self, measure: Measure) -> list[str]:
         notes = []
         if self._tolerances_differ:
             notes.append("The runs' surface tolerances differ, so surface Dice is not compared.")
         for run, cases in self.cases.items():
-            of_all = f"of {len(cases):,} cases"
+            if own := case_notes(case.notes for case in cases.values()):
+                notes.append(f"{run}: {' '.join(own)}")
+            of_all = f"of {counted(len(cases), 'cases')}"
             if failed := sum(case.failed for case in cases.values()):
                 notes.append(f"{run} has no mask for {failed:,} {of_all}, which count as misses.")
             if undefined := sum(case.value(measure) is None for case in cases.values()):
@@ -156,7 +164,6 @@ def _defined(cases: dict[int, ScoredCase]) -> dict[tuple[str, str], None]:
     )
 
 
-def _measure(key: str, region: str, *, names_region: bool) -> Measure:
-    metric = METRICS[key]
-    named = replace(metric, title=f"{metric.title} of {region}") if names_region else metric
+def _measure(key: str, region: str) -> Measure:
+    named = METRICS[key].of(region)
     return Measure(key, named, named, region)

@@ -4,11 +4,17 @@ from functools import cached_property
 
 import numpy as np
 
+from labelpond.annotation.duplicates import group_duplicates
 from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.spelling import folded
+from labelpond.bootstrap import number_groups
+from labelpond.parallel import chunked
+from labelpond_web.datasets.models import Photo
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
+
+IDS_PER_QUERY = 10_000
 
 
 class Tested:
@@ -36,6 +42,16 @@ class Tested:
     def support(self) -> dict[str, int]:
         """Of the concepts that some test photo has."""
         return {key: int(n) for key, each in self.metrics.items() if (n := each.get("support"))}
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """A number for each photo, which only its duplicates share."""
+        ids, prints = self.photo_ids.tolist(), dict[int, bytes]()
+        for chunk in chunked(ids, IDS_PER_QUERY):
+            rows = Photo.objects.filter(pk__in=chunk).values_list("pk", "fingerprint")
+            prints |= {pk: bytes(fingerprint) for pk, fingerprint in rows if fingerprint}
+        found = dict(zip(prints, group_duplicates(list(prints.values())).tolist(), strict=True))
+        return number_groups([found.get(pk, -pk) for pk in ids])
 
     def tags(self, concepts: tuple[str, ...]) -> np.ndarray:
         return tags_for(concepts, self.tagging.known.labels)[self.tagging.label_rows[self.rows]]

@@ -69,13 +69,15 @@ def _metrics_table(request: Request, run: Run) -> Table:
     rows = [
         Row(
             {"Metric": metric.title, "Meaning": metric.help}
-            | {name: metric.format(values[key]) for name, values in sets.items() if key in values}
+            | {name: values.get(key) for name, values in sets.items()},
+            metric=metric,
         )
         for key, metric in METRICS.items()
         if any(key in values for values in sets.values())
     ]
-    titles = ["Metric", *(name for name in sets if sets[name]), "Meaning"]
-    return Table(request, "metrics", [Column(title, title) for title in titles], rows)
+    figures = [Column(name, name, Metric(name, "", None)) for name in sets if sets[name]]
+    columns = [Column("Metric", "Metric"), *figures, Column("Meaning", "Meaning")]
+    return Table(request, "metrics", columns, rows)
 
 
 def _photo_rows(request: Request, tagging: Tagging) -> np.ndarray:

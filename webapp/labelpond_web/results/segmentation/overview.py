@@ -1,6 +1,5 @@
 """A segmentation run's page, one region at a time."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import urlencode
@@ -15,6 +14,7 @@ from labelpond.segmentation.summary import Summary, summarise
 from labelpond_web.jobs.models import State
 from labelpond_web.projects.access import Request
 from labelpond_web.results.models import CaseResult
+from labelpond_web.results.notes import case_notes
 from labelpond_web.results.segmentation import charts
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.links import link_with
@@ -22,12 +22,11 @@ from labelpond_web.ui.tables import Column, Row, Table, metric_columns
 
 MAIN_METRICS = ("dice", "hd95", "sensitivity", "precision", "volume_ml", "reference_ml")
 STATUS_STYLES = {"failed": "error", "missed": "error", "did not converge": "warning"}
-REMARKS_SHOWN = 5
 COUNT = Metric("Cases", "The cases for which the metric is defined.", None, 0)
 SUMMARY_FIGURES = {
     "mean": Metric("Mean", "Over cases.", None),
-    "low": Metric("95% from", "The lower end of the mean's bootstrap interval.", None),
-    "high": Metric("95% to", "The upper end of the mean's bootstrap interval.", None),
+    "low": Metric("95% from", "The lower end of the mean's interval, over patients.", None),
+    "high": Metric("95% to", "The upper end of the mean's interval, over patients.", None),
     "median": Metric("Median", "Over cases.", None),
     "count": COUNT,
 }
@@ -42,15 +41,14 @@ def overview(request: Request, run: Run) -> HttpResponse:
     summary, rows = summaries.get(region, {}), [_row(each, region) for each in results]
     main = [key for key in MAIN_METRICS if key in summary]
     headline, shows_all = next(iter(main), "dice"), request.GET.get("metrics") == "all"
-    notes = Counter(note for outcome in outcomes for note in outcome.notes)
     context = {
         "run": run,
         "failures": [each for each in results if each.outcome.error],
         "can_retry": run.can_edit and run.job.tasks.filter(state=State.FAILED).exists(),
         "has_masks": any(each.mask for each in results),
         "folds": len({outcome.fold for outcome in outcomes} - {None}),
-        "in_pixels": notes.pop(IN_PIXELS, 0),
-        "notes": notes.most_common(REMARKS_SHOWN),
+        "in_pixels": sum(IN_PIXELS in outcome.notes for outcome in outcomes),
+        "notes": case_notes(outcome.notes for outcome in outcomes),
         "region": region,
         "regions": [(name, link_with(request, {"region": name})) for name in summaries],
         "figures": [(METRICS[key], summary[key].mean) for key in main],

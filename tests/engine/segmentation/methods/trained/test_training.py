@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from labelpond.errors import InputError
+from labelpond.segmentation.patients import patient_of
 from labelpond.segmentation.reading import CaseFiles, find_cases
 from labelpond.segmentation.training.contrasts import choose_contrasts
-from labelpond.segmentation.training.plan import assign_folds, patient_of
+from labelpond.segmentation.training.plan import assign_folds
 
 
 def having(*contrasts):
