@@ -1,6 +1,10 @@
 import os
+import shutil
+import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
@@ -33,3 +37,12 @@ def test_a_reset_link_leads_to_the_port_in_use(server):
     subprocess.check_output([sys.executable, "-c", MAKE_OWNER], env=variables)
     command = [Path(sys.executable).with_name("labelpond"), "reset-password", "owner"]
     assert subprocess.check_output(command, env=variables, text=True).startswith(server.url)
+
+
+def test_after_a_clean_stop_the_database_is_whole_in_its_file(server, tmp_path):
+    """It stops the server, so it comes last."""
+    server.process.send_signal(signal.SIGTERM)
+    assert server.process.wait(60) == 0
+    with closing(sqlite3.connect(shutil.copy(server.home / "labelpond.sqlite3", tmp_path))) as copy:
+        [(shared,)] = copy.execute("SELECT id FROM operations_installation")
+    assert shared == (server.home / "installation-id").read_text()

@@ -20,7 +20,7 @@ from labelpond_web.datasets.models import Photo
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs.store import path_of
 from labelpond_web.operations.audit import audit
-from labelpond_web.operations.backup import restore
+from labelpond_web.operations.restore import restore
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import apply_model

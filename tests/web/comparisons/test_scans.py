@@ -6,8 +6,11 @@ from django.urls import reverse
 
 from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond_web.comparisons.models import MaskImport
+from labelpond_web.comparisons.services.rescoring import rescore_together
 from labelpond_web.datasets.patients import delete_patient
 from labelpond_web.datasets.services import add_scan_version
+from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs.models import Job, State
 from labelpond_web.jobs.store import path_of
 
 
@@ -101,3 +104,17 @@ def test_a_deleted_patient_leaves_a_comparison_that_was_open(scans, owner, finis
     assert case.name in compared(*runs).text
     delete_patient(case, owner)
     assert case.name not in compared(*runs).text
+
+
+def test_steps_that_a_restore_sends_back_to_their_start_finish(
+    scans, theirs, outside, owner, finished, finish_jobs
+):
+    rescored, _ = rescore_together([outside, finished(scans, "paper")], owner)
+    finish_jobs()
+    for job_id in (outside.job_id, rescored.job_id, theirs.job_id):
+        Job.objects.filter(pk=job_id).update(state=State.RUNNING)
+        lifecycle.start_over(job_id)
+    finish_jobs()
+    for run in scans.runs.all():
+        assert (run.job.state, run.job.error, run.cases.count()) == (State.DONE, "", 2)
+    assert "Upload the file again." in Job.objects.get(pk=theirs.job_id).error

@@ -1,5 +1,5 @@
 from labelpond_web.jobs import store
-from labelpond_web.operations.audit import audit, fault_lines, remove_orphans
+from labelpond_web.operations.audit import audit, remove_orphans
 
 
 def test_each_kind_of_fault_is_found_and_named(photos, signed_in):
@@ -15,7 +15,7 @@ def test_each_kind_of_fault_is_found_and_named(photos, signed_in):
     found = audit()
     assert (found.missing, found.damaged) == ([first.stored], [second.thumbnail])
     assert found.orphaned == [stray]
-    [line] = fault_lines("missing", found.missing)
+    line = next(found.lines())
     assert line.endswith(f"(project “Project”, dataset “{photos}”, photo “{first.path}”)")
     assert signed_in.get(first.get_absolute_url()).status_code == 200
     remove_orphans()

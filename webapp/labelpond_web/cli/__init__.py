@@ -19,6 +19,7 @@ COMMANDS = {
     "backup": "Copy the database and its files.",
     "restore": "Load a backup into a new installation.",
     "audit": "Check the stored files against the database.",
+    "doctor": "Check an installation, and say what to do.",
     "reset-password": "Print a link that sets a new password for an account.",
 }
 

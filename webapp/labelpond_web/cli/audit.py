@@ -18,11 +18,11 @@ def command(quick: bool, remove_orphans: bool) -> None:
         audit.remove_orphans()
     with progress_bars() as start:
         found = audit.audit(read_content=not quick, progress=start("Reading"))
-    faults = {"missing": found.missing, "damaged": found.damaged, "orphaned": found.orphaned}
-    for fault, keys in faults.items():
-        for line in audit.fault_lines(fault, keys):
-            click.echo(line)
-    counts = ", ".join(f"{len(keys)} {fault}" for fault, keys in faults.items())
-    click.echo(f"Checked {found.checked:,} files: {counts}.")
+    for line in found.lines():
+        click.echo(line)
+    click.echo(
+        f"Checked {found.checked:,} files: {len(found.missing)} missing, "
+        f"{len(found.damaged)} damaged, {len(found.orphaned)} orphaned."
+    )
     if not found.is_clean:
         raise SystemExit(1)

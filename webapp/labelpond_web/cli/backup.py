@@ -16,9 +16,12 @@ def command(folder: Path) -> None:
     from labelpond_web.operations.backup import back_up
 
     with progress_bars() as start:
-        lost = back_up(folder, start("Copying"))
+        found = back_up(folder, start("Copying"))
     click.echo(f"Backed up to {folder}")
-    if lost:
+    for line in found.lines():
+        click.echo(line)
+    if not found.is_clean:
         raise click.ClickException(
-            f"{len(lost)} files were missing already. See `labelpond audit`."
+            f"Of the installation's files, {len(found.missing)} were missing and "
+            f"{len(found.damaged)} damaged already. Keep your earlier backups."
         )

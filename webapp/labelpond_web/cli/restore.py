@@ -6,6 +6,7 @@ import click
 
 from labelpond.public.display import progress_bars
 from labelpond_web.cli.site import connect
+from labelpond_web.operations import sqlite
 
 
 @click.command("restore")
@@ -13,8 +14,16 @@ from labelpond_web.cli.site import connect
 def command(folder: Path) -> None:
     """Load the backup in FOLDER into a new installation, on either database."""
     connect()
-    from labelpond_web.operations.backup import restore
+    from labelpond_web.operations.restore import restore
 
     with progress_bars() as start:
-        restore(folder, start("Copying"))
+        found = restore(folder, start("Copying"))
+    for line in found.lines():
+        click.echo(line)
+    sqlite.checkpoint()
+    if not found.is_clean:
+        raise click.ClickException(
+            f"Damaged backup: of its files, {len(found.missing)} are missing and "
+            f"{len(found.damaged)} damaged. All the rest is in place."
+        )
     click.echo("Restored.")

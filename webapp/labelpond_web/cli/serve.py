@@ -5,11 +5,11 @@ import socket
 
 import click
 from django.conf import settings
-from django.core.management import call_command
 
 from labelpond.errors import InputError
 from labelpond_web.cli.site import open_for_server, slots_option
-from labelpond_web.operations import marks
+from labelpond_web.operations import marks, sqlite
+from labelpond_web.startup import load_site
 
 EVERYWHERE = ("0.0.0.0", "::")
 
@@ -24,11 +24,13 @@ def command(host: str, port: int, worker: bool, slots: int | None) -> None:
     listener = _listen(host, port)
     name = "localhost" if host in EVERYWHERE else f"[{host}]" if ":" in host else host
     _answer_to(name, everywhere=host in EVERYWHERE)
+    load_site()
     setup = open_for_server(_prepare)
     from labelpond_web.jobs import supervisor
 
     address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
     marks.write(marks.ADDRESS, address)
+    marks.write(marks.HOST, socket.gethostname())
 
     def announce() -> None:
         click.echo(f"Labelpond is at {address}/ (Ctrl-C stops it). Its data is in {settings.HOME}")
@@ -37,27 +39,29 @@ def command(host: str, port: int, worker: bool, slots: int | None) -> None:
 
     services = [supervisor.web_server(listener), *(supervisor.workers(slots) if worker else [])]
     supervisor.supervise(services, announce)
+    sqlite.checkpoint()
 
 
 def _prepare() -> str | None:
-    """Returns the path that creates the first account, until there is one."""
-    from labelpond_web.operations.database import claim_store
+    """Return the path that creates the first account, until there is one."""
+    from labelpond_web.operations import database, installation
     from labelpond_web.projects.setup import setup_path
 
-    call_command("migrate", verbosity=0, skip_checks=True)
-    claim_store()
+    installation.check(may_be_new=True)
+    database.migrate()
+    installation.claim()
     return setup_path()
 
 
 def _answer_to(name: str, *, everywhere: bool) -> None:
-    """Through the environment, which the web server inherits."""
+    """Allow this host name, through the environment, which the web server inherits."""
     further = os.environ.get("LABELPOND_ALLOWED_HOSTS", "")
     any_name = everywhere and not (further or os.environ.get("LABELPOND_URL"))
     os.environ["LABELPOND_ALLOWED_HOSTS"] = "*" if any_name else f"{name},{further}"
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Bound here, so that a taken port is one clear line and early requests wait their turn."""
+    """Bind here, so that a taken port is one clear line and early requests wait their turn."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=2048)

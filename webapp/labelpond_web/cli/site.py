@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import click
-from django.db import OperationalError, connection
+from django.db import DatabaseError, OperationalError, connection
 
 from labelpond.errors import InputError
+from labelpond_web.operations import sqlite
 from labelpond_web.startup import load_site
 
 PATIENCE_SECONDS = 15
@@ -22,33 +23,31 @@ slots_option = click.option(
 
 
 def connect() -> None:
-    """Models can be imported only after this, so commands import their services late."""
+    """Load the site and connect. Only then can models be imported, so commands do that late."""
     load_site()
+    sqlite.check_for_command()
     try:
         connection.ensure_connection()
-    except OperationalError as error:
+    except DatabaseError as error:
         raise _cannot_open(error) from error
 
 
 def open_site() -> None:
     """Connect to the database of LABELPOND_HOME's files, which must be up to date."""
     connect()
-    from labelpond_web.operations import database
+    from labelpond_web.operations import database, installation
 
-    database.check_owns_store()
+    installation.check()
     database.check_migrated()
 
 
 def open_for_server(prepare: Callable[[], Prepared]) -> Prepared:
-    """A server may start before its database does, or while that restarts."""
-    load_site()
-    from labelpond_web.operations import database
-
+    """Connect and call `prepare`, waiting for a database that is still starting."""
+    sqlite.check_local_disk()
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
             connection.ensure_connection()
-            database.check_owns_store()
             return prepare()
         except OperationalError as error:
             if time.monotonic() > deadline:
@@ -57,5 +56,5 @@ def open_for_server(prepare: Callable[[], Prepared]) -> Prepared:
             time.sleep(0.5)
 
 
-def _cannot_open(error: OperationalError) -> InputError:
+def _cannot_open(error: DatabaseError) -> InputError:
     return InputError(f"Cannot open the database: {str(error).splitlines()[0]}")

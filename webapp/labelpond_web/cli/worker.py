@@ -5,6 +5,8 @@ import socket
 import click
 
 from labelpond_web.cli.site import open_for_server, open_site, slots_option
+from labelpond_web.operations import sqlite
+from labelpond_web.startup import load_site
 
 
 @click.command("worker")
@@ -19,10 +21,14 @@ def command(slots: int | None, check: bool) -> None:
 
 
 def _work(slots: int | None) -> None:
-    open_for_server(lambda: None)  # its server may not have migrated the database yet
+    load_site()
     from labelpond_web.jobs import supervisor
+    from labelpond_web.operations import installation
 
+    sqlite.check_servers_machine()
+    open_for_server(installation.check)  # its server may not have migrated the database yet
     supervisor.supervise(supervisor.workers(slots), lambda: click.echo("Ctrl-C stops the work."))
+    sqlite.checkpoint()
 
 
 def _check() -> None:

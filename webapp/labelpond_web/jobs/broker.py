@@ -79,6 +79,17 @@ def wake(queue: str, slots: int = 1) -> None:
         transaction.on_commit(partial(_send, str(queue), slots))
 
 
+def fault() -> str | None:
+    """Return why the broker cannot be reached, or None if it can."""
+    connection = app.connection_for_write(transport_options={"max_retries": 0})
+    try:
+        with connection:
+            connection.default_channel.queue_declare("quick")
+    except (OperationalError, OSError, *connection.connection_errors) as error:
+        return str(error).rstrip(".")
+    return None
+
+
 def _send(queue: str, count: int) -> None:
     """One try, on a new connection: kombu's reconnecting takes seconds, and at times crashes."""
     wake_up = app.signature(WORK_TASK, args=[queue], queue=queue)

@@ -31,6 +31,15 @@ class Audit:
     def is_clean(self) -> bool:
         return not (self.missing or self.damaged or self.orphaned)
 
+    def lines(self) -> Iterator[str]:
+        """Yield a line for each faulty file, with its path and what it belongs to."""
+        owners = _owners([*self.missing, *self.damaged])
+        faults = {"missing": self.missing, "damaged": self.damaged, "orphaned": self.orphaned}
+        for fault, keys in faults.items():
+            for key in keys:
+                named = "; ".join(list(dict.fromkeys(owners[key]))[:OWNERS_SHOWN])
+                yield f"{fault}: {store.path_of(key)}" + (f" ({named})" if named else "")
+
 
 def audit(*, read_content: bool = True, progress: Progress = unreported) -> Audit:
     """Check every file. The site may be in use: what looks wrong is looked at a second time."""
@@ -58,14 +67,6 @@ def remove_orphans() -> None:
     orphans = _orphans(set(store.stored_keys()) - store.referenced_keys())
     for keys in chunked(orphans, store.KEYS_PER_QUERY):
         store.remove_unreferenced(keys)
-
-
-def fault_lines(fault: str, keys: Collection[str]) -> Iterator[str]:
-    """Yield a line for each file, with its path and what it belongs to."""
-    owners = _owners(keys)
-    for key in keys:
-        named = "; ".join(list(dict.fromkeys(owners[key]))[:OWNERS_SHOWN])
-        yield f"{fault}: {store.path_of(key)}" + (f" ({named})" if named else "")
 
 
 def _orphans(unreferenced: set[str]) -> list[str]:

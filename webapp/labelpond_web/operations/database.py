@@ -1,46 +1,56 @@
-"""Checks that a command has the right database, before it acts on what that says."""
+"""The state of the database's tables, and bringing them up to date."""
 
-from pathlib import Path
+from datetime import timedelta
 
+from django.apps.registry import Apps
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
 
 from labelpond.errors import InputError
-from labelpond_web.jobs import store
-from labelpond_web.operations import marks
+from labelpond_web.jobs import disk, store
+
+REPLACED_FILES_KEPT_FOR = timedelta(days=14)
+
+
+def is_migrated() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
 def check_migrated() -> None:
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if not is_migrated():
         raise InputError(
-            f"The database ({_name()}) is new or out of date. Start `labelpond serve` once first."
+            f"The {connection.display_name} database is new or out of date. "
+            "Start `labelpond serve` once first."
         )
 
 
-def check_owns_store() -> None:
-    """To any other database the stored files are orphans, which housekeeping would delete."""
-    if not any(store.stored_keys()):
+def migrate() -> None:
+    """Apply the pending migrations, and release the stored files that they replace."""
+    if is_migrated():
         return
-    owner = marks.read(marks.DATABASE) or _name()
-    if owner != _name() or not has_accounts():
-        known = owner if owner != _name() else "this one is empty"
-        raise InputError(
-            f"The files in {settings.HOME} belong to another database ({known}). "
-            "Set DATABASE_URL as it was, or use a new LABELPOND_HOME."
-        )
+    before = store.referenced_keys(apps=applied_models())
+    call_command("migrate", verbosity=0, skip_checks=True)
+    if before:
+        disk.sync_file_system(settings.HOME)
+        # They stay for a while, in case the upgrade has to be undone.
+        store.release(before - store.referenced_keys(), REPLACED_FILES_KEPT_FOR)
 
 
-def claim_store() -> None:
-    marks.write(marks.DATABASE, _name())
+def applied_models() -> Apps:
+    """Return the models as the database has them, which may be as an earlier release left them."""
+    loader = MigrationExecutor(connection).loader
+    applied = [key for key in loader.graph.nodes if key in loader.applied_migrations]
+    return loader.project_state(applied).apps
+
+
+def has_table(model: type[Model]) -> bool:
+    return model._meta.db_table in connection.introspection.table_names()
 
 
 def has_accounts() -> bool:
-    return User._meta.db_table in connection.introspection.table_names() and User.objects.exists()
-
-
-def _name() -> str:
-    """Without its host or folder, which may differ between machines."""
-    return f"{connection.display_name}, {Path(connection.settings_dict['NAME']).name}"
+    return has_table(User) and User.objects.exists()

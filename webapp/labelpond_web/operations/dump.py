@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from django.apps.registry import Apps
+from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.models import Model
+
+from labelpond_web.operations.manifest import damaged_backup
 
 # Remade by Django, or meaningless on another machine.
 LEFT_OUT = {
@@ -42,7 +45,7 @@ def snapshot() -> Iterator[None]:
 
 
 def write_tables(apps: Apps, folder: Path) -> None:
-    """A file a table: a line of column names, then a line a row."""
+    """Write a file for each table: a line of column names, then a line for each row."""
     folder.mkdir(exist_ok=True)
     for model in _models(apps):
         columns = [field.attname for field in model._meta.concrete_fields]
@@ -54,17 +57,12 @@ def write_tables(apps: Apps, folder: Path) -> None:
 
 @transaction.atomic
 def read_tables(apps: Apps, folder: Path) -> None:
-    """`apps` holds throwaway models of the tables as they were when written."""
+    """Load the rows. `apps` holds throwaway models of the tables as they were when written."""
     for model in _models(apps):
-        fields: dict[str, Any] = {field.attname: field for field in model._meta.concrete_fields}
-        for field in fields.values():
-            field.auto_now = field.auto_now_add = False
-        with _file(folder, model).open(encoding="ascii") as file:
-            columns = json.loads(next(file))
-            while lines := file.readlines(ROWS_PER_BATCH * 500):
-                rows = (zip(columns, json.loads(line), strict=True) for line in lines)
-                objects = (model(**{k: fields[k].to_python(v) for k, v in row}) for row in rows)
-                model._base_manager.bulk_create(objects, ROWS_PER_BATCH)
+        try:
+            _read_table(model, _file(folder, model))
+        except (FileNotFoundError, ValueError, KeyError, ValidationError):
+            raise damaged_backup(f"tables/{_file(folder, model).name} cannot be read") from None
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), _models(apps)):
             cursor.execute(statement)
@@ -72,8 +70,20 @@ def read_tables(apps: Apps, folder: Path) -> None:
             cursor.execute("ANALYZE")  # or it plans queries as for empty tables, until it notices
 
 
+def _read_table(model: type[Model], path: Path) -> None:
+    fields: dict[str, Any] = {field.attname: field for field in model._meta.concrete_fields}
+    for field in fields.values():
+        field.auto_now = field.auto_now_add = False
+    with path.open(encoding="ascii") as file:
+        columns = json.loads(file.readline())
+        while lines := file.readlines(ROWS_PER_BATCH * 500):
+            rows = (zip(columns, json.loads(line), strict=True) for line in lines)
+            objects = (model(**{k: fields[k].to_python(v) for k, v in row}) for row in rows)
+            model._base_manager.bulk_create(objects, ROWS_PER_BATCH)
+
+
 def _as_text(value: object) -> str:
-    """In the form that its field's `to_python` reads back."""
+    """Return the form that its field's `to_python` reads back."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
