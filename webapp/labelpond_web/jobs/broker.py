@@ -2,6 +2,7 @@
 
 import logging
 import uuid
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from time import time_ns
@@ -77,6 +78,14 @@ def wake(queue: str, slots: int = 1) -> None:
 
     if slots:
         transaction.on_commit(partial(_send, str(queue), slots))
+
+
+def drop_empty_messages() -> None:
+    """Remove the wake-ups that a power cut has emptied, since each would crash a worker."""
+    for message in (settings.HOME / "broker").glob("*_*-*.*.msg"):
+        with suppress(FileNotFoundError):
+            if not message.stat().st_size:
+                message.unlink()
 
 
 def fault() -> str | None:

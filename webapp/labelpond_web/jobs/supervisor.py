@@ -19,7 +19,7 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections
 from django.db.models.functions import Now
 
-from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs import broker, lifecycle
 from labelpond_web.jobs.models import Queue, Worker
 from labelpond_web.jobs.sweep import sweep
 from labelpond_web.jobs.watchdog import Watchdog
@@ -111,6 +111,7 @@ def supervise(services: Sequence[Service], on_start: Callable[[], None]) -> None
     stopping = Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
+    broker.drop_empty_messages()
     running = []
     try:
         for service in services:

@@ -78,13 +78,16 @@ def _copy_one_moment(draft: Path, progress: Progress) -> Audit:
         for copy in (draft / "content").iterdir():
             if copy.name not in keys:
                 copy.unlink()
-        missing, damaged, wanted = [], [], sorted(keys - intact)
+        missing, damaged = [], []
+        wanted = sorted(keys - intact)
         for done, key in enumerate(wanted, start=1):
             copy = draft / "content" / key
             if copy_checked(store.path_of(key), copy):
                 intact.add(key)
+            elif copy.exists():
+                damaged.append(key)
             else:
-                (damaged if copy.exists() else missing).append(key)
+                missing.append(key)
             progress(done / len(wanted))
         if store.referenced_keys(missing) == set(missing):
             return Audit(len(keys), missing, damaged, orphaned=[])

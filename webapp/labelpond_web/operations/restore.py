@@ -8,7 +8,6 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.db import IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.recorder import MigrationRecorder
 
 from labelpond.errors import InputError
 from labelpond.progress import Progress, unreported
@@ -75,7 +74,7 @@ def _load_tables(folder: Path, manifest: BackupManifest) -> None:
 def _drop_tables(*shapes: Apps) -> None:
     """Drop Labelpond's own tables, and no others that the database may hold."""
     models = [model for apps in shapes for model in apps.get_models(include_auto_created=True)]
-    own = {model._meta.db_table for model in (*models, MigrationRecorder.Migration)}
+    own = {model._meta.db_table for model in models} | {"django_migrations"}
     with connection.schema_editor() as editor:
         for table in own.intersection(connection.introspection.table_names()):
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
