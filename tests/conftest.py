@@ -1,11 +1,13 @@
 import os
 import shutil
+from copy import copy
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from labelpond.annotation.synthetic import write_scenes
+from labelpond.public.plugins import REGISTRIES
 from labelpond.segmentation.phantoms import write_phantoms
 from tests.tiny_weights import write_tiny_weights
 
@@ -48,3 +50,11 @@ def zip_of(tmp_path):
         return Path(shutil.make_archive(tmp_path / folder.name, "zip", folder))
 
     return make
+
+
+@pytest.fixture
+def own_registries(monkeypatch):
+    """What the test registers or installs is forgotten after it."""
+    for registry in REGISTRIES.values():
+        for name, value in vars(registry).items():
+            monkeypatch.setattr(registry, name, copy(value))
