@@ -33,7 +33,7 @@ bench: .venv-bench/installed
 install: .venv/installed
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Labelpond needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) tools/check_platform.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
 	touch $@

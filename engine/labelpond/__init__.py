@@ -6,6 +6,8 @@ The public names are imported when they are first used, so that `import labelpon
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from labelpond.compiled_code import choose_cache_folder
+
 if TYPE_CHECKING:
     from labelpond.annotation.annotators.base import Annotator as Annotator
     from labelpond.annotation.annotators.base import Fit as Fit
@@ -42,6 +44,8 @@ _MODULES = {
 }
 
 __all__ = list(_MODULES)
+
+choose_cache_folder()
 
 
 def __getattr__(name: str) -> Any:

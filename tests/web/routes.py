@@ -46,6 +46,7 @@ ALLOWED = {
         POST import-case, POST change-concepts, dataset-settings, POST dataset-settings,
         POST delete-dataset, POST delete-patient, POST restore-version, POST make-index,
         POST own-vectors, POST mask-labels,
+        upload-network, POST upload-network,
         launch, POST launch, POST paper-runs, apply-model, POST apply-model, edit-run,
         POST edit-run, POST star-run, POST delete-run, POST adopt-edit,
         new-sweep, POST new-sweep, POST cancel-sweep, POST delete-sweep, import-run,

@@ -16,8 +16,8 @@ from labelpond.annotation.descriptors.picture import Picture
 from labelpond.annotation.digests import to_digests
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
-from labelpond.annotation.pretrained.devices import uses_gpu
 from labelpond.annotation.reading import decode_photo
+from labelpond.devices import torch_device
 from labelpond.errors import InputError, Problem
 from labelpond.progress import Progress, between, unreported
 from labelpond.threads import threaded_map
@@ -45,7 +45,7 @@ def prepare(descriptors: Iterable[Descriptor], progress: Progress = unreported) 
 
 def needs_gpu(descriptors: Iterable[Descriptor]) -> bool:
     """Tell whether describing would use this machine's GPU, which one process should feed."""
-    return any(descriptor.runs_on_gpu for descriptor in descriptors) and uses_gpu()
+    return any(descriptor.runs_on_gpu for descriptor in descriptors) and bool(torch_device())
 
 
 def describe(

@@ -1,5 +1,6 @@
 """Turning photos, labels and vectors in memory into the files that the readers take."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -85,11 +86,11 @@ def _write_frame(frame: Any, path: Path) -> None:
 
 
 def _cell(value: Any) -> Any:
-    """A list of tags is written as Python shows it, which keeps any separator in a tag."""
+    """A list of tags is written as JSON, which keeps any separator in a tag."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, bool | np.bool_):
         return int(value)
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return repr([str(tag) for tag in value])
+        return json.dumps([str(tag) for tag in value], ensure_ascii=False)
     return value

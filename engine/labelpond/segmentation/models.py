@@ -5,6 +5,7 @@ from pathlib import Path
 from labelpond.arrays import load_arrays
 from labelpond.errors import InputError
 from labelpond.segmentation.methods.network import model as network
+from labelpond.segmentation.methods.network.description import NetworkDescription
 from labelpond.segmentation.methods.trained.model import Model
 from labelpond.segmentation.training import trainable
 from labelpond.segmentation.training.learner import FittedModel
@@ -18,7 +19,7 @@ FORMATS = {
 def load_model(path: Path) -> FittedModel:
     """Open a saved model, or an ONNX network whose description lies beside it as NAME.json."""
     if path.suffix.lower() == ".onnx":
-        return network.NetworkModel.read(path, path.with_suffix(".json"))
+        return network.NetworkModel.read(path, NetworkDescription.read(path.with_suffix(".json")))
     arrays, header = load_arrays(path)
     if header.get("format") not in FORMATS:
         return Model.load(path)

@@ -13,7 +13,7 @@ from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Coalesce, Now
 
 from labelpond_web.jobs.broker import wake
-from labelpond_web.jobs.models import ACTIVE, HasJob, Job, Queue, State, Task
+from labelpond_web.jobs.models import ACTIVE, HasJob, Job, Queue, State, Task, Worker
 from labelpond_web.jobs.work import STEPS, Phase, Publish, Work, job_folder
 from labelpond_web.projects.models import InProject, Project
 
@@ -179,6 +179,7 @@ def _insert_phases(job: Job, phases: Sequence[Phase], at: int, share: float) -> 
             phase=number,
             step=phase.step,
             arguments=arguments,
+            prefers_gpu=phase.prefers_gpu,
             share=share * phase.weight / total / len(phase.arguments),
         )
         for number, phase in enumerate(phases, start=at)
@@ -198,7 +199,10 @@ def _advance(job: Job) -> None:
     waiting = job.tasks.filter(state=State.QUEUED, phase=phase).count()
     # Within a phase, each task that ends only has its own slot to refill.
     within_phase = job.state == State.RUNNING and phase == job.phase
-    wake(job.queue, min(waiting, 1) if within_phase else waiting)
+    slots = min(waiting, 1) if within_phase else waiting
+    wake(job.queue, slots)
+    if slots and Worker.has_gpu():
+        wake(Queue.GPU, slots)
 
 
 def _end(job: Job, state: State, error: str = "") -> None:

@@ -14,6 +14,7 @@ SILENCE_BEFORE_TAKEOVER = timedelta(seconds=settings.TAKEOVER_SECONDS)
 class Queue(models.TextChoices):
     RUNS = "runs"
     QUICK = "quick"  # imports and interactive jobs, which a long run must not hold up
+    GPU = "gpu", "GPU"  # no job's own: its workers take the tasks that prefer a GPU
 
 
 class State(models.TextChoices):
@@ -63,6 +64,7 @@ class Task(models.Model):
     phase = models.PositiveIntegerField()
     step = models.CharField(max_length=60)
     arguments = models.JSONField()
+    prefers_gpu = models.BooleanField(default=False)
     share = models.FloatField()  # of the whole job's work
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     attempt = models.PositiveIntegerField(default=0)  # only rises, so it identifies the owner
@@ -82,7 +84,13 @@ class Task(models.Model):
     @classmethod
     def runnable(cls, queue: str) -> models.QuerySet["Task"]:
         waiting = cls.objects.filter(state=State.QUEUED, phase=models.F("job__phase"))
-        return waiting.filter(job__state__in=ACTIVE, job__queue=queue)
+        waiting = waiting.filter(job__state__in=ACTIVE)
+        has_gpu = models.Exists(Worker.alive().filter(queue=Queue.GPU))
+        if queue != Queue.GPU:
+            return waiting.filter(~has_gpu | models.Q(prefers_gpu=False), job__queue=queue)
+        # A GPU worker leaves the rest to others, unless there are none.
+        has_others = models.Exists(Worker.alive().filter(queue=models.OuterRef("job__queue")))
+        return waiting.filter(has_gpu, ~has_others | models.Q(prefers_gpu=True))
 
 
 class Worker(models.Model):
@@ -100,6 +108,10 @@ class Worker(models.Model):
     @classmethod
     def alive(cls) -> models.QuerySet["Worker"]:
         return cls.objects.filter(seen__gt=Now() - SILENCE_BEFORE_TAKEOVER)
+
+    @classmethod
+    def has_gpu(cls) -> bool:
+        return cls.alive().filter(queue=Queue.GPU).exists()
 
 
 class ReleasedFile(models.Model):

@@ -19,12 +19,14 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections
 from django.db.models.functions import Now
 
+from labelpond.devices import DEVICE_SETTING, torch_device
 from labelpond_web.jobs import broker, lifecycle
 from labelpond_web.jobs.models import Queue, Worker
 from labelpond_web.jobs.sweep import sweep
 from labelpond_web.jobs.watchdog import Watchdog
 
 STOP_SECONDS = 5
+GPU_SLOTS = 2  # one keeps the GPU busy while the other is between tasks
 HEAD_START_SECONDS = 10
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
@@ -57,27 +59,35 @@ def web_server(listener: socket.socket) -> Service:
         f"gunicorn labelpond_web.wsgi --bind fd://{listener.fileno()} --workers 2 --threads 8 "
         "--preload --graceful-timeout 2 --no-control-socket --log-level warning"
     )
-    threads = dict.fromkeys(THREAD_LIMITS, "1")
-    return Service("web server", command.split(), threads, listener)
+    environment = dict.fromkeys(THREAD_LIMITS, "1") | {DEVICE_SETTING: "cpu"}
+    return Service("web server", command.split(), environment, listener)
 
 
-def workers(slots: int | None) -> list[Service]:
-    """One worker a queue. Each slot's libraries get its share of the cores."""
+def workers(slots: int | None, *, leave_rest_to_others: bool = False) -> list[Service]:
+    """Make one worker for each queue. Each slot's libraries get its share of the cores."""
     cores = joblib.cpu_count()
     slots = slots or cores
-    threads = dict.fromkeys(THREAD_LIMITS, str(max(1, cores // slots)))
-    environment = threads | {"REMAP_SIGTERM": "SIGQUIT"}  # stop at once, not after the chunk
-    services = []
-    for queue, count in {Queue.RUNS: slots, Queue.QUICK: min(max(slots, 2), 8)}.items():
-        name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
-        command = (
-            f"celery --quiet --app labelpond_worker.tasks worker --queues {queue} "
-            f"--concurrency {count} --hostname {name} --loglevel warning "
-            "--without-gossip --without-mingle --without-heartbeat"
-        )
-        record = Worker(name=name, host=socket.gethostname(), queue=queue, slots=count)
-        services.append(Service(name, command.split(), environment, worker=record))
-    return services
+    on_cpu = dict.fromkeys(THREAD_LIMITS, str(max(1, cores // slots))) | {DEVICE_SETTING: "cpu"}
+    general = [
+        _worker(Queue.RUNS, slots, on_cpu),
+        _worker(Queue.QUICK, min(max(slots, 2), 8), on_cpu),
+    ]
+    if torch_device() is None:
+        return general
+    gpu = _worker(Queue.GPU, GPU_SLOTS, dict.fromkeys(THREAD_LIMITS, str(cores)))
+    return [gpu] if leave_rest_to_others else [*general, gpu]
+
+
+def _worker(queue: Queue, slots: int, environment: dict[str, str]) -> Service:
+    name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
+    command = (
+        f"celery --quiet --app labelpond_worker.tasks worker --queues {queue} "
+        f"--concurrency {slots} --hostname {name} --loglevel warning "
+        "--without-gossip --without-mingle --without-heartbeat"
+    )
+    record = Worker(name=name, host=socket.gethostname(), queue=queue, slots=slots)
+    stop_at_once = {"REMAP_SIGTERM": "SIGQUIT"}  # and not after the chunk
+    return Service(name, command.split(), environment | stop_at_once, worker=record)
 
 
 class Running:

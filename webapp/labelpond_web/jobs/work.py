@@ -49,6 +49,7 @@ class Phase:
     step: str
     arguments: Sequence[Mapping[str, Any]]  # JSON, one task each
     weight: float = 1  # its rough cost, relative to the phases planned with it
+    prefers_gpu: bool = False  # if a GPU worker is alive, only such workers take its tasks
 
 
 class Interrupted(Exception):

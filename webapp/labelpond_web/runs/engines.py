@@ -11,6 +11,9 @@ from labelpond.registry import Registry
 from labelpond.segmentation import metrics as segmentation_metrics
 from labelpond.segmentation import presets as segmentation_presets
 from labelpond_web.datasets.models import Kind
+from labelpond_web.runs.hub_models import offer_allowed_models
+
+offer_allowed_models()
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class Origin(models.TextChoices):
     APPLIED = "applied"  # the source run's model, on this dataset
     RESCORED = "rescored"  # the source run's predictions, against this version
     IMPORTED = "imported"  # predictions made elsewhere, with no preset or parameters
+    UPLOADED = "uploaded"  # a network that was trained elsewhere, on this dataset
 
 
 class Run(HasJob, Binnable):
@@ -87,7 +88,7 @@ class Run(HasJob, Binnable):
     def training_version(self) -> Version | None:
         """The version that `predicting_model` learned from, for as long as that exists."""
         if self.model:
-            return self.version
+            return None if self.origin == Origin.UPLOADED else self.version
         return self.source.training_version if self.source else self.inherited_version
 
     def required_source(self) -> "Run":

@@ -19,6 +19,7 @@ from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Work
 from labelpond_web.projects.activity import log
 from labelpond_web.runs.engines import ENGINES
+from labelpond_web.runs.hub_models import check_allowed
 from labelpond_web.runs.models import Origin, Run
 
 RECORDED_LIBRARIES = (
@@ -46,6 +47,7 @@ def launch(
     """Queue a run on the dataset's current version. Bad settings raise InputError."""
     engine = ENGINES[dataset.kind]
     method = override(engine.presets[preset], changes or {})
+    check_allowed(method)
     changed = changed_settings(engine.presets[preset], method)
     run = dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
@@ -128,8 +130,9 @@ def record_metrics(
     metrics: Mapping[str, float | None],
     validation: Mapping[str, float | None] | None = None,
     model: str = "",
+    networks: Mapping[str, str] | None = None,
 ) -> None:
-    libraries = {name: version(name) for name in RECORDED_LIBRARIES}
+    libraries = {name: version(name) for name in RECORDED_LIBRARIES} | dict(networks or {})
     libraries["python"] = platform.python_version()
     Run.objects.filter(pk=run.pk).update(
         metrics=metrics, validation=validation or {}, model=model, libraries=libraries

@@ -59,6 +59,9 @@ class Annotator(Component):
         takes = "descriptor" in type(self).model_fields
         return override(self, {"descriptor": descriptor}) if takes else self
 
+    def hub_models(self) -> set[str]:
+        return {name for descriptor in self.needs() for name in descriptor.hub_models()}
+
     def pending_downloads(self) -> dict[str, int]:
         wanted = (descriptor.pending_downloads() for descriptor in self.needs())
         return {name: size for downloads in wanted for name, size in downloads.items()}

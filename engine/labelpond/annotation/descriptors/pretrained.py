@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import Field
 
+from labelpond import devices
 from labelpond.annotation import pretrained
 from labelpond.annotation.descriptors.base import OTHER_WEIGHTS, Descriptor
 from labelpond.annotation.descriptors.picture import Picture
-from labelpond.annotation.pretrained import devices, runtime
+from labelpond.annotation.pretrained import runtime
 from labelpond.annotation.pretrained.checkpoints import CONFIG, DINOV2, SIGLIP, Checkpoint
 from labelpond.annotation.pretrained.runtime import unit
 from labelpond.errors import InputError

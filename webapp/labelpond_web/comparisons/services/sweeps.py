@@ -14,6 +14,7 @@ from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase
 from labelpond_web.projects.activity import log
 from labelpond_web.runs.engines import ENGINES
+from labelpond_web.runs.hub_models import check_allowed
 from labelpond_web.runs.services import launch
 
 
@@ -35,6 +36,8 @@ def start_sweep(
     combinations, invalid = expand(ENGINES[dataset.kind].presets, presets, values)
     if len(combinations) < 2:
         raise InputError("That is a single run. Choose several presets, or several values.")
+    for combination in combinations:
+        check_allowed(combination.method)
     varied = " × ".join(key for key, texts in values.items() if len(texts) > 1)
     sweep = dataset.sweeps.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase("sweep.plan", [{}])),

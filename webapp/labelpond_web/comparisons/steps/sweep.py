@@ -24,7 +24,7 @@ def plan(work: Work) -> None:
         if lacking := [pk for pk in ids if hashes[pk] in missing]:
             pipeline.prepare(needs, work.progress)
         chunks = [{"ids": chunk} for chunk in chunked(lacking, PHOTOS_PER_CHUNK)]
-        work.then(Phase("sweep.describe", chunks, 100))
+        work.then(Phase("sweep.describe", chunks, 100, any(each.runs_on_gpu for each in needs)))
     work.then(Phase("sweep.launch", [{}]))
 
 

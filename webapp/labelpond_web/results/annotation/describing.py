@@ -14,7 +14,10 @@ from labelpond.parallel import chunked
 from labelpond_web.datasets.models import Photo
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.datasets.vectors import vector_cache
+from labelpond_web.jobs.models import Worker
 from labelpond_web.jobs.work import Phase, Work, step
+
+PHOTOS_PER_GPU_CHUNK = 2048
 
 
 def describing_phases(
@@ -25,11 +28,13 @@ def describing_phases(
     lacking = [pk for pk, file in files.items() if file.sha256 in missing]
     cost = max((each.cost for each in descriptors), default=1)  # slower ones get smaller chunks
     named = {"descriptors": [DESCRIPTORS.dump(each) for each in descriptors]}
-    chunks = [{"ids": ids, **named} for ids in chunked(lacking, PHOTOS_PER_CHUNK // cost)]
+    on_gpu = any(each.runs_on_gpu for each in descriptors)
+    size = PHOTOS_PER_GPU_CHUNK if on_gpu and Worker.has_gpu() else PHOTOS_PER_CHUNK // cost or 1
+    chunks = [{"ids": ids, **named} for ids in chunked(lacking, size)]
     ready = all(each.is_ready() for each in descriptors)
     return [
-        Phase("annotation.fetch", [] if ready else [named], cost),
-        Phase("annotation.describe", chunks, 4 * cost * len(lacking) / max(1, len(files))),
+        Phase("annotation.fetch", [] if ready else [named], cost, on_gpu),
+        Phase("annotation.describe", chunks, 4 * cost * len(lacking) / max(1, len(files)), on_gpu),
     ]
 
 

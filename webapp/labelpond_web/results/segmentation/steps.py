@@ -83,7 +83,7 @@ def finish(work: Work) -> Publish:
     outcomes = {result.reference_id: result.outcome for result in run.cases.all()} | crashed
     summaries = summarise(outcomes.values())
     headline = next(iter(summaries.values()), {})
-    model = ""
+    model = run.model if run.origin == Origin.UPLOADED else ""
     if (fitted := work.folder / model_name(None)).exists():
         model = work.store(shutil.copyfile(fitted, work.scratch / fitted.name), fitted.suffix)
 
@@ -101,7 +101,7 @@ def _training(work: Work) -> TrainingPlan:
 
 
 def _segmenter(work: Work, run: Run, fold: int | None = None) -> Segmenter:
-    if run.origin == Origin.APPLIED:
+    if run.origin in (Origin.APPLIED, Origin.UPLOADED):
         return load_model(path_of(run.predicting_model))
     if (method := run.method()).learns:
         return load_model(work.folder / model_name(fold))

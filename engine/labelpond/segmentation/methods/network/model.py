@@ -36,9 +36,9 @@ class NetworkModel:
     needs_preparation: ClassVar[bool] = True
 
     @classmethod
-    def read(cls, graph: Path, description: Path) -> "NetworkModel":
-        """Read a user's two files, and check that they agree."""
-        model = cls(OnnxNetwork(), NetworkDescription.read(description), read_graph(graph))
+    def read(cls, graph: Path, description: NetworkDescription) -> "NetworkModel":
+        """Read a user's graph, and check that it agrees with its description."""
+        model = cls(OnnxNetwork(), description, read_graph(graph))
         model._window()
         return model
 

@@ -22,10 +22,6 @@ def torch_device() -> str | None:
     return {"cpu": None, "torch": "cpu"}.get(chosen, chosen)
 
 
-def uses_gpu() -> bool:
-    return torch_device() not in (None, "cpu")
-
-
 def has_torch() -> bool:
     return all(map(find_spec, ("torch", "transformers")))
 
