@@ -43,7 +43,7 @@ def test_a_plugin_is_offered_and_runs_and_its_pages_outlive_it(
     assert '<option value="brightness"' in form
     assert (
         "brightness"
-        in signed_in.get(reverse("new-sweep", args=[photos.pk]), {"presets": "patsi-cedd"}).text
+        in signed_in.get(reverse("new-sweep", args=[photos.pk]), {"preset": "patsi-cedd"}).text
     )
     tagged = finished(photos, "centroids", **{"descriptor.bins": 32})
     assert tagged.metrics["map"] > finished(photos, "frequency").metrics["map"] + 0.1
