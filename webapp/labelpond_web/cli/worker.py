@@ -27,7 +27,8 @@ def _work(slots: int | None) -> None:
 
     sqlite.check_servers_machine()
     open_for_server(installation.check)  # its server may not have migrated the database yet
-    supervisor.supervise(supervisor.workers(slots), lambda: click.echo("Ctrl-C stops the work."))
+    workers = supervisor.workers(slots, leave_rest_to_others=True)
+    supervisor.supervise(workers, lambda: click.echo("Ctrl-C stops the work."))
     sqlite.checkpoint()
 
 
