@@ -1,4 +1,4 @@
-"""Corel-5k's standard split, with vectors from the cache in LABELPOND_HOME."""
+"""Corel-5k's standard split, or a set laid out like it, with vectors from the cache."""
 
 from functools import cache
 
@@ -13,15 +13,15 @@ from labelpond.progress import unwatched
 
 
 @cache
-def collection() -> Collection:
-    root = real_data("corel5k")
+def collection(name: str = "corel5k") -> Collection:
+    root = real_data(name)
     return read_collection(root / "images", train=root / "train.csv", test=root / "test.csv")
 
 
-def described(annotator: Annotator, split: Split = Split.TRAIN) -> Training:
+def described(annotator: Annotator, split: Split = Split.TRAIN, name: str = "corel5k") -> Training:
     """One part's vectors and labels."""
-    labels, needs, store = collection().labels, annotator.needs(), VectorCache()
-    photos, _ = describe_rows(collection(), labels.rows(split), needs, store, unwatched)
+    labels, needs, store = collection(name).labels, annotator.needs(), VectorCache()
+    photos, _ = describe_rows(collection(name), labels.rows(split), needs, store, unwatched)
     files = list(photos.values())
     hashes = tuple(file.sha256 for file in files)
     vectors = load_vectors(files, needs, store)

@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import Check, cpu_seconds, peak_bytes
 from labelpond.annotation.annotators.base import Training
 from labelpond.annotation.annotators.captions import embed_concepts
+from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.pipeline import fit
 from labelpond.annotation.presets import PRESETS
 from labelpond.progress import unreported
@@ -31,7 +32,7 @@ CONCEPTS = tuple(f"{colour} {thing}" for colour in COLOURS.split() for thing in 
 
 
 def run() -> Iterator[Check]:
-    texts, seconds = embed_concepts(CONCEPTS, unreported), {}
+    texts, seconds = embed_concepts(CONCEPTS, DESCRIPTORS["siglip"], unreported), {}
     with threadpool_limits(1):
         fit(BEST, _training(300, texts))  # loads the compiled code
         for size in SIZES:

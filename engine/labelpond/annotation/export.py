@@ -1,7 +1,7 @@
 """A run's results as files that other tools read."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -30,6 +30,13 @@ def write_tags(path: Path, photos: Sequence[str], prediction: Prediction) -> Non
     write_csv(path, ["image", "labels"], zip(photos, _tag_lists(prediction), strict=True))
 
 
+def write_missing(path: Path, missing: Mapping[str, Sequence[str]]) -> None:
+    """Write a label table of the keywords that the training photos seem to lack."""
+    separator = _separator(tag for tags in missing.values() for tag in tags)
+    rows = ([photo, separator.join(tags)] for photo, tags in missing.items())
+    write_csv(path, ["image", "labels"], rows)
+
+
 def write_suspects(path: Path, training_photos: Sequence[str], fit: Fit) -> None:
     """The labels that are most likely wrong or missing, with the neighbours on either side."""
     write_csv(path, SUSPECT_COLUMNS.split(), _suspect_rows(np.array(training_photos, object), fit))
@@ -41,6 +48,7 @@ def write_metrics(path: Path, outcome: Outcome, seed: int | None) -> None:
     report: dict[str, Any] = {"version": METRICS_VERSION}
     if evaluation:
         report |= {**evaluation.overall, "covered": evaluation.covered, "unseen": evaluation.unseen}
+        report |= {"answers": evaluation.answers, "pessimistic": evaluation.pessimistic}
     report |= {
         "counts": {
             "training_photos": len(model.digests),
@@ -61,9 +69,13 @@ def write_metrics(path: Path, outcome: Outcome, seed: int | None) -> None:
 
 
 def _tag_lists(prediction: Prediction) -> Iterator[str]:
-    names = "".join(prediction.concepts)
-    separator = next((mark for mark in ",;" if mark not in names), "|")
+    separator = _separator(prediction.concepts)
     return (separator.join(prediction.tags_of(row)) for row in range(len(prediction.scores)))
+
+
+def _separator(concepts: Iterable[str]) -> str:
+    names = "".join(concepts)
+    return next((mark for mark in ",;" if mark not in names), "|")
 
 
 def _suspect_rows(photos: np.ndarray, fit: Fit) -> Iterator[list[Any]]:

@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, islice
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from labelpond.annotation.annotators.base import Annotator, Training
+from labelpond.annotation.annotators.base import Annotator, Training, collection_sample
 from labelpond.annotation.cache import MissingVectors, VectorCache
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.descriptors.picture import Picture
 from labelpond.annotation.digests import to_digests
+from labelpond.annotation.labels import Labels
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading import decode_photo
@@ -111,6 +112,24 @@ def load_vectors(
         return cache.load(descriptors, hashes)
 
 
+def gather_training(
+    annotator: Annotator,
+    photos: Sequence[PhotoFile],
+    labels: Labels,
+    others: Sequence[PhotoFile],
+    cache: VectorCache,
+    seed: int,
+) -> Training:
+    """Load what a fit may learn from: the labelled `photos`, and how the `others` look."""
+    needs, hashes = annotator.needs(), tuple(photo.sha256 for photo in photos)
+    vectors = load_vectors(photos, needs, cache) if photos else {}
+    training = Training.of(vectors, labels, hashes, seed, cache)
+    if not annotator.reads_collection or not (everything := [*photos, *others]):
+        return training
+    sample = [everything[row] for row in collection_sample([each.sha256 for each in everything])]
+    return replace(training, collection=load_vectors(sample, needs, cache))
+
+
 def fit(annotator: Annotator, training: Training, progress: Progress = unreported) -> Model:
     """Concepts with no training photo are dropped, so that test labels cannot shape a model."""
     if annotator.learns:
@@ -161,5 +180,4 @@ def _learnable(training: Training) -> Training:
     learnable = training.tags.sum(axis=0) > 0
     if not learnable.any():
         raise InputError("No training photo has a label.")
-    concepts = tuple(compress(training.concepts, learnable))
-    return replace(training, tags=training.tags[:, learnable], concepts=concepts)
+    return training.of_concepts(learnable)

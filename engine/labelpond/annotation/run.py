@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
-from labelpond.annotation.annotators.base import Annotator, Training
+from labelpond.annotation.annotators.base import Annotator
 from labelpond.annotation.cache import VectorCache
+from labelpond.annotation.completion import missing_tags
 from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.metrics import Evaluation, evaluate
@@ -18,7 +20,7 @@ from labelpond.annotation.pipeline import (
     PhotoFile,
     describe,
     fit,
-    load_vectors,
+    gather_training,
     needs_gpu,
     prepare,
     tag,
@@ -46,6 +48,7 @@ class Outcome:
     prediction: Prediction
     evaluation: Evaluation | None  # None without test labels
     problems: tuple[Problem, ...]
+    missing: sparse.csr_array  # the chances of keywords that the training photos seem to lack
 
 
 def annotate(
@@ -69,9 +72,11 @@ def annotate(
     if not tagged and (target == Split.TEST or not trains):
         cause = f" {problems[0].path}: {problems[0].reason}" if problems else ""
         raise InputError(f"There is no readable photo to tag.{cause}")
+    known, files = labels.take(np.fromiter(trained, int)), list(tagged.values())
     if not isinstance(method, Model):
-        method = fit(method, _training(trained, labels, needs, cache, seed), stages("Fitting"))
-    prediction = _predict(method, list(tagged.values()), cache, stages("Tagging"))
+        training = gather_training(method, list(trained.values()), known, files, cache, seed)
+        method = fit(method, training, stages("Fitting"))
+    prediction = _predict(method, files, cache, stages("Tagging"))
     truth = labels.take(np.fromiter(tagged, int))
     return Outcome(
         method,
@@ -80,6 +85,7 @@ def annotate(
         prediction,
         evaluate(prediction, truth) if target == Split.TEST else None,
         (*collection.problems, *problems),
+        missing_tags(known, method.fit),
     )
 
 
@@ -158,18 +164,6 @@ def _hashed(root: Path, name: str) -> PhotoFile | Problem:
 
 def _within(photos: dict[int, PhotoFile], chosen: np.ndarray) -> dict[int, PhotoFile]:
     return {row: photo for row, photo in photos.items() if chosen[row]}
-
-
-def _training(
-    photos: dict[int, PhotoFile],
-    labels: Labels,
-    descriptors: Sequence[Descriptor],
-    cache: VectorCache,
-    seed: int,
-) -> Training:
-    vectors = load_vectors(list(photos.values()), descriptors, cache) if photos else {}
-    hashes = tuple(photo.sha256 for photo in photos.values())
-    return Training(vectors, labels.tags[list(photos)], labels.concepts, hashes, seed, cache)
 
 
 def _predict(

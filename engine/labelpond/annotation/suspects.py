@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labelpond.annotation.metrics.answer_key import AnswerKey
+
 MOST_SUSPECTS = 2000
 EVIDENCE = 8
 # The share of labels assumed to be lost, and as many made up. It sets how the two kinds interleave.
 ERROR_RATE = 0.05
 LEAST_DOUBT = 0.05
+OFFERED_DOUBT = 0.4  # a missing keyword that is this likely is offered
 
 
 @dataclass(frozen=True)
@@ -27,38 +30,51 @@ class Suspects:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def offered(self) -> np.ndarray:
+        """These positions hold the labels that are likely enough to be missing to be offered."""
+        return np.flatnonzero(~self.given & (self.doubt >= OFFERED_DOUBT))
 
-def doubts(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """By Bayes' rule, the chance that each cell of `truth` is an error.
+
+def doubts(
+    probabilities: np.ndarray, key: AnswerKey, completeness: np.ndarray | float = 1.0
+) -> np.ndarray:
+    """Give, by Bayes' rule, the chance that each cell of the key is an error; 0 if it is unknown.
 
     A concept has far more photos to be added to than to be lost from, so a label must be much less
     probable to look wrong than an absence must be to look missing.
     """
-    prevalence = truth.mean(axis=0, dtype=np.float32)
+    truth, lost = key.tags, np.maximum(1 - completeness, ERROR_RATE, dtype=np.float32)
+    prevalence = (truth.sum(axis=0) / np.maximum(key.counts, 1)).astype(np.float32)
     # Half of the made-up labels are taken to be of any concept, half to favour the common ones.
     made_up = ERROR_RATE * (prevalence + prevalence.mean()) / 2
     present, absent = probabilities, 1 - probabilities
-    mistaken = np.where(truth, made_up * absent, ERROR_RATE * present)
-    faithful = np.where(truth, (1 - ERROR_RATE) * present, (1 - made_up) * absent)
-    return mistaken / (mistaken + faithful)
+    mistaken = np.where(truth, made_up * absent, lost * present)
+    faithful = np.where(truth, (1 - lost) * present, (1 - made_up) * absent)
+    return ~key.unknown * mistaken / (mistaken + faithful)
 
 
 def find_suspects(
     probabilities: np.ndarray,
     rows: np.ndarray,
-    tags: np.ndarray,
+    key: AnswerKey,
     neighbours_of: Callable[[np.ndarray], np.ndarray],
+    completeness: np.ndarray | float = 1.0,
 ) -> Suspects:
-    """`probabilities` are out of sample, for these `rows` of the training set's `tags`.
+    """`probabilities` are out of sample, for these `rows` of the training set's `key`.
 
-    `neighbours_of` takes positions in `rows`, and returns training rows.
+    `neighbours_of` takes positions in `rows`, and returns training rows. Beyond the most
+    doubtful labels, every keyword that can be offered for an incomplete concept is kept.
     """
-    doubt = doubts(probabilities, tags[rows])
+    tags, doubt = key.tags, doubts(probabilities, key[rows], completeness)
     # The only photo of a concept has no others to be judged by.
     doubt[:, tags.sum(axis=0) < 2] = 0
     photos, columns = np.nonzero(doubt > LEAST_DOUBT)
-    ranked = np.argsort(-doubt[photos, columns], kind="stable")[:MOST_SUSPECTS]
+    ranked = np.argsort(-doubt[photos, columns], kind="stable")
     photos, columns = photos[ranked], columns[ranked]
+    is_offered = (doubt >= OFFERED_DOUBT) & ~tags[rows] & (completeness < 1)
+    kept = is_offered[photos, columns] | (np.arange(len(photos)) < MOST_SUSPECTS)
+    photos, columns = photos[kept], columns[kept]
     distinct, repeats = np.unique(photos, return_inverse=True)
     neighbours = neighbours_of(distinct)[repeats, :EVIDENCE]
     return Suspects(

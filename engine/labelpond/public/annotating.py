@@ -10,8 +10,10 @@ from typing import Any
 from labelpond.annotation import run
 from labelpond.annotation.annotators.base import Annotator
 from labelpond.annotation.cache import VectorCache
+from labelpond.annotation.completion import as_incomplete
 from labelpond.annotation.concept_lists import read_concepts
 from labelpond.annotation.descriptors.own import OWN
+from labelpond.annotation.labels import Split
 from labelpond.annotation.model import Model
 from labelpond.annotation.own_vectors import supply_vectors
 from labelpond.annotation.presets import PRESETS
@@ -30,6 +32,7 @@ def annotate(
     *,
     model: Model | PathLike | None = None,
     concepts: Iterable[str] | PathLike | None = None,
+    incomplete: bool = False,
     vectors: Any = None,
     preset: str | Annotator | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -53,6 +56,9 @@ def annotate(
         A fitted model to apply, in place of `train`.
     concepts : list of str or path, optional
         Names to tag with and no labels, in place of `train`.
+    incomplete : bool
+        Whether the training labels may lack tags, as a catalogue's keywords do. The result's
+        `missing` then has the tags that the training photos seem to lack.
     vectors : path, array, DataFrame or mapping, optional
         Your own vectors, in place of the preset's descriptors. A bare array has a row for each
         photo, in the sorted order of their paths.
@@ -90,12 +96,18 @@ def annotate(
     if model is not None and (preset or changes):
         raise InputError("A model brings its own parameters, so it takes no preset or settings.")
     method = _annotator(preset, changes, concepts, vectors) if model is None else _model(model)
+    if incomplete and (isinstance(method, Model) or not method.learns):
+        raise InputError("`incomplete` describes training labels, but this run learns from none.")
     _check_vectors(method.annotator if isinstance(method, Model) else method, vectors)
     with TemporaryDirectory() as name, progress_bars(progress) as stages:
         scratch, cache = Path(name), VectorCache()
         root, problems = folder_of(photos, scratch)
         must_find_labels = model is None and concepts is None
         collection = _collection(root, train, test, must_find_labels, seed, scratch)
+        if incomplete:
+            # A test set of its own is taken to be labelled with care.
+            is_patchy = (collection.labels.split == Split.TRAIN) | (test is None)
+            collection = replace(collection, labels=as_incomplete(collection.labels, is_patchy))
         if vectors is not None:
             file = vector_file(vectors, scratch / "vectors.npz")
             cache, unmatched = supply_vectors(file, collection.root, collection.photos, cache)
@@ -105,7 +117,8 @@ def annotate(
     warn_of(outcome.problems)
     given = (each for each in (train, test, concepts, vectors) if _is_path(each))
     inputs = (*map(existing, given), *(root.glob("*.csv") if train is None else ()))
-    return TaggedPhotos(outcome, collection.notes, seed if model is None else None, inputs)
+    notes = (*collection.notes, *(outcome.evaluation.caveats() if outcome.evaluation else ()))
+    return TaggedPhotos(outcome, notes, seed if model is None else None, inputs)
 
 
 def _model(model: Model | PathLike) -> Model:

@@ -1,5 +1,6 @@
 """What `labelpond.annotate` returns."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +18,7 @@ from labelpond.public.display import html_notes, html_table
 from labelpond.public.photo_inputs import PathLike
 
 SCORES, TAGS, REPORT, MODEL = "scores.csv", "tags.csv", "metrics.json", "model.safetensors"
-SUSPECTS = "suspects.csv"
+SUSPECTS, MISSING = "suspects.csv", "missing.csv"
 PHOTOS_SHOWN = 5
 
 
@@ -26,7 +27,7 @@ class TaggedPhotos:
     """The tags and scores that a run gave, with its model and its metrics."""
 
     outcome: Outcome
-    notes: tuple[str, ...]  # how the labels were read
+    notes: tuple[str, ...]  # how the labels were read, and what the figures rest on
     seed: int | None  # None when the model was given
     inputs: tuple[Path, ...]  # the user's tables, which saving must not overwrite
 
@@ -50,6 +51,15 @@ class TaggedPhotos:
         """Each photo's tags come with the likeliest first."""
         tags_of = self.outcome.prediction.tags_of
         return {photo: tags_of(row) for row, photo in enumerate(self.photos)}
+
+    @cached_property
+    def missing(self) -> dict[str, list[str]]:
+        """Training photos with incomplete labels seem to lack these tags, the likeliest first."""
+        offers, missing = self.outcome.missing.tocoo(), defaultdict(list)
+        for index in np.lexsort((-offers.data, offers.row)):
+            photo = self.outcome.training_photos[offers.row[index]]
+            missing[photo].append(self.concepts[offers.col[index]])
+        return dict(missing)
 
     @property
     def metrics(self) -> dict[str, float | None]:
@@ -85,6 +95,8 @@ class TaggedPhotos:
             outcome.model.save(out / MODEL)
         if outcome.training_photos:
             export.write_suspects(out / SUSPECTS, outcome.training_photos, outcome.model.fit)
+        if self.missing:
+            export.write_missing(out / MISSING, self.missing)
         export.write_scores(out / SCORES, outcome.photos, outcome.prediction)
         export.write_tags(out / TAGS, outcome.photos, outcome.prediction)
         export.write_metrics(out / REPORT, outcome, self.seed)
@@ -103,6 +115,8 @@ class TaggedPhotos:
                 yield metric.title, metric.format(evaluation.overall[key])
         if self.outcome.training_photos and fit.suspects:
             yield "Training labels to check", f"{len(fit.suspects):,} (in {SUSPECTS})"
+        if offered := self.outcome.missing.nnz:
+            yield "Tags that the training photos seem to lack", f"{offered:,} (in {MISSING})"
 
     def __repr__(self) -> str:
         return "\n".join(f"{title}: {text}" for title, text in self.summary())
@@ -119,7 +133,9 @@ class TaggedPhotos:
 
 
 def protect_inputs(out: Path, inputs: Iterable[Path]) -> None:
-    results = [out / name for name in (SCORES, TAGS, REPORT, SUSPECTS) if (out / name).exists()]
+    results = [
+        out / name for name in (SCORES, TAGS, REPORT, SUSPECTS, MISSING) if (out / name).exists()
+    ]
     for table in filter(Path.exists, inputs):
         if any(map(table.samefile, results)):
             raise InputError(f"The results would overwrite {table}. Choose another folder.")

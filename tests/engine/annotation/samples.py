@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 
 from labelpond.annotation.annotators.base import Training
+from labelpond.annotation.labels import Labels, Split, stated_answers
 
 
 def training_of(vectors, tags, concepts=None, contents=None):
@@ -17,6 +18,20 @@ def training_of(vectors, tags, concepts=None, contents=None):
         tuple(hashlib.sha256(str(content).encode()).hexdigest() for content in contents),
         seed=0,
     )
+
+
+def labels_of(answers, concepts=None):
+    """Every cell of `answers`, photos by concepts, is stated."""
+    answers = np.array(answers, np.int8)
+    names = concepts or [f"c{column}" for column in range(answers.shape[1])]
+    blank = Labels.from_tags(names, answers < 0, np.full(len(answers), Split.TRAIN))
+    rows, columns = np.indices(answers.shape).reshape(2, -1)
+    return replace(blank, stated=stated_answers(rows, columns, answers.ravel(), answers.shape))
+
+
+def answered(training, answers):
+    labels = labels_of(answers, training.concepts)
+    return Training.of(training.vectors, labels, training.hashes, training.seed)
 
 
 WIDTH = 48

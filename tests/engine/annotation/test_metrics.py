@@ -4,9 +4,10 @@ from hypothesis import given, strategies
 from scipy.optimize import brentq
 from sklearn import metrics as sklearn
 
-from labelpond.annotation.labels import Labels, Split
+from labelpond.annotation.labels import Answer, Labels, Split
 from labelpond.annotation.metrics import CONCEPT_METRICS, METRICS, evaluate, precision_recall_curve
 from labelpond.annotation.prediction import Prediction
+from tests.engine.annotation.samples import labels_of
 
 
 def evaluated(concepts, scores, true_concepts, tags):
@@ -49,6 +50,7 @@ def test_concepts_are_matched_by_name_and_absent_ones_leave_the_means():
     assert result.concepts["owl"] == dict.fromkeys(CONCEPT_METRICS) | {
         "prevalence": 0,
         "support": 0,
+        "answers": 2,
     }
 
 
@@ -95,3 +97,37 @@ def test_a_concept_on_every_photo_has_ap_but_no_roc():
     result = evaluated("ab", [[1, 1], [2, 0]], "ab", [[1, 1], [1, 0]])
     assert [result.concepts["a"][key] for key in ("ap", "auc", "eer")] == [1, None, None]
     assert (result.overall["auc"], result.overall["eer"]) == (1, 0)
+
+
+@given(strategies.integers(0, 1000))
+def test_unknown_answers_are_skipped(seed):
+    random = np.random.default_rng(seed)
+    answers = random.choice([Answer.UNKNOWN, Answer.NO, Answer.YES], (60, 2))
+    scores = random.integers(0, 4, answers.shape).astype(np.float32)
+    result = evaluate(Prediction(("c0", "c1"), scores, scores >= 2), labels_of(answers))
+    for column, row in enumerate(result.concepts.values()):
+        asked = answers[:, column] != Answer.UNKNOWN
+        truth, own = answers[asked, column] == Answer.YES, scores[asked, column]
+        assert [row[key] for key in ("ap", "auc", "f", "prevalence", "answers")] == pytest.approx(
+            [
+                sklearn.average_precision_score(truth, own),
+                sklearn.roc_auc_score(truth, own),
+                sklearn.f1_score(truth, own >= 2),
+                truth.mean(),
+                asked.sum(),
+            ]
+        )
+    asked = answers != Answer.UNKNOWN
+    micro = sklearn.f1_score(answers[asked] == Answer.YES, scores[asked] >= 2)
+    assert result.overall["f_micro"] == pytest.approx(micro)
+    [caveat] = result.caveats()
+    assert f"rest on {asked.sum()} answers" in caveat
+
+
+@pytest.mark.parametrize("other", [Answer.ABSENT, Answer.UNKNOWN])
+def test_without_a_no_absent_tags_stand_in_and_the_figure_says_so(other):
+    scores = np.array([[1, 3], [3, 1]], np.float32)
+    truth = labels_of([[Answer.YES, Answer.YES], [other, Answer.NO]])
+    result = evaluate(Prediction(("c0", "c1"), scores, scores >= 2), truth)
+    assert (result.concepts["c0"]["ap"], result.pessimistic) == (0.5, ("c0",))
+    assert "pessimistic" in result.caveats()[0]

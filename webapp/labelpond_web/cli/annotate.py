@@ -22,6 +22,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--model", type=FILE, help=f"An earlier run's {MODEL}, instead of --train.")
 @click.option("--concepts", type=FILE, help="Names to tag with, one a line, instead of --train.")
 @click.option("--test", type=EXISTING, metavar="LABELS", help="The labels to score against.")
+@click.option("--incomplete", is_flag=True, help="An absent tag in --train may just be missing.")
 @click.option("--vectors", type=FILE, help="Your own vectors for the photos: npy, npz or CSV.")
 @click.option(
     "--xmp",
@@ -38,6 +39,7 @@ def command(
     model: Path | None,
     concepts: Path | None,
     test: Path | None,
+    incomplete: bool,
     vectors: Path | None,
     xmp: Path | None,
     xmp_name: Naming,
@@ -57,6 +59,7 @@ def command(
         test,
         model=model,
         concepts=concepts,
+        incomplete=incomplete,
         vectors=vectors,
         preset=preset,
         settings=parse_settings(settings),

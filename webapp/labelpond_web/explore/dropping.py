@@ -38,4 +38,4 @@ def _outcome(tagging: Tagging, request: Request) -> dict[str, Any]:
         return {"dropped": dropped}
     prediction = queries.prediction_of(dropped, tagging.prediction.concepts)
     source = f"data:image/jpeg;base64,{b64encode(dropped.preview).decode()}"
-    return {"dropped": dropped, "source": source, **evidence(tagging, prediction, 0, None)}
+    return {"dropped": dropped, "source": source, **evidence(tagging, prediction, 0, {})}

@@ -1,7 +1,10 @@
 """What every annotator provides."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,12 +12,18 @@ from pydantic import Field
 
 from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
+from labelpond.annotation.labels import Answer, Labels
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.suspects import Suspects
 from labelpond.arrays import Arrays
 from labelpond.parameters import Component
 from labelpond.progress import Progress
 from labelpond.settings import override
+
+# With more yeses than this for each no, a few answers describe no boundary.
+MOST_YESES_PER_NO = 10
+COLLECTION_SAMPLE = 2000
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,54 @@ class Training:
     hashes: tuple[str, ...]  # of each photo's content: breaks ties, so file order never matters
     seed: int
     cache: VectorCache | None = None  # where to keep the vectors of the concepts' names
+    # The `Answer`s behind `tags`, as int8. None means that every False there is a NO.
+    answers: np.ndarray | None = None
+    # A sample of all the photos, labelled or not, for an annotator that `reads_collection`.
+    collection: Vectors = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        vectors: Vectors,
+        labels: Labels,
+        hashes: tuple[str, ...],
+        seed: int,
+        cache: VectorCache | None = None,
+    ) -> Self:
+        answers = labels.answers()
+        return cls(vectors, answers == Answer.YES, labels.concepts, hashes, seed, cache, answers)
+
+    def of_concepts(self, chosen: np.ndarray) -> Self:
+        """Keep the concepts that a mask of bools chooses."""
+        return replace(
+            self,
+            tags=self.tags[:, chosen],
+            concepts=tuple(compress(self.concepts, chosen)),
+            answers=None if self.answers is None else self.answers[:, chosen],
+        )
+
+    @cached_property
+    def key(self) -> AnswerKey:
+        """A fit leaves out the key's unknown cells.
+
+        Where a few photos were given a concept and hardly any were denied it, that would leave
+        nothing to tell them from. Such a concept's unknown cells count as absent keywords.
+        """
+        if self.answers is None:
+            return AnswerKey.complete(self.tags)
+        key = AnswerKey.of(self.answers)
+        yeses, counts = key.tags.sum(axis=0), key.counts
+        is_lopsided = yeses > MOST_YESES_PER_NO * (counts - yeses)
+        is_keyword = (yeses == counts) | (is_lopsided & (2 * counts < len(key.tags)))
+        return AnswerKey(key.tags, key.unknown & ~is_keyword)
+
+    @cached_property
+    def absent_shares(self) -> np.ndarray:
+        """For each concept, this share of the key's negatives had no tag, but no NO either."""
+        if self.answers is None:
+            return np.zeros(len(self.concepts))
+        negatives = self.key.counts - self.tags.sum(axis=0)
+        return (negatives - (self.answers == Answer.NO).sum(axis=0)) / np.maximum(negatives, 1)
 
 
 @dataclass(frozen=True)
@@ -42,6 +99,7 @@ class Fit:
 class Annotator(Component):
     learns: ClassVar[bool] = True  # False if `fit` needs concepts but no training photos
     calibrated: ClassVar[bool] = False  # whether scores are probabilities
+    reads_collection: ClassVar[bool] = False  # whether `fit` needs `Training.collection`
 
     @abstractmethod
     def needs(self) -> tuple[Descriptor, ...]:
@@ -78,3 +136,11 @@ class PaperAnnotator(Annotator):
     def reported(self, scores: np.ndarray, decided: np.ndarray) -> np.ndarray:
         """The scores that are output and measured."""
         return (decided if self.yes_no else scores).astype(np.float32, copy=False)
+
+
+def collection_sample(hashes: Sequence[str]) -> np.ndarray:
+    """Choose the positions of the photos that stand for a collection, each content once.
+
+    The lowest hashes are a random sample that ignores file names, and outlasts added photos.
+    """
+    return np.unique(np.array(hashes, "S"), return_index=True)[1][:COLLECTION_SAMPLE]

@@ -1,42 +1,49 @@
-"""The vectors of "a photo of NAME", which cost a pass through SigLIP's text tower each."""
+"""The vectors of "a photo of NAME", which cost a pass through a text tower each."""
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from labelpond.annotation import pretrained
 from labelpond.annotation.cache import MissingVectors, VectorCache
-from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.digests import DIGEST_BYTES
 from labelpond.progress import Progress
 
-SIGLIP = DESCRIPTORS["siglip"]
+
+def text_reader(descriptors: Iterable[Descriptor]) -> Descriptor | None:
+    """Find the first descriptor whose photos can be matched with texts."""
+    return next((each for each in descriptors if each.reads_texts), None)
 
 
 def embed_concepts(
-    concepts: Sequence[str], progress: Progress, cache: VectorCache | None = None
+    concepts: Sequence[str],
+    reader: Descriptor,
+    progress: Progress,
+    cache: VectorCache | None = None,
 ) -> np.ndarray:
-    """Unit vectors, one row a concept.
+    """Give a unit vector for each concept, in the reader's space.
 
-    In a cache they lie among SigLIP's photos, by hash, so that pruning it to photos drops them.
+    In a cache they lie among the reader's photos, by hash, so that pruning it to photos drops them.
     """
     captions = [f"a photo of {_words(name)}." for name in concepts]
     if cache is not None:
         with suppress(MissingVectors):  # pruned meanwhile
-            return _through(cache, captions, progress)
-    return pretrained.embed_texts(captions, progress)
+            return _through(cache, captions, reader, progress)
+    return reader.embed_texts(captions, progress)
 
 
-def _through(cache: VectorCache, captions: Sequence[str], progress: Progress) -> np.ndarray:
+def _through(
+    cache: VectorCache, captions: Sequence[str], reader: Descriptor, progress: Progress
+) -> np.ndarray:
     hashes = {caption: _hash(caption) for caption in captions}
-    missing = cache.missing([SIGLIP], hashes.values())
+    missing = cache.missing([reader], hashes.values())
     new = [caption for caption in hashes if hashes[caption] in missing]
     if new:
-        cache.store(SIGLIP, [hashes[each] for each in new], pretrained.embed_texts(new, progress))
-    return cache.load([SIGLIP], [hashes[each] for each in captions])[SIGLIP]
+        cache.store(reader, [hashes[each] for each in new], reader.embed_texts(new, progress))
+    return cache.load([reader], [hashes[each] for each in captions])[reader]
 
 
 def _hash(caption: str) -> str:

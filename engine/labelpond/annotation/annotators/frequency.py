@@ -8,7 +8,6 @@ from pydantic import Field
 from labelpond.annotation.annotators.base import Annotator, Fit, Training
 from labelpond.annotation.annotators.galleries import gallery_title, illustrate
 from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
-from labelpond.annotation.annotators.thresholds import macro_f
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.distances import DISTANCES
@@ -36,7 +35,8 @@ class Frequency(Annotator):
         return (self.descriptor,)
 
     def fit(self, training: Training, progress: Progress) -> Fit:
-        order, shares = OrderedPhotos.of(training).order, training.tags.mean(axis=0)
+        order, key = OrderedPhotos.of(training).order, training.key
+        shares = key.tags.sum(axis=0) / np.maximum(key.counts, 1)
         count = min(self.tags or max(1, round(shares.sum())), len(shares))
         given = np.zeros(len(shares), bool)
         given[np.argsort(-shares, kind="stable")[:count]] = True
@@ -52,7 +52,7 @@ class Frequency(Annotator):
             tuned={"tags": count},
             validation={
                 "map": float(shares.mean()),  # the AP of a constant score is the prevalence
-                "f_macro": macro_f(np.broadcast_to(given, training.tags.shape), training.tags),
+                "f_macro": key.macro_f(np.broadcast_to(given, key.tags.shape)),
             },
         )
 

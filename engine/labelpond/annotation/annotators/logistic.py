@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
+from labelpond.annotation.metrics.answer_key import AnswerKey
+
 MOST_STEPS = 50
 CELLS_KEPT = 50_000  # of the positives, and as many negatives
 
@@ -20,15 +22,25 @@ class Cells:
     inputs: np.ndarray  # cells by terms
     truth: np.ndarray
     weights: np.ndarray
+    # The chance that a concept which is there was labelled so. Below 1, a False may be wrong.
+    completeness: np.ndarray | float = 1.0
 
     @classmethod
-    def sample(cls, terms: Terms, truth: np.ndarray, salience: np.ndarray) -> "Cells":
+    def sample(
+        cls,
+        terms: Terms,
+        key: AnswerKey,
+        salience: np.ndarray,
+        completeness: np.ndarray | float = 1.0,
+    ) -> "Cells":
         """Nearly all pairs are plain negatives, of low `salience`, and those are thinned most."""
+        truth = key.tags
         rates = CELLS_KEPT / 2 * (salience / (salience.sum() or 1) + 1 / truth.size)
-        rates[truth] = CELLS_KEPT / max(truth.sum(), 1)
+        rates[truth], rates[key.unknown] = CELLS_KEPT / max(truth.sum(), 1), 0
         kept = np.nonzero(np.random.default_rng(0).random(truth.shape, np.float32) < rates)
         inputs = np.array([np.broadcast_to(term, truth.shape)[kept] for term in terms], np.float64)
-        return cls(inputs.T, truth[kept], 1 / np.minimum(rates[kept], 1, dtype=np.float64))
+        weights = 1 / np.minimum(rates[kept], 1, dtype=np.float64)
+        return cls(inputs.T, truth[kept], weights, np.broadcast_to(completeness, truth.shape)[kept])
 
     def fit(
         self, start: np.ndarray, prior_precision: np.ndarray | float, rising: int = 0
@@ -46,17 +58,25 @@ class Cells:
         return coefficients
 
     def _newton(self, start: np.ndarray, precision: np.ndarray) -> np.ndarray:
+        """A label has the chance `completeness` times the logistic function of the odds."""
+        with np.errstate(divide="ignore"):
+            log_lost = np.log1p(-np.asarray(self.completeness, np.float64))
+
         def loss(coefficients: np.ndarray) -> float:
             odds = self.inputs @ coefficients
-            misfit = self.weights @ (np.logaddexp(0, odds) - self.truth * odds)
+            explained = np.where(self.truth, odds, np.logaddexp(0, odds + log_lost))
+            misfit = self.weights @ (np.logaddexp(0, odds) - explained)
             return misfit + precision @ (coefficients - start) ** 2 / 2
 
         coefficients, lowest = start.copy(), loss(start)
         for _ in range(MOST_STEPS):
-            chances = expit(self.inputs @ coefficients)
-            gradient = (self.weights * (chances - self.truth)) @ self.inputs
+            odds = self.inputs @ coefficients
+            chances, if_unlabelled = expit(odds), expit(odds + log_lost)
+            expected = np.where(self.truth, 1, if_unlabelled)
+            gradient = (self.weights * (chances - expected)) @ self.inputs
             gradient += precision * (coefficients - start)
-            hessian = (self.inputs.T * (self.weights * chances * (1 - chances))) @ self.inputs
+            information = self.completeness * chances * (1 - chances) * (1 - if_unlabelled)
+            hessian = (self.inputs.T * (self.weights * information)) @ self.inputs
             step = np.linalg.solve(hessian + np.diag(precision), gradient)
             if step @ gradient < 1e-3:
                 break
@@ -72,14 +92,14 @@ def weighed(terms: Terms, coefficients: np.ndarray) -> np.ndarray:
     return np.asarray(sum(weight * term for weight, term in pairs), np.float32)
 
 
-def base_odds(truth: np.ndarray) -> np.ndarray:
+def base_odds(key: AnswerKey) -> np.ndarray:
     """Each concept's log odds, kept finite for one that is on every photo or none."""
-    return logit((truth.sum(axis=0) + 0.5) / (len(truth) + 1)).astype(np.float32)
+    return logit((key.tags.sum(axis=0) + 0.5) / (key.counts + 1)).astype(np.float32)
 
 
-def as_probabilities(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def as_probabilities(scores: np.ndarray, key: AnswerKey) -> np.ndarray:
     """Any annotator's out-of-sample scores, as the chance that the concept is there."""
     scaled = np.maximum(scores, 0) / (np.abs(scores).max() or 1)
-    terms = [scaled, np.sqrt(scaled), base_odds(truth), 1]
-    cells = Cells.sample(terms, truth, scaled)
+    terms = [scaled, np.sqrt(scaled), base_odds(key), 1]
+    cells = Cells.sample(terms, key, scaled)
     return expit(weighed(terms, cells.fit(np.array([0, 0, 1, 0]), prior_precision=0.1)))

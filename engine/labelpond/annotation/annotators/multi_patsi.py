@@ -10,12 +10,11 @@ from labelpond.annotation.annotators.base import Fit, Training
 from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.patsi import Patsi, Tuning, Voter
 from labelpond.annotation.annotators.refinement import Curve
-from labelpond.annotation.annotators.thresholds import macro_f, macro_f_along
+from labelpond.annotation.annotators.thresholds import macro_f_along
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.distances import DISTANCES
-from labelpond.annotation.metrics.decisions import Tally
-from labelpond.annotation.metrics.ranking import mean_average_precision
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.annotation.prediction import Prediction
 from labelpond.arrays import prefixed, within
 from labelpond.progress import Progress
@@ -104,15 +103,15 @@ class MultiPatsi(Voter):
     def fit(self, training: Training, progress: Progress) -> Fit:
         ordered = OrderedPhotos.of(training)
         places = ordered.sample(self.tuning_photos)
-        truth, folds = ordered.tags[places], ordered.folds(FOLDS)[places]
+        key, folds = ordered.key[places], ordered.folds(FOLDS)[places]
         tunings = self._tune_members(ordered, places, progress)
-        poll = Poll.empty(*truth.shape)
+        poll = Poll.empty(*key.tags.shape)
         for tuning in tunings:
-            poll.add(tuning.scores, tuning.t, _trust_from_other_folds(tuning.decided, truth, folds))
-        curve = self._threshold_curve(poll.responses, truth)
+            poll.add(tuning.scores, tuning.t, _trust_from_other_folds(tuning.decided, key, folds))
+        curve = self._threshold_curve(key.sunk(poll.responses), key.tags)
         decided = poll.responses >= curve.best
-        trust = np.array([_trust(tuning.decided, truth) for tuning in tunings])
-        quality = [macro_f(tuning.decided, truth) for tuning in tunings]
+        trust = np.array([_trust(tuning.decided, key) for tuning in tunings])
+        quality = [key.macro_f(tuning.decided) for tuning in tunings]
         ks, ts = np.array([each.k for each in tunings]), np.array([each.t for each in tunings])
         arrays = {"trust": trust, "ks": ks, "ts": ts, **ordered.voter_arrays}
         for index, tuning in enumerate(tunings):
@@ -126,10 +125,7 @@ class MultiPatsi(Voter):
             training.concepts,
             arrays,
             tuned={"t": curve.best},
-            validation={
-                "map": mean_average_precision(self.reported(poll.scores, decided), truth),
-                "f_macro": macro_f(decided, truth),
-            },
+            validation=key.headline(self.reported(poll.scores, decided), decided),
             details={"trust": members, "curve": curve.as_json()},
             suspects=tunings[np.argmax(quality)].suspects(poll.scores, ordered, places),
         )
@@ -173,13 +169,11 @@ class MultiPatsi(Voter):
         return Curve("t", ts, macro_f_along(responses, truth, ts), "f_macro")
 
 
-def _trust(decided: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(Tally.of(decided, truth).f).astype(np.float32)
+def _trust(decided: np.ndarray, key: AnswerKey) -> np.ndarray:
+    return np.nan_to_num(key.tally(decided).f).astype(np.float32)
 
 
-def _trust_from_other_folds(
-    decided: np.ndarray, truth: np.ndarray, folds: np.ndarray
-) -> np.ndarray:
+def _trust_from_other_folds(decided: np.ndarray, key: AnswerKey, folds: np.ndarray) -> np.ndarray:
     """Photos by concepts. A lucky hit must not earn the trust with which it is then judged."""
-    by_fold = [_trust(decided[folds != fold], truth[folds != fold]) for fold in range(FOLDS)]
+    by_fold = [_trust(decided[folds != fold], key[folds != fold]) for fold in range(FOLDS)]
     return np.array(by_fold)[folds]

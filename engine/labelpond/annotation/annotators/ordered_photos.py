@@ -1,14 +1,17 @@
 """The training photos in an order that ignores file names, and ways to hold some out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from labelpond.annotation.annotators.base import Training
 from labelpond.annotation.annotators.voting import TagLists
 from labelpond.annotation.distances.base import Distance
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.annotation.neighbours import Neighbours, nearest
 from labelpond.annotation.suspects import EVIDENCE, Suspects, find_suspects
+from labelpond.arrays import prefixed
 from labelpond.errors import InputError
 from labelpond.progress import Progress, unreported
 
@@ -23,28 +26,35 @@ class OrderedPhotos:
     training: Training
     order: np.ndarray  # the row at each place
     copies: np.ndarray  # for each place, the start and stop of the places with the same content
-    tags: np.ndarray  # by place
+    key: AnswerKey  # by place
 
     @classmethod
     def of(cls, training: Training) -> "OrderedPhotos":
-        hashes = np.array(training.hashes, "S")
-        packed = np.ascontiguousarray(np.packbits(training.tags, axis=1))
+        hashes, key = np.array(training.hashes, "S"), training.key
+        packed = np.ascontiguousarray(np.packbits(np.hstack([key.tags, key.unknown]), axis=1))
         order = np.lexsort((packed.view(f"S{packed.shape[1]}").ravel(), hashes)).astype(np.int32)
         hashes = hashes[order]
         if hashes[0] == hashes[-1]:
             raise InputError("Learning needs at least two different training photos.")
         copies = [hashes.searchsorted(hashes, side) for side in ("left", "right")]
-        return cls(training, order, np.column_stack(copies), training.tags[order])
+        return cls(training, order, np.column_stack(copies), key[order])
+
+    @property
+    def tags(self) -> np.ndarray:
+        return self.key.tags
 
     @property
     def others(self) -> int:
         """How many neighbours every photo has besides its copies."""
         return len(self.order) - int(np.diff(self.copies).max())
 
-    @property
+    @cached_property
     def voter_arrays(self) -> dict[str, np.ndarray]:
         """What a fit keeps so that these photos can vote and be shown."""
-        return {"order": self.order, **TagLists.of(self.tags)._asdict()}
+        arrays = {"order": self.order, **TagLists.of(self.tags)._asdict()}
+        if self.key.is_complete:
+            return arrays
+        return arrays | prefixed("unknown", TagLists.of(self.key.unknown)._asdict())
 
     def sample(self, most: int) -> np.ndarray:
         """Ascending places to tune on, which keeps the time linear in large sets."""
@@ -80,4 +90,4 @@ class OrderedPhotos:
         def evidence(chosen: np.ndarray) -> np.ndarray:
             return self.order[self.neighbours(places[chosen], vectors, distance, EVIDENCE).rows]
 
-        return find_suspects(probabilities, self.order[places], self.training.tags, evidence)
+        return find_suspects(probabilities, self.order[places], self.training.key, evidence)

@@ -18,11 +18,9 @@ from labelpond.annotation.annotators.refinement import (
     refine,
     refine_k,
 )
-from labelpond.annotation.annotators.thresholds import macro_f
 from labelpond.annotation.annotators.voting import (
-    TagLists,
+    Ballot,
     Transfer,
-    Votes,
     first_step,
     vote_weights,
 )
@@ -30,7 +28,7 @@ from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.distances import DISTANCES
 from labelpond.annotation.distances.base import Distance
-from labelpond.annotation.metrics.ranking import mean_average_precision
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.annotation.neighbours import nearest
 from labelpond.annotation.prediction import Gallery, Prediction
 from labelpond.annotation.suspects import Suspects, find_suspects
@@ -56,9 +54,9 @@ class Tuning:
         return self.scores >= np.float32(self.t)
 
     def suspects(self, scores: np.ndarray, ordered: OrderedPhotos, places: np.ndarray) -> Suspects:
-        probabilities = as_probabilities(scores, ordered.tags[places])
-        rows, tags = ordered.order[places], ordered.training.tags
-        return find_suspects(probabilities, rows, tags, self.neighbours.__getitem__)
+        probabilities = as_probabilities(scores, ordered.key[places])
+        rows, key = ordered.order[places], ordered.training.key
+        return find_suspects(probabilities, rows, key, self.neighbours.__getitem__)
 
 
 class Voter(PaperAnnotator):
@@ -113,16 +111,13 @@ class Patsi(Voter):
     def fit(self, training: Training, progress: Progress) -> Fit:
         ordered = OrderedPhotos.of(training)
         places = ordered.sample(self.tuning_photos)
-        tuning, truth = self.tune(ordered, places, progress), ordered.tags[places]
+        tuning = self.tune(ordered, places, progress)
         scores = self.reported(tuning.scores, tuning.decided)
         return Fit(
             training.concepts,
             arrays={**tuning.arrays, **ordered.voter_arrays},
             tuned={"k": tuning.k, "t": tuning.t},
-            validation={
-                "map": mean_average_precision(scores, truth),
-                "f_macro": macro_f(tuning.decided, truth),
-            },
+            validation=ordered.key[places].headline(scores, tuning.decided),
             details=tuning.details,
             suspects=tuning.suspects(tuning.scores, ordered, places),
         )
@@ -131,8 +126,7 @@ class Patsi(Voter):
         k, arrays, distance = int(fit.tuned["k"]), fit.arrays, self.distance.on(self.descriptor)
         found = nearest(vectors[self.descriptor], arrays["vectors"], distance, k)
         weights = vote_weights(self.transfer, found.distances, arrays["step"].item())
-        votes = Votes(found.rows, weights, TagLists(arrays["starts"], arrays["columns"]))
-        scores = votes.scores(k, len(fit.concepts))
+        scores = Ballot.of(found.rows, weights, arrays).scores(k, len(fit.concepts))
         decided = scores >= np.float32(fit.tuned["t"])
         rows, weights = arrays["order"][found.rows], weights.astype(np.float32)
         gallery = Gallery(self.title, rows, found.distances, weights).first(GALLERY_SIZE)
@@ -140,35 +134,32 @@ class Patsi(Voter):
 
     def tune(self, ordered: OrderedPhotos, places: np.ndarray, progress: Progress) -> Tuning:
         """Neighbours are found once, since the scores for every k are a running sum of votes."""
-        vectors, truth = (
-            ordered.training.vectors[self.descriptor][ordered.order],
-            ordered.tags[places],
-        )
+        vectors, key = ordered.training.vectors[self.descriptor][ordered.order], ordered.key[places]
         distance, count = self.distance.on(self.descriptor), self.k or self.max_k
         found = ordered.neighbours(places, vectors, distance, count, between(progress, 0, 0.8))
         step = first_step(found.distances)
         weights = vote_weights(self.transfer, found.distances, step)
-        votes = Votes(found.rows, weights, TagLists.of(ordered.tags))
-        k, t, details = self._search(votes, truth, between(progress, 0.8, 1))
+        ballot = Ballot.of(found.rows, weights, ordered.voter_arrays)
+        k, t, details = self._search(ballot, key, between(progress, 0.8, 1))
         return Tuning(
             min(self.k or k, len(vectors)),
             t,
             {"vectors": vectors, "step": np.array([step])},
-            votes.scores(k, truth.shape[1]),
+            ballot.scores(k, key.tags.shape[1]),
             ordered.order[found.rows],
             details,
         )
 
     def _search(
-        self, votes: Votes, truth: np.ndarray, progress: Progress
+        self, ballot: Ballot, key: AnswerKey, progress: Progress
     ) -> tuple[int, float, dict[str, Any]]:
-        most = votes.rows.shape[1]
-        ks = np.array([most]) if self.k else coarse_ks(most)
-        lowest, highest = votes.weights.min(), votes.weights.sum(axis=1).max()
+        weights = ballot.votes.weights
+        ks = np.array([weights.shape[1]]) if self.k else coarse_ks(weights.shape[1])
+        lowest, highest = weights.min(), weights.sum(axis=1).max()
         ts = np.array([self.t]) if self.t else coarse_ts(lowest, highest)
-        mean_f, details, k = partial(votes.mean_f, truth), {}, None
+        mean_f, details, k = partial(ballot.mean_f, key), {}, None
         if self.objective == "map":
-            curve = refine_k(partial(votes.mean_ap, truth), ks, between(progress, 0, 0.8))
+            curve = refine_k(partial(ballot.mean_ap, key), ks, between(progress, 0, 0.8))
             ks, k, details = curve.values, int(curve.best), {"curve": curve.as_json()}
             progress = between(progress, 0.8, 1)
         surface = refine(mean_f, ks, ts, progress, k)

@@ -7,15 +7,16 @@ import numpy as np
 from pydantic import Field
 
 from labelpond.annotation.annotators.base import Fit, PaperAnnotator, Training
+from labelpond.annotation.annotators.concept_groups import concept_groups
 from labelpond.annotation.annotators.galleries import gallery_title, illustrate
 from labelpond.annotation.annotators.logistic import as_probabilities
 from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
 from labelpond.annotation.annotators.refinement import Curve, Objective
-from labelpond.annotation.annotators.thresholds import best_cuts, macro_f
+from labelpond.annotation.annotators.thresholds import best_cuts
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.distances import DISTANCES
-from labelpond.annotation.metrics.ranking import mean_average_precision
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.annotation.prediction import Prediction
 from labelpond.progress import Progress
 
@@ -52,6 +53,26 @@ class Discriminants:
             yield vectors[rows] - self.centre, tags[rows] - self.prevalence
 
 
+class GroupedDiscriminants:
+    """Each group of concepts is fitted on the photos that were asked about it."""
+
+    def __init__(self, vectors: np.ndarray, key: AnswerKey) -> None:
+        self.shape = (vectors.shape[1], key.tags.shape[1])
+        self.parts = []
+        for group in concept_groups(key):
+            own = key[group.rows][:, group.columns]
+            # At its concept's mean, an unknown cell pulls the direction neither way.
+            neutral = own.tags.sum(axis=0) / own.counts
+            tags = own.tags if own.is_complete else np.where(own.unknown, neutral, own.tags)
+            self.parts.append((group.columns, Discriminants(vectors[group.rows], tags)))
+
+    def solve(self, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+        weights, intercepts = np.zeros(self.shape), np.zeros(self.shape[1])
+        for columns, part in self.parts:
+            weights[:, columns], intercepts[columns] = part.solve(penalty)
+        return weights, intercepts
+
+
 class Pda(PaperAnnotator):
     """Cross-validation chooses one penalty, and each concept's threshold."""
 
@@ -77,23 +98,20 @@ class Pda(PaperAnnotator):
 
     def fit(self, training: Training, progress: Progress) -> Fit:
         ordered = OrderedPhotos.of(training)
-        vectors, truth = training.vectors[self.descriptor][ordered.order], ordered.tags
-        curve, scores = self._cross_validate(vectors, truth, ordered.folds(self.folds), progress)
-        cuts = best_cuts(scores, truth)
-        weights, intercepts = Discriminants(vectors, truth).solve(curve.best)
+        vectors, key = training.vectors[self.descriptor][ordered.order], ordered.key
+        curve, scores = self._cross_validate(vectors, key, ordered.folds(self.folds), progress)
+        cuts = best_cuts(key.sunk(scores), key.tags)
+        weights, intercepts = GroupedDiscriminants(vectors, key).solve(curve.best)
         rule = {"weights": weights, "intercepts": intercepts, "cuts": cuts}
-        probabilities = as_probabilities(scores, truth)
+        probabilities = as_probabilities(scores, key)
         return Fit(
             training.concepts,
             arrays={"vectors": vectors, "order": ordered.order, **rule},
             tuned={"penalty": curve.best},
-            validation={
-                "map": mean_average_precision(self.reported(scores, scores >= cuts), truth),
-                "f_macro": macro_f(scores >= cuts, truth),
-            },
+            validation=key.headline(self.reported(scores, scores >= cuts), scores >= cuts),
             details={"curve": curve.as_json()},
             suspects=ordered.suspects(
-                np.arange(len(truth)), probabilities, vectors, DISTANCES["l2"]
+                np.arange(len(vectors)), probabilities, vectors, DISTANCES["l2"]
             ),
         )
 
@@ -106,32 +124,32 @@ class Pda(PaperAnnotator):
         return Prediction(fit.concepts, self.reported(scores, decided), decided, (gallery,))
 
     def _cross_validate(
-        self, vectors: np.ndarray, truth: np.ndarray, folds: np.ndarray, progress: Progress
+        self, vectors: np.ndarray, key: AnswerKey, folds: np.ndarray, progress: Progress
     ) -> tuple[Curve, np.ndarray]:
         """Each penalty's quality, and the best one's out-of-sample scores."""
         held_out = [folds == fold for fold in np.unique(folds)]
         solvers = []
         for held in held_out:
-            solvers.append(Discriminants(vectors[~held], truth[~held]))
+            solvers.append(GroupedDiscriminants(vectors[~held], key[~held]))
             progress(0.5 * len(solvers) / len(held_out))
 
         def out_of_sample(penalty: float) -> np.ndarray:
-            scores = np.empty(truth.shape, np.float32, order="F")
+            scores = np.empty(key.tags.shape, np.float32, order="F")
             for held, solver in zip(held_out, solvers, strict=True):
                 scores[held] = _scores(vectors[held], *solver.solve(penalty))
             return scores
 
         penalties, quality = np.array([self.penalty]) if self.penalty else PENALTIES, []
         for penalty in penalties:
-            quality.append(self._quality(out_of_sample(penalty), truth))
+            quality.append(self._quality(out_of_sample(penalty), key))
             progress(0.5 + 0.4 * len(quality) / len(penalties))
         curve = Curve("penalty", penalties, np.array(quality), self.objective)
         return curve, out_of_sample(curve.best)
 
-    def _quality(self, scores: np.ndarray, truth: np.ndarray) -> float:
+    def _quality(self, scores: np.ndarray, key: AnswerKey) -> float:
         if self.objective == "map":
-            return mean_average_precision(scores, truth)
-        return macro_f(scores >= best_cuts(scores, truth), truth)
+            return key.mean_ap(scores)
+        return key.macro_f(scores >= best_cuts(key.sunk(scores), key.tags))
 
 
 def _scores(vectors: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:

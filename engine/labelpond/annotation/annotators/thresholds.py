@@ -2,13 +2,7 @@
 
 import numpy as np
 
-from labelpond.annotation.metrics.decisions import Tally
-
 LEAST_CHANCE = 0.15  # a tag that is less likely would be noise, whatever it does for F
-
-
-def macro_f(decided: np.ndarray, truth: np.ndarray) -> float:
-    return float(np.nanmean(Tally.of(decided, truth).f))
 
 
 def best_cuts(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -23,7 +17,8 @@ def best_cuts(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
         below = everything.searchsorted(positives)
         hits = len(positives) - positives.searchsorted(positives)
         first = below[np.argmax(hits / (len(everything) - below + len(positives)))]
-        cuts[column] = everything[max(first - 1, 0) : first + 1].mean(dtype=np.float64)
+        around = everything[max(first - 1, 0) : first + 1]
+        cuts[column] = around[np.isfinite(around)].mean(dtype=np.float64)
     return cuts
 
 
@@ -49,7 +44,10 @@ def expected_f_cuts(probabilities: np.ndarray) -> np.ndarray:
 
 
 def precision_cut(probabilities: np.ndarray, truth: np.ndarray, target: float) -> float:
-    """The lowest threshold at which all tags together reach the target, expected and counted."""
+    """The lowest threshold at which all tags together reach the target, expected and counted.
+
+    `truth` holds the number of hits that each cell counts for.
+    """
     likely = probabilities > target / 4
     ranked = np.argsort(-probabilities[likely], kind="stable")
     chances, given = probabilities[likely][ranked], np.arange(1, len(ranked) + 1)

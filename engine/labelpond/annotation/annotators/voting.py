@@ -1,13 +1,16 @@
 """Neighbours pass their tags on, each with a weight; a concept's score is the sum."""
 
+from dataclasses import dataclass
 from functools import reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numba import njit
 
+from labelpond.annotation.annotators.thresholds import macro_f_along
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.annotation.metrics.decisions import f_measure
-from labelpond.annotation.metrics.ranking import mean_average_precision
+from labelpond.arrays import Arrays, within
 from labelpond.threads import even_slices, threaded_map
 
 Transfer = Literal["rank", "uniform", "distance"]
@@ -53,9 +56,6 @@ class Votes(NamedTuple):
         """Photos by concepts, from the first `k` neighbours."""
         return _sum_votes(self, k, concepts)
 
-    def mean_ap(self, truth: np.ndarray, k: int) -> float:
-        return mean_average_precision(self.scores(k, truth.shape[1]), truth)
-
     def mean_f(self, truth: np.ndarray, ks: np.ndarray, ts: np.ndarray) -> np.ndarray:
         """F averaged over the concepts in `truth`, for each of the ascending `ks` by `ts`."""
 
@@ -70,6 +70,46 @@ class Votes(NamedTuple):
         false_alarms, hits = np.flip(np.flip(passed, -1).cumsum(-1), -1)[..., 1:]
         support = truth.sum(axis=0)
         return f_measure(hits, hits + false_alarms, support[:, None])[:, support > 0].mean(axis=1)
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """A neighbour abstains on the concepts that it was never asked about."""
+
+    votes: Votes
+    unknown: TagLists | None  # each voter's unknown concepts; None if there are none
+
+    @classmethod
+    def of(cls, rows: np.ndarray, weights: np.ndarray, voters: Arrays) -> "Ballot":
+        """Read the voters from `OrderedPhotos.voter_arrays`."""
+        votes = Votes(rows, weights, TagLists(voters["starts"], voters["columns"]))
+        unknown = within("unknown", voters)
+        return cls(votes, TagLists(**unknown) if unknown else None)
+
+    def abstentions(self, k: int, concepts: int) -> np.ndarray:
+        """Sum the weights of those that abstain, photos by concepts."""
+        if self.unknown is None:
+            return np.zeros((len(self.votes.rows), concepts), np.float32)
+        return self.votes._replace(tags=self.unknown).scores(k, concepts)
+
+    def scores(self, k: int, concepts: int) -> np.ndarray:
+        """Sum the votes, with the weight of those that abstain shared among the others."""
+        scores = self.votes.scores(k, concepts)
+        if self.unknown is not None:
+            total = self.votes.weights[:, :k].sum(axis=1, keepdims=True).astype(np.float32)
+            scores *= total / np.maximum(total - self.abstentions(k, concepts), 1e-6)
+        return scores
+
+    def mean_ap(self, key: AnswerKey, k: int) -> float:
+        return key.mean_ap(self.scores(k, key.tags.shape[1]))
+
+    def mean_f(self, key: AnswerKey, ks: np.ndarray, ts: np.ndarray) -> np.ndarray:
+        """Give macro F for each of the ascending `ks` by `ts`."""
+        if self.unknown is None:
+            return self.votes.mean_f(key.tags, ks, ts)
+        # With abstentions a score can fall as k grows, so the running count cannot be used.
+        by_k = (key.sunk(self.scores(k, key.tags.shape[1])) for k in ks)
+        return np.array([macro_f_along(scores, key.tags, ts.astype(np.float32)) for scores in by_k])
 
 
 @njit(cache=True, nogil=True)

@@ -40,6 +40,9 @@ CONCEPT_METRICS = {
         "Prevalence", "The share of test photos with the concept: about the AP of guessing.", None
     ),
     "support": Metric("Support", "The number of test photos with the concept.", None, digits=0),
+    "answers": Metric(
+        "Answers", "The test photos that were asked about the concept.", None, digits=0
+    ),
     "precision": Metric("Precision", "The share of photos given the tag that have it.", True),
     "recall": Metric("Recall", "The share of photos with the concept that got the tag.", True),
     "f": Metric("F", "The harmonic mean of precision and recall.", True),

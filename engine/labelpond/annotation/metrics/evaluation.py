@@ -6,7 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from labelpond.annotation.labels import Labels
+from labelpond.annotation.labels import Answer, Labels
+from labelpond.annotation.metrics.answer_key import AnswerKey, answers_for
 from labelpond.annotation.metrics.catalogue import CONCEPT_METRICS, METRICS
 from labelpond.annotation.metrics.decisions import Tally, ratio, top_tags
 from labelpond.annotation.metrics.ranking import ranking_metrics
@@ -22,53 +23,75 @@ class Evaluation:
     concepts: dict[str, dict[str, float | None]]  # by concept, then the keys of CONCEPT_METRICS
     covered: int  # the concepts in the means: known to the model, and on some test photo
     unseen: tuple[str, ...]  # on some test photo, but unknown to the model
+    answers: int  # the pairs of a photo and a concept that the figures rest on
+    unknown: int  # the pairs that were skipped
+    pessimistic: tuple[str, ...]  # the covered concepts for which absent tags stood in for "no"
+
+    def caveats(self) -> list[str]:
+        """Say in sentences what a reader of the figures must know about the answers."""
+        sentences = []
+        if self.unknown:
+            sentences.append(
+                f"The figures rest on {self.answers:,} answers. They skip {self.unknown:,} pairs "
+                "of a test photo and a concept that nobody was asked about."
+            )
+        if self.pessimistic:
+            sentences.append(
+                f"The figures are pessimistic. For {len(self.pessimistic):,} of the "
+                f"{self.covered:,} concepts, absent tags stand in for “no”, so a right tag that "
+                "the labels lack counts as a mistake."
+            )
+        return sentences
 
 
 def evaluate(prediction: Prediction, truth: Labels) -> Evaluation:
-    """Rows are matched by position and concepts by name, whatever its letter case."""
-    tags = tags_for(prediction.concepts, truth)
-    tally = Tally.of(prediction.decided, tags)
+    """Match rows by position and concepts by name, in any letter case, and skip unknown answers."""
+    answers = answers_for(prediction.concepts, truth)
+    key = AnswerKey.of(answers)
+    tally, counts = key.tally(prediction.decided), key.counts
+    unknown = None if key.is_complete else key.unknown
     columns = {
-        **ranking_metrics(prediction.scores, tags),
-        "prevalence": ratio(tally.support, len(tags)),
+        **ranking_metrics(prediction.scores, key.tags, unknown=unknown),
+        "prevalence": ratio(tally.support, counts),
         "support": tally.support,
+        "answers": counts,
         "precision": tally.precision,
         "recall": tally.recall,
         "f": tally.f,
     }
     covered = tally.support > 0
-    means = _means(prediction, tags, columns, tally) if covered.any() else {}
-    overall = {key: _number(means.get(key, math.nan)) for key in METRICS}
+    means = _means(prediction, key, columns, tally) if covered.any() else {}
     concepts = {
-        concept: {key: _number(columns[key][index].item()) for key in CONCEPT_METRICS}
+        concept: {name: _number(columns[name][index].item()) for name in CONCEPT_METRICS}
         for index, concept in enumerate(prediction.concepts)
     }
-    return Evaluation(overall, concepts, int(covered.sum()), _unseen(prediction.concepts, truth))
+    has_stand_ins = covered & (answers == Answer.ABSENT).any(axis=0)
+    return Evaluation(
+        {name: _number(means.get(name, math.nan)) for name in METRICS},
+        concepts,
+        int(covered.sum()),
+        _unseen(prediction.concepts, truth),
+        answers=int(counts.sum()),
+        unknown=int(answers.size - counts.sum()),
+        pessimistic=tuple(compress(prediction.concepts, has_stand_ins)),
+    )
 
 
 def tags_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
-    """Photos by `concepts`. One that the labels do not name is on no photo."""
-    if concepts == labels.concepts:
-        return labels.tags
-    if not labels.concepts:
-        return np.zeros((len(labels.tags), len(concepts)), bool)
-    columns = {folded(concept): column for column, concept in enumerate(labels.concepts)}
-    wanted = np.array([columns.get(folded(concept), -1) for concept in concepts], int)
-    tags = labels.tags.take(wanted, axis=1)
-    tags[:, wanted < 0] = False
-    return tags
+    """Give bools, photos by `concepts`, that are True where the answer is yes."""
+    return answers_for(concepts, labels) == Answer.YES
 
 
 def _unseen(concepts: tuple[str, ...], truth: Labels) -> tuple[str, ...]:
     known = set(map(folded, concepts))
-    present = compress(truth.concepts, truth.tags.sum(axis=0))
+    present = compress(truth.concepts, truth.yes.sum(axis=0))
     return tuple(concept for concept in present if folded(concept) not in known)
 
 
 def _means(
-    prediction: Prediction, tags: np.ndarray, columns: dict[str, np.ndarray], tally: Tally
+    prediction: Prediction, key: AnswerKey, columns: dict[str, np.ndarray], tally: Tally
 ) -> dict[str, float]:
-    by_photo, five = Tally.of(prediction.decided.T, tags.T), top_tags(prediction.scores, 5)
+    by_photo = Tally.of(key.answered(prediction.decided).T, key.tags.T)
     return {
         "map": _mean(columns["ap"]),
         "map_interpolated": _mean(columns["ap_interpolated"]),
@@ -79,7 +102,7 @@ def _means(
         "f_macro": _mean(tally.f),
         "f_micro": tally.micro_f,
         "f_photo": _mean(ratio(2 * by_photo.hits, by_photo.given + by_photo.support)),
-        **_top_five(Tally.of(five, tags)),
+        **_top_five(key.tally(top_tags(prediction.scores, 5))),
     }
 
 

@@ -81,12 +81,19 @@ class Ranking:
 
 
 def ranking_metrics(
-    scores: np.ndarray, truth: np.ndarray, keys: Sequence[str] = RANKING_METRICS
+    scores: np.ndarray,
+    truth: np.ndarray,
+    keys: Sequence[str] = RANKING_METRICS,
+    unknown: np.ndarray | None = None,
 ) -> dict[str, np.ndarray]:
-    """Each metric of each column. NaN with no positives, and for AUC and EER with no negatives."""
+    """Give each metric of each column, without the `unknown` cells.
+
+    A value is NaN with no positives, and for AUC and EER with no negatives.
+    """
     table = {key: np.full(scores.shape[1], np.nan) for key in keys}
     for column in np.flatnonzero(truth.any(axis=0)):
-        ranking = Ranking.of(np.ascontiguousarray(scores[:, column]), truth[:, column])
+        rows = slice(None) if unknown is None else ~unknown[:, column]
+        ranking = Ranking.of(np.ascontiguousarray(scores[rows, column]), truth[rows, column])
         for key in keys:
             table[key][column] = getattr(ranking, key)
     return table

@@ -5,6 +5,7 @@ from sklearn.linear_model import LogisticRegression
 
 from labelpond.annotation.annotators import logistic
 from labelpond.annotation.annotators.logistic import Cells
+from labelpond.annotation.metrics.answer_key import AnswerKey
 
 RANDOM = np.random.default_rng(0)
 UP, DOWN = RANDOM.normal(size=(2, 2000, 10))
@@ -12,7 +13,7 @@ TRUTH = RANDOM.random(UP.shape) < expit(2 * UP - DOWN - 3)
 
 
 def fitted(**options):
-    return Cells.sample([UP, DOWN, 1], TRUTH, np.exp(UP)).fit(
+    return Cells.sample([UP, DOWN, 1], AnswerKey.complete(TRUTH), np.exp(UP)).fit(
         np.zeros(3), prior_precision=1, **options
     )
 
@@ -30,3 +31,11 @@ def test_thinning_the_cells_does_not_bias_it(monkeypatch):
 
 def test_rising_coefficients_stay_positive():
     assert (fitted(rising=2)[:2] > 0).all()
+
+
+def test_lost_labels_do_not_bias_it_when_their_share_is_known():
+    random = np.random.default_rng(0)
+    evidence = random.normal(size=(20_000, 1))
+    labelled = random.random(evidence.shape) < 0.4 * expit(3 * evidence - 1)
+    cells = Cells.sample([evidence, 1], AnswerKey.complete(labelled), np.exp(evidence), 0.4)
+    assert cells.fit(np.zeros(2), prior_precision=0.01) == pytest.approx([3, -1], abs=0.25)

@@ -30,7 +30,7 @@ def test_the_low_rank_form_matches_ridge_on_nystrom_features(monkeypatch, rows_k
     monkeypatch.setattr(ridge, "JITTER", 0)
     landmarks, peer = np.arange(0, 70, 3), Ridge(alpha=0.3, fit_intercept=False)
     features = Nystroem(gamma=1, n_components=24).fit(VECTORS[landmarks]).transform(VECTORS)
-    solved = ridge.solve_low_rank(VECTORS, TARGETS, landmarks, 2, 0.3, unreported)
+    solved = ridge.solve_low_rank(VECTORS, TARGETS, VECTORS[landmarks], 2, 0.3, unreported)
     expected = cross_val_predict(peer, features, TARGETS, cv=LeaveOneOut())
     assert solved.held_out == pytest.approx(expected, abs=1e-4)
     values = ridge.regress(VECTORS, VECTORS[landmarks], solved.weights, 2)

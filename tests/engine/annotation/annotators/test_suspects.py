@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from labelpond.annotation.annotators.multi_patsi import MultiPatsi
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.annotation.pipeline import fit
 from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.suspects import doubts, find_suspects
@@ -33,13 +34,13 @@ def test_flipped_labels_come_first_with_their_neighbours_against_them(annotator)
 
 
 def test_doubt_is_bayes_rule():
-    doubt = doubts(np.array([[0.1], [0.1]]), np.array([[True], [False]]))
+    doubt = doubts(np.array([[0.1], [0.1]]), AnswerKey.complete(np.array([[True], [False]])))
     made_up = 0.05 * 0.5
     wrong, missing = made_up * 0.9 / (made_up * 0.9 + 0.95 * 0.1), 0.005 / (0.005 + 0.975 * 0.9)
     assert doubt.ravel() == pytest.approx([wrong, missing])
 
 
 def test_the_only_photo_of_a_concept_is_not_suspected():
-    tags = np.array([[1, 1], [0, 1], [0, 0]], bool)
-    found = find_suspects(np.full((3, 2), 1e-6), np.arange(3), tags, lambda rows: rows[:, None])
+    key = AnswerKey.complete(np.array([[1, 1], [0, 1], [0, 0]], bool))
+    found = find_suspects(np.full((3, 2), 1e-6), np.arange(3), key, lambda rows: rows[:, None])
     assert found.columns.tolist() == [1, 1]

@@ -33,21 +33,23 @@ def concept(request: Request, run_id: int, column: int) -> HttpResponse:
     metrics = tagging.result.concepts.get(name, {})
     # A column is spread over its whole file, so each is gathered once.
     scores = tagging.prediction.scores[:, column].copy()
-    given, truth = tagging.prediction.decided[:, column].copy(), tagging.truth(column)
+    given = tagging.prediction.decided[:, column].copy()
+    key = tagging.answer_key((name,), tagging.test_rows)[:, 0]
+    tested, truth = tagging.test_rows[~key.unknown], key.tags[~key.unknown]
     context = {
         "run": tagging.run,
         "concept": name,
         "column": column,
         "given": np.count_nonzero(given),
         "figures": [(CONCEPT_METRICS[k], metrics[k]) for k in CONCEPT_METRICS if k in metrics],
-        "curve": precision_recall(scores[tagging.test_rows], truth) if truth.any() else None,
-        "groups": _groups(tagging, scores, given, truth),
+        "curve": precision_recall(scores[tested], truth) if truth.any() else None,
+        "groups": _groups(tagging, scores, given, tested, truth),
     }
     return TemplateResponse(request, "results/annotation/concept.html", context)
 
 
 def _groups(
-    tagging: Tagging, scores: np.ndarray, given: np.ndarray, truth: np.ndarray
+    tagging: Tagging, scores: np.ndarray, given: np.ndarray, tested: np.ndarray, truth: np.ndarray
 ) -> list[Group]:
     def group(title: str, explanation: str, rows: np.ndarray, sign: int = 1) -> Group:
         shown = rows[highest(sign * scores[rows], PHOTOS_SHOWN)]
@@ -58,7 +60,7 @@ def _groups(
         ]
         return Group(title, explanation, len(rows), tiles)
 
-    tested, groups = tagging.test_rows, []
+    groups = []
     if len(tested):
         tagged = given[tested]
         right, wrong = tested[tagged & truth], tested[tagged & ~truth]

@@ -1,7 +1,7 @@
 """One photo's tags, and the training photos behind them."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from labelpond_web.results.annotation.tagging import Tagging
 
 RUNNERS_UP = 3
 
-# By whether the tag was given, and whether it is true (None: the photo is unlabelled).
+# By whether the tag was given, and whether it is true (None: nobody has said).
 VERDICTS = {
     (True, True): ("Right", "good"),
     (True, False): ("False alarm", "error"),
@@ -34,11 +34,11 @@ class ScoredTag:
 
 
 def evidence(
-    tagging: Tagging, prediction: Prediction, row: int, truth: list[str] | None
+    tagging: Tagging, prediction: Prediction, row: int, answers: Mapping[str, bool]
 ) -> dict[str, object]:
     """The context of "results/annotation/evidence.html", for one row of a prediction."""
     return {
-        "tags": _scored_tags(tagging, prediction, row, truth),
+        "tags": _scored_tags(tagging, prediction, row, answers),
         "calibrated": bool(tagging.model and tagging.model.annotator.calibrated),
         "galleries": _galleries(tagging, prediction, row),
     }
@@ -68,14 +68,14 @@ def _tile(photo: Photo, caption: str, tags: list[str], marked: Collection[str]) 
 
 
 def _scored_tags(
-    tagging: Tagging, prediction: Prediction, row: int, truth: list[str] | None
+    tagging: Tagging, prediction: Prediction, row: int, answers: Mapping[str, bool]
 ) -> list[ScoredTag]:
     """Every tag that is given or true, and the best few of the rest."""
     scores, given = prediction.scores[row], prediction.decided[row]
     tags, leading = [], given.sum() + RUNNERS_UP
     for rank, column in enumerate(np.argsort(-scores, kind="stable").tolist()):
         name = prediction.concepts[column]
-        verdict = VERDICTS.get((bool(given[column]), None if truth is None else name in truth))
+        verdict = VERDICTS.get((bool(given[column]), answers.get(name)))
         if verdict or rank < leading:
             url, score = tagging.concept_url(column), float(scores[column])
             tags.append(ScoredTag(name, url, score, *(verdict or ("Not given", ""))))

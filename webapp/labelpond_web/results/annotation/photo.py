@@ -20,7 +20,7 @@ def tagged_photo(request: Request, run_id: int, photo_id: int) -> HttpResponse:
     context = {
         "run": tagging.run,
         "photo": Photo.objects.get(pk=photo_id),
-        **evidence(tagging, tagging.prediction, row, tagging.true_tags(row)),
+        **evidence(tagging, tagging.prediction, row, tagging.answers(row)),
         "previous": row > 0 and tagging.photo_url(row - 1),
         "next": row + 1 < len(tagging.photo_ids) and tagging.photo_url(row + 1),
     }

@@ -77,6 +77,7 @@ def _score(
     tested = Prediction(prediction.concepts, prediction.scores[rows], prediction.decided[rows])
     evaluation = evaluate(tested, known.labels.take(label_rows[rows]))
     result.concepts, result.unseen = evaluation.concepts, evaluation.unseen
+    result.notes += evaluation.caveats()
     return evaluation.overall
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from labelpond.annotation import pipeline
-from labelpond.annotation.annotators.base import Training
 from labelpond.annotation.cache import VectorCache
+from labelpond.annotation.completion import completed, has_gaps
 from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.labels import Split
 from labelpond.annotation.model import Model
@@ -30,7 +30,7 @@ from labelpond_web.results.annotation.describing import (
 )
 from labelpond_web.results.annotation.scoring import leak_notes, score_and_publish
 from labelpond_web.results.annotation.tagging import Tagging
-from labelpond_web.runs.models import Run
+from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import run_of
 
 __all__ = ["downloads"]  # importing it registers its step
@@ -59,13 +59,15 @@ def fit(work: Work) -> None:
     run = run_of(work)
     annotator, known, usable = run.method(), run.version.photo_labels, _usable(work, run)
     trains = usable & (known.labels.split == Split.TRAIN) & annotator.learns
-    files = _files(known.photo_ids[trains])
-    vectors = pipeline.load_vectors(files, annotator.needs(), _cache(work)) if files else {}
-    hashes = tuple(file.sha256 for file in files)
-    tags, concepts = known.labels.tags[trains], known.labels.concepts
-    training = Training(vectors, tags, concepts, hashes, run.seed, vector_cache())
-    pipeline.fit(annotator, training, work.progress).save(work.pass_on("model"))
-    _then_tag(work, known.photo_ids[usable & ~trains], known.photo_ids[trains])
+    files, labels = _files(known.photo_ids[trains]), known.labels.take(np.flatnonzero(trains))
+    tags = usable & ~trains
+    others = _files(known.photo_ids[tags]) if annotator.reads_collection else []
+    training = pipeline.gather_training(annotator, files, labels, others, _cache(work), run.seed)
+    model = pipeline.fit(annotator, training, work.progress)
+    model.save(work.pass_on("model"))
+    if annotator.learns:
+        tags[trains] = has_gaps(labels, model.fit)
+    _then_tag(work, known.photo_ids[tags], known.photo_ids[trains])
 
 
 @step("annotation.apply", "Loading the model", own_share=0.05)
@@ -89,7 +91,7 @@ def score(work: Work) -> Publish:
     return score_and_publish(
         work,
         run,
-        Prediction.concatenate(parts),
+        _completed(work, run, Prediction.concatenate(parts)),
         ids["tagged"],
         ids["training"],
         left_out(work).items(),
@@ -133,6 +135,17 @@ def _then_tag(work: Work, tagged: np.ndarray, training: np.ndarray) -> None:
     save_arrays(work.pass_on("photos"), {"tagged": tagged, "training": training})
     starts = [{"start": start} for start in range(0, len(tagged) or 1, PHOTOS_PER_PREDICTION)]
     work.then(Phase("annotation.tag", starts, 2), Phase("annotation.score", [{}]))
+
+
+def _completed(work: Work, run: Run, prediction: Prediction) -> Prediction:
+    """Training photos that were tagged for the gaps in their labels keep their answers."""
+    ids, known = _photo_ids(work), run.version.photo_labels
+    if run.origin == Origin.APPLIED or not len(ids["training"]):
+        return prediction
+    rows, training_rows = known.rows_of(ids["training"]), np.full(len(known.photo_ids), -1)
+    training_rows[rows] = np.arange(len(rows))
+    fit, labels = Model.load(_model_file(work, run)).fit, known.labels.take(rows)
+    return completed(prediction, training_rows[known.rows_of(ids["tagged"])], labels, fit)
 
 
 def _notes(work: Work, run: Run) -> Iterator[str]:

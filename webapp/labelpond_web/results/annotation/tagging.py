@@ -8,7 +8,8 @@ import numpy as np
 from django.http import Http404
 from django.urls import reverse
 
-from labelpond.annotation.labels import Labels, Split
+from labelpond.annotation.labels import Answer, Labels, Split
+from labelpond.annotation.metrics.answer_key import AnswerKey, answers_for
 from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
@@ -19,6 +20,8 @@ from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.jobs.store import path_of
 from labelpond_web.results.models import AnnotationResult
 from labelpond_web.runs.models import Run
+
+MARKS = {True: ("✓ ", "good"), False: ("✗ ", "error"), None: ("", "")}
 
 
 class Tagging:
@@ -63,12 +66,15 @@ class Tagging:
         files = (self.result.prediction, self.result.photos, self.run.version.labels)
         return _mistakes(*files, concepts)
 
-    def truth(self, column: int) -> np.ndarray:
-        """Whether each of the `test_rows` has this concept."""
-        concepts, concept = self._labelled_concepts, self.prediction.concepts[column]
-        if concept not in concepts:
-            return np.zeros(len(self.test_rows), bool)
-        return self.known.labels.tags[self.label_rows[self.test_rows], concepts.index(concept)]
+    def answer_key(self, concepts: tuple[str, ...], rows: np.ndarray) -> AnswerKey:
+        """Give what these rows were scored against, for the named concepts."""
+        return AnswerKey.of(answers_for(concepts, self.known.labels.take(self.label_rows[rows])))
+
+    def answers(self, row: int) -> dict[str, bool]:
+        """Say for each concept that has a yes or a no whether the photo has it."""
+        answers = self.known.labels.take(self.label_rows[[row]]).answers()[0].tolist()
+        pairs = zip(self._labelled_concepts, answers, strict=True)
+        return {concept: answer == Answer.YES for concept, answer in pairs if answer >= Answer.NO}
 
     def true_tags(self, row: int) -> list[str] | None:
         """None for an unlabelled photo."""
@@ -83,13 +89,9 @@ class Tagging:
 
     def badges(self, row: int) -> list[tuple[str, str]]:
         """The given tags, marked right or wrong where the truth is known."""
-        truth = self.true_tags(row)
-        if truth is None:
-            return [(tag, "") for tag in self.given_tags(row)]
-        return [
-            (f"✓ {tag}", "good") if tag in truth else (f"✗ {tag}", "error")
-            for tag in self.given_tags(row)
-        ]
+        answers = self.answers(row)
+        marked = ((tag, *MARKS[answers.get(tag)]) for tag in self.given_tags(row))
+        return [(mark + tag, style) for tag, mark, style in marked]
 
     def concept_url(self, column: int) -> str:
         return reverse("concept", args=[self.run.pk, column])
@@ -124,4 +126,5 @@ def _mistakes(prediction: str, photos: str, labels: str, concepts: tuple[str, ..
     predicted, known = Prediction.load(path_of(prediction)), PhotoLabels.load(path_of(labels))
     truth = known.labels.take(_lined_up(photos, labels)[0])
     given = Labels.from_tags(predicted.concepts, predicted.decided, truth.split)
-    return np.count_nonzero(tags_for(concepts, given) != tags_for(concepts, truth), axis=1)
+    key = AnswerKey.of(answers_for(concepts, truth))
+    return np.count_nonzero(key.answered(tags_for(concepts, given)) != key.tags, axis=1)

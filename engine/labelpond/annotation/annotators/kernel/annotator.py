@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from labelpond.annotation.annotators.base import Annotator, Fit, Training
-from labelpond.annotation.annotators.captions import embed_concepts
+from labelpond.annotation.annotators.captions import embed_concepts, text_reader
 from labelpond.annotation.annotators.galleries import as_illustration
 from labelpond.annotation.annotators.kernel import ridge
 from labelpond.annotation.annotators.kernel.calibration import Opinions
@@ -17,19 +17,16 @@ from labelpond.annotation.annotators.kernel.validation import Validation, valida
 from labelpond.annotation.annotators.kernel.votes import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.logistic import base_odds
 from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
-from labelpond.annotation.annotators.thresholds import expected_f_cuts, macro_f, precision_cut
-from labelpond.annotation.annotators.voting import TagLists
+from labelpond.annotation.annotators.thresholds import expected_f_cuts, precision_cut
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.distances import DISTANCES
-from labelpond.annotation.metrics.ranking import mean_average_precision
 from labelpond.annotation.neighbours import nearest
 from labelpond.annotation.prediction import Prediction
 from labelpond.arrays import Arrays, prefixed, within
 from labelpond.progress import Progress, between
 from labelpond.settings import override
 
-SIGLIP = DESCRIPTORS["siglip"]
 FUSION_PHOTOS = 2000
 NAMING_PHOTOS = 20_000
 
@@ -41,7 +38,7 @@ class KernelPda(Annotator):
     calibrated = True
 
     descriptors: tuple[Annotated[Descriptor, DESCRIPTORS], ...] = Field(
-        (DESCRIPTORS["dinov2"], SIGLIP),
+        (DESCRIPTORS["dinov2"], DESCRIPTORS["siglip"]),
         min_length=1,
         max_length=50,
         description="What is fused, separated by commas.",
@@ -50,7 +47,7 @@ class KernelPda(Annotator):
         (), description="One for each descriptor, separated by commas. Leave empty for equal ones."
     )
     names: bool = Field(
-        True, description="Start from what the concepts' names say. Used only with siglip."
+        True, description="Start from what the concepts' names say, if a descriptor reads texts."
     )
     precision: float | None = Field(
         None,
@@ -76,20 +73,18 @@ class KernelPda(Annotator):
         ordered, vectors = OrderedPhotos.of(training), training.vectors
         arrays = self._learn_inputs(ordered, between(progress, 0, 0.25))
         fused = self._fusion(vectors).apply(arrays, ordered.order, between(progress, 0.25, 0.3))
-        names = _names(arrays, vectors, len(fused))[ordered.order]
+        names = self._names(arrays, vectors, len(fused))[ordered.order]
         solution = self.kernel.solve(ordered, fused, names, between(progress, 0.3, 0.85))
         judged = validate(ordered, fused, solution.held_out, names, between(progress, 0.85, 1))
         cuts = self._cuts(judged)
         arrays |= {"vectors": fused, "landmarks": solution.landmarks, "weights": solution.weights}
         arrays |= {"calibration": judged.coefficients, "cuts": cuts, **ordered.voter_arrays}
+        arrays["completeness"] = judged.completeness
         return Fit(
             training.concepts,
             arrays,
             tuned=solution.choice._asdict(),
-            validation={
-                "map": mean_average_precision(judged.probabilities, judged.truth),
-                "f_macro": macro_f(judged.probabilities >= cuts, judged.truth),
-            },
+            validation=judged.key.headline(judged.probabilities, judged.probabilities >= cuts),
             suspects=judged.suspects,
         )
 
@@ -98,11 +93,12 @@ class KernelPda(Annotator):
         fused, known = self._fusion(vectors).apply(arrays, np.arange(count)), arrays["vectors"]
         anchors, choice = known[arrays["landmarks"]], Hyperparameters(**fit.tuned)
         values = ridge.regress(fused, anchors, arrays["weights"], choice.sharpness)
-        names = _names(arrays, vectors, count)
+        names = self._names(arrays, vectors, count)
         values += choice.baseline(arrays["odds"], names)
         found = nearest(fused, known, DISTANCES["cosine"], min(VOTERS, len(known)))
-        votes = agreeing_votes(values, found, TagLists(arrays["starts"], arrays["columns"]))
-        scores = Opinions(values, votes, names).probabilities(arrays["calibration"], arrays["odds"])
+        opinions = Opinions(values, agreeing_votes(values, found, arrays), names, arrays["odds"])
+        completeness = arrays.get("completeness", np.ones(1))  # absent before release 0.3.0
+        scores = opinions.completed(completeness).probabilities(arrays["calibration"])
         gallery = as_illustration(self._title, found, arrays["order"])
         return Prediction(fit.concepts, scores, scores >= arrays["cuts"], (gallery,))
 
@@ -117,21 +113,21 @@ class KernelPda(Annotator):
     def _learn_inputs(self, ordered: OrderedPhotos, progress: Progress) -> dict[str, np.ndarray]:
         training = ordered.training
         arrays = self._fusion(training.vectors).learn(ordered.order[ordered.sample(FUSION_PHOTOS)])
-        if self.names and SIGLIP in self.descriptors:
+        if self.names and (reader := text_reader(self.descriptors)):
             rows = ordered.order[ordered.sample(NAMING_PHOTOS)]
-            texts = embed_concepts(training.concepts, progress, training.cache)
-            rule = learn_names(training.vectors[SIGLIP][rows], training.tags[rows], texts)
+            texts = embed_concepts(training.concepts, reader, progress, training.cache)
+            rule = learn_names(training.vectors[reader][rows], training.key[rows], texts)
             arrays |= prefixed("names", rule)
-        return arrays | {"odds": base_odds(training.tags)}
+        return arrays | {"odds": base_odds(training.key)}
 
     def _cuts(self, judged: Validation) -> np.ndarray:
         if not self.precision:
             return expected_f_cuts(judged.probabilities)
-        cut = precision_cut(judged.probabilities, judged.truth, self.precision)
-        return np.full(judged.truth.shape[1], cut)
+        probabilities, hits = judged.key.sunk(judged.probabilities), judged.key.tags
+        cut = precision_cut(probabilities, hits / judged.completeness, self.precision)
+        return np.full(hits.shape[1], cut)
 
-
-def _names(arrays: Arrays, vectors: Vectors, count: int) -> np.ndarray:
-    if rule := within("names", arrays):
-        return name_evidence(rule, vectors[SIGLIP])
-    return np.zeros((count, len(arrays["odds"])), np.float32)
+    def _names(self, arrays: Arrays, vectors: Vectors, count: int) -> np.ndarray:
+        if (rule := within("names", arrays)) and (reader := text_reader(self.descriptors)):
+            return name_evidence(rule, vectors[reader])
+        return np.zeros((count, len(arrays["odds"])), np.float32)

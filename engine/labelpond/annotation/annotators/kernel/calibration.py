@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from labelpond.annotation.annotators.logistic import Cells, Terms, weighed
+from labelpond.annotation.metrics.answer_key import AnswerKey
 
 # Where a fit with few labels stays: about what cross-validation finds on large sets.
 USUAL = np.array([0.5, 2.0, 6.0, 0.3, 0.5, 0.4, -1.5])
 PRIOR_PRECISION = 0.5
 CONCEPT_PRIOR_PRECISION = np.array([25, 6])
 EVIDENCE_TERMS = 5
+# In a concept's estimated completeness, that of all concepts counts for this many photos.
+POOLED_PHOTOS = 8
+LEAST_COMPLETENESS = 0.05
+SUREST_PART = 4  # of as many photos as have the label, the surest one in this many are counted
 
 
 @dataclass(frozen=True)
@@ -21,27 +26,55 @@ class Opinions:
     regression: np.ndarray  # about 0 to 1
     votes: np.ndarray  # shares
     names: np.ndarray  # what the concept's name adds to the log odds
+    odds: np.ndarray  # each concept's log odds in the training set
 
-    def calibrate(self, truth: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    def __getitem__(self, rows: np.ndarray) -> "Opinions":
+        return Opinions(self.regression[rows], self.votes[rows], self.names[rows], self.odds)
+
+    def completeness(self, key: AnswerKey, absent_shares: np.ndarray) -> np.ndarray:
+        """Estimate for each concept the share of its photos that were labelled with it.
+
+        The photos that score highest nearly all have the concept, so the share of them that have
+        the label tells (Elkan and Noto, 2008). It is 1 where every other photo has a NO.
+        """
+        if not absent_shares.any():
+            return np.ones(len(absent_shares), np.float32)
+        surest = np.maximum(key.tags.sum(axis=0) // SUREST_PART, 1)
+        ranked = np.argsort(-key.sunk(self.regression + self.votes), axis=0)[: surest.max()]
+        hits = np.take_along_axis(key.tags, ranked, axis=0).cumsum(axis=0)
+        labelled = hits[surest - 1, np.arange(len(surest))]
+        pooled = (labelled @ absent_shares + 1) / (surest @ absent_shares + 2)
+        shares = (labelled + POOLED_PHOTOS * pooled) / (surest + POOLED_PHOTOS)
+        return np.maximum(shares, 1 - absent_shares).clip(LEAST_COMPLETENESS, 1).astype(np.float32)
+
+    def completed(self, completeness: np.ndarray) -> "Opinions":
+        """Scale the opinions up to what complete labels would have made them."""
+        if (completeness == 1).all():
+            return self
+        odds = logit(np.minimum(expit(self.odds) / completeness, 0.99)).clip(self.odds)
+        votes = np.minimum(self.votes / completeness, 1)
+        return Opinions(self.regression / completeness, votes, self.names, odds)
+
+    def calibrate(self, key: AnswerKey, completeness: np.ndarray) -> np.ndarray:
         """The coefficients for `probabilities`, terms by concepts. Opinions must be out of sample.
 
         One fit serves all concepts, and then each that has the photos for it departs from that.
         """
-        terms = self._terms(odds)
-        cells = Cells.sample(terms, truth, self.votes + np.abs(self.regression))
+        terms = self._terms()
+        cells = Cells.sample(terms, key, self.votes + np.abs(self.regression), completeness)
         shared = cells.fit(USUAL, PRIOR_PRECISION, rising=EVIDENCE_TERMS)
-        slopes, shifts = _departures(weighed(terms, shared), truth)
+        slopes, shifts = _departures(weighed(terms, shared), key, completeness)
         coefficients = np.outer(shared, slopes)
         coefficients[-1] += shifts
         return coefficients
 
-    def probabilities(self, coefficients: np.ndarray, odds: np.ndarray) -> np.ndarray:
-        return expit(weighed(self._terms(odds), coefficients))
+    def probabilities(self, coefficients: np.ndarray) -> np.ndarray:
+        return expit(weighed(self._terms(), coefficients))
 
-    def _terms(self, odds: np.ndarray) -> Terms:
+    def _terms(self) -> Terms:
         """The penalty shrinks rare concepts' values most, so those get a slope of their own."""
         level = 1 + _soft_root(self.regression) - _soft_root(1 - self.regression)
-        rarity = np.clip(-odds / 8, 0, 1)
+        rarity = np.clip(-self.odds / 8, 0, 1)
         vote_odds = np.log((self.votes + 1e-4) / (1 + 1e-4 - self.votes))
         return [
             self.regression,
@@ -49,18 +82,19 @@ class Opinions:
             level * rarity,
             vote_odds,
             self.names,
-            odds,
+            self.odds,
             1,
         ]
 
 
-def _departures(odds: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def _departures(odds: np.ndarray, key: AnswerKey, completeness: np.ndarray) -> np.ndarray:
     """Each concept's own slope and shift of the log odds."""
     unchanged, fitted = np.array([1, 0]), []
-    for column, present in zip(odds.T, truth.T, strict=True):
-        cells = Cells(
-            np.column_stack([column, np.ones(len(column))]), present, np.ones(len(column))
-        )
+    for column, share in enumerate(completeness):
+        asked = ~key.unknown[:, column]
+        ones = np.ones(np.count_nonzero(asked))
+        inputs = np.column_stack([odds[asked, column], ones])
+        cells = Cells(inputs, key.tags[asked, column], ones, share)
         fitted.append(cells.fit(unchanged, CONCEPT_PRIOR_PRECISION, rising=1))
     return np.transpose(fitted)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from labelpond.annotation.annotators.logistic import Cells, base_odds
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.arrays import Arrays
 
 ROWS_AT_ONCE = 4096
@@ -12,21 +13,21 @@ IF_CODE = (0.0, 0.7)
 CONVINCING = 5  # the log likelihood by which some words must beat none, lest luck pass for meaning
 
 
-def learn_names(photos: np.ndarray, truth: np.ndarray, texts: np.ndarray) -> Arrays:
+def learn_names(photos: np.ndarray, key: AnswerKey, texts: np.ndarray) -> Arrays:
     """A linear rule for each concept whose name fits its photos. Empty if none does.
 
     All concepts share its three coefficients, so it holds even for one with a single photo.
     """
-    named = _meaningful(photos @ texts.T, truth)
+    named = _meaningful(photos @ texts.T, key)
     if not named.any():
         return {}
     # What all the names have in common, such as being captions, tells none of them apart.
     directions = (texts - texts[named].sum(axis=0) / (named.sum() + 2)).T * named
     centre = photos.mean(axis=0) @ directions
     matches = (photos @ directions - centre)[:, named]
-    spread, odds = matches.std() + 1e-9, base_odds(truth)
+    spread, odds = matches.std() + 1e-9, base_odds(key)
     terms, salience = [matches / spread, odds[named], 1], np.exp(np.minimum(matches / spread, 4))
-    cells = Cells.sample(terms, truth[:, named], salience)
+    cells = Cells.sample(terms, key[:, named], salience)
     slope, by_odds, shift = cells.fit(np.array([2, 1, -1.0]), prior_precision=1)
     intercepts = named * ((by_odds - 1) * odds + shift - slope / spread * centre)
     return {"weights": directions * np.float64(slope / spread), "intercepts": intercepts}
@@ -39,12 +40,14 @@ def name_evidence(rule: Arrays, photos: np.ndarray) -> np.ndarray:
     return np.concatenate(evidence, dtype=np.float32)
 
 
-def _meaningful(cosines: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def _meaningful(cosines: np.ndarray, key: AnswerKey) -> np.ndarray:
     """Sorts the names into words and codes, as a mixture whose proportion is found by EM."""
-    present, absent = truth.sum(axis=0), (~truth).sum(axis=0)
+    yes, no = key.tags, key.answered(~key.tags)
+    present, absent = yes.sum(axis=0), no.sum(axis=0)
     with_it, without = np.maximum(present, 1), np.maximum(absent, 1)
-    means = (cosines * truth).sum(axis=0) / with_it, (cosines * ~truth).sum(axis=0) / without
-    spread = (cosines - np.where(truth, *means)).std(axis=0) + 1e-6
+    means = (cosines * yes).sum(axis=0) / with_it, (cosines * no).sum(axis=0) / without
+    squares = (cosines - np.where(yes, *means)) ** 2 * ~key.unknown
+    spread = np.sqrt(squares.sum(axis=0) / np.maximum(present + absent, 1)) + 1e-6
     judged = (present > 0) & (absent > 0)
     apart, doubt = np.clip((means[0] - means[1]) / spread, -5, 5), 1 / with_it + 1 / without
     word, code = (

@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
+from labelpond.annotation.annotators.concept_groups import ConceptGroup, concept_groups
 from labelpond.annotation.annotators.kernel import ridge
 from labelpond.annotation.annotators.logistic import base_odds
 from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
-from labelpond.annotation.metrics.ranking import mean_average_precision
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.parameters import Parameters
 from labelpond.progress import Progress, between
 
@@ -66,29 +67,78 @@ class Kernel(Parameters):
     ) -> Solution:
         """Regresses what the tags add to the baseline. Copies count as one photo."""
         firsts, merged = np.unique(ordered.copies[:, 0], return_inverse=True)
-        truth, odds = np.logical_or.reduceat(ordered.tags, firsts), base_odds(ordered.tags)
-        fused, names = fused[firsts], names[firsts]
+        key = AnswerKey(
+            np.logical_or.reduceat(ordered.tags, firsts),
+            np.logical_and.reduceat(ordered.key.unknown, firsts),
+        )
+        fused, names, odds = fused[firsts], names[firsts], base_odds(ordered.key)
         tried = np.unique(merged[ordered.sample(SEARCH_PHOTOS)])
         choice = self._search(
-            fused[tried], truth[tried], odds, names[tried], between(progress, 0, 0.3)
+            fused[tried], key[tried], odds, names[tried], between(progress, 0, 0.3)
         )
-        (sharpness, penalty, _), baseline = choice, choice.baseline(odds, names)
-        if len(fused) <= 2 * self.landmarks:
-            anchors, gram = np.arange(len(fused)), ridge.kernel(_cosines(fused), sharpness)
-            progress(0.5)
-            solved = ridge.solve_exactly(gram, truth - baseline, penalty)
-        else:
-            anchors = ridge.choose_landmarks(truth, self.landmarks, ordered.training.seed)
-            solved = ridge.solve_low_rank(
-                fused, truth - baseline, anchors, sharpness, penalty, between(progress, 0.3, 1)
-            )
+        baseline = choice.baseline(odds, names)
+        anchors, solved = self._solve_groups(
+            fused, key, baseline, choice, ordered.training.seed, between(progress, 0.3, 1)
+        )
         held_out = (baseline + solved.held_out)[merged]
         return Solution(choice, firsts[anchors], solved.weights, held_out)
+
+    def _solve_groups(
+        self,
+        fused: np.ndarray,
+        key: AnswerKey,
+        baseline: np.ndarray,
+        choice: Hyperparameters,
+        seed: int,
+        progress: Progress,
+    ) -> tuple[np.ndarray, ridge.Regression]:
+        """Fit each group of concepts on its own photos, and return the rows that anchor any."""
+        groups, targets = concept_groups(key), _residuals(key, baseline)
+        landmarks = ridge.choose_landmarks(key.tags, self.landmarks, seed)
+        weights, held_out = np.zeros_like(targets), np.zeros_like(targets)
+        is_anchor = np.zeros(len(fused), bool)
+        for done, group in enumerate(groups):
+            share = between(progress, done / len(groups), (done + 1) / len(groups))
+            anchors, solved = self._solve_group(fused, targets, group, landmarks, choice, share)
+            columns = np.arange(targets.shape[1])[group.columns]
+            weights[np.ix_(anchors, columns)], held_out[:, columns] = (
+                solved.weights,
+                solved.held_out,
+            )
+            is_anchor[anchors] = True
+        return np.flatnonzero(is_anchor), ridge.Regression(weights[is_anchor], held_out)
+
+    def _solve_group(
+        self,
+        fused: np.ndarray,
+        targets: np.ndarray,
+        group: ConceptGroup,
+        landmarks: np.ndarray,
+        choice: Hyperparameters,
+        progress: Progress,
+    ) -> tuple[np.ndarray, ridge.Regression]:
+        """The result has out-of-sample values for every photo, in the group or not."""
+        vectors, own = fused[group.rows], targets[group.rows][:, group.columns]
+        rows, (sharpness, penalty, _) = np.arange(len(fused))[group.rows], choice
+        if len(rows) <= 2 * self.landmarks:
+            anchors, gram = rows, ridge.kernel(_cosines(vectors), sharpness)
+            progress(0.3)
+            solved = ridge.solve_exactly(gram, own, penalty)
+        else:
+            anchors = landmarks
+            solved = ridge.solve_low_rank(
+                vectors, own, fused[anchors], sharpness, penalty, progress
+            )
+        values = np.empty((len(fused), own.shape[1]), own.dtype)
+        values[rows] = solved.held_out
+        if len(others := np.delete(np.arange(len(fused)), rows)):
+            values[others] = ridge.regress(fused[others], fused[anchors], solved.weights, sharpness)
+        return anchors, ridge.Regression(solved.weights, values)
 
     def _search(
         self,
         fused: np.ndarray,
-        truth: np.ndarray,
+        key: AnswerKey,
         odds: np.ndarray,
         names: np.ndarray,
         progress: Progress,
@@ -99,15 +149,15 @@ class Kernel(Parameters):
             (self.penalty,) if self.penalty else PENALTIES,
             NAME_SHARES if names.any() else (0,),
         )
-        cosines, margin = _cosines(fused), LUCK / np.sqrt(truth.sum())
+        cosines, margin = _cosines(fused), LUCK / np.sqrt(key.tags.sum())
 
         @cache
         def quality(choice: Hyperparameters) -> float:
             progress(1 - 0.9 ** quality.cache_info().currsize)
             gram = ridge.kernel(cosines.copy(), choice.sharpness)
             baseline = choice.baseline(odds, names)
-            held_out = ridge.solve_exactly(gram, truth - baseline, choice.penalty).held_out
-            return mean_average_precision(baseline + held_out, truth)
+            held_out = ridge.solve_exactly(gram, _residuals(key, baseline), choice.penalty).held_out
+            return key.mean_ap(baseline + held_out)
 
         here = Hyperparameters(
             *(v if v in axis else axis[0] for v, axis in zip(USUAL, axes, strict=True))
@@ -119,6 +169,11 @@ class Kernel(Parameters):
                 break
             here = best
         return here
+
+
+def _residuals(key: AnswerKey, baseline: np.ndarray) -> np.ndarray:
+    """Give what the tags add to the baseline. An unknown cell adds nothing."""
+    return (key.tags - baseline) * ~key.unknown
 
 
 def _cosines(fused: np.ndarray) -> np.ndarray:

@@ -39,13 +39,13 @@ def solve_exactly(gram: np.ndarray, targets: np.ndarray, penalty: float) -> Regr
 def solve_low_rank(
     vectors: np.ndarray,
     targets: np.ndarray,
-    landmarks: np.ndarray,
+    anchors: np.ndarray,
     sharpness: float,
     penalty: float,
     progress: Progress,
 ) -> Regression:
     """Nyström's form: two passes over the rows, in memory that does not grow with them."""
-    anchors = vectors[landmarks].astype(np.float32)
+    anchors = anchors.astype(np.float32)
     kept: dict[int, np.ndarray] = {}
 
     def blocks(progress: Progress) -> Iterator[tuple[slice, np.ndarray]]:

@@ -8,8 +8,8 @@ from labelpond.annotation.annotators.kernel.calibration import Opinions
 from labelpond.annotation.annotators.kernel.votes import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.logistic import as_probabilities, base_odds
 from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
-from labelpond.annotation.annotators.voting import TagLists
 from labelpond.annotation.distances import DISTANCES
+from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.annotation.suspects import MOST_SUSPECTS, Suspects, doubts, find_suspects
 from labelpond.progress import Progress
 
@@ -19,8 +19,9 @@ CALIBRATION_PHOTOS = 5000
 @dataclass(frozen=True)
 class Validation:
     coefficients: np.ndarray  # of the calibration
+    completeness: np.ndarray  # for each concept, the share of its photos that have the label
     probabilities: np.ndarray  # of a random sample of the photos
-    truth: np.ndarray  # of the same
+    key: AnswerKey  # of the same
     suspects: Suspects  # among all of them
 
 
@@ -31,23 +32,31 @@ def validate(
     names: np.ndarray,
     progress: Progress,
 ) -> Validation:
-    """Finding every photo's voters would be quadratic, so only a sample's and the odd ones' are."""
-    sample = ordered.sample(CALIBRATION_PHOTOS)
-    places = (
-        sample if len(sample) == len(fused) else np.union1d(sample, _odd(held_out, ordered.tags))
-    )
+    """Finding every photo's voters is quadratic, so only a sample's and the odd ones' are found.
+
+    With incomplete labels every photo is judged, since any of them may lack a keyword.
+    """
+    sample, key = ordered.sample(CALIBRATION_PHOTOS), ordered.key
+    absent_shares = ordered.training.absent_shares
+    if len(sample) == len(fused) or absent_shares.any():
+        places = np.arange(len(fused))
+    else:
+        places = np.union1d(sample, _odd(held_out, key))
     found = ordered.neighbours(places, fused, DISTANCES["cosine"], VOTERS, progress)
-    values, names = held_out[places], names[places]
-    votes = agreeing_votes(values, found, TagLists.of(ordered.tags))
-    sampled, truth, odds = np.isin(places, sample), ordered.tags[sample], base_odds(ordered.tags)
-    coefficients = Opinions(values[sampled], votes[sampled], names[sampled]).calibrate(truth, odds)
-    probabilities = Opinions(values, votes, names).probabilities(coefficients, odds)
+    votes = agreeing_votes(held_out[places], found, ordered.voter_arrays)
+    opinions = Opinions(held_out[places], votes, names[places], base_odds(key))
+    completeness = opinions.completeness(key[places], absent_shares)
+    opinions, sampled = opinions.completed(completeness), np.isin(places, sample)
+    coefficients = opinions[sampled].calibrate(key[sample], completeness)
+    probabilities = opinions.probabilities(coefficients)
     rows, neighbours = ordered.order[places], ordered.order[found.rows]
-    suspects = find_suspects(probabilities, rows, ordered.training.tags, neighbours.__getitem__)
-    return Validation(coefficients, probabilities[sampled], truth, suspects)
+    suspects = find_suspects(
+        probabilities, rows, ordered.training.key, neighbours.__getitem__, completeness
+    )
+    return Validation(coefficients, completeness, probabilities[sampled], key[sample], suspects)
 
 
-def _odd(held_out: np.ndarray, tags: np.ndarray) -> np.ndarray:
-    """The places whose labels the regression alone doubts most."""
-    doubt = doubts(as_probabilities(held_out, tags), tags).max(axis=1)
+def _odd(held_out: np.ndarray, key: AnswerKey) -> np.ndarray:
+    """Find the places whose labels the regression alone doubts most."""
+    doubt = doubts(as_probabilities(held_out, key), key).max(axis=1)
     return np.argsort(-doubt, kind="stable")[: 2 * MOST_SUSPECTS]

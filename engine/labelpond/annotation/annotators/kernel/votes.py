@@ -7,8 +7,9 @@ import numpy as np
 from numba import njit
 from scipy.special import softmax
 
-from labelpond.annotation.annotators.voting import TagLists, Votes
+from labelpond.annotation.annotators.voting import Ballot, TagLists
 from labelpond.annotation.neighbours import Neighbours
+from labelpond.arrays import Arrays
 
 VOTERS = 64
 # A voter's log weight, per unit of the cosine between the photos and between their tags.
@@ -17,14 +18,22 @@ BY_TAGS = 6
 RARITY = 0.25  # a concept counts in the second cosine as its photos to the minus this
 
 
-def agreeing_votes(scores: np.ndarray, found: Neighbours, tags: TagLists) -> np.ndarray:
-    """Each concept's share of the vote, photos by concepts. `found` has cosine distances."""
+def agreeing_votes(scores: np.ndarray, found: Neighbours, voters: Arrays) -> np.ndarray:
+    """Each concept's share of the vote, photos by concepts. `found` has cosine distances.
+
+    A voter that was never asked about a concept goes along with the first opinion, `scores`.
+    """
+    tags = TagLists(voters["starts"], voters["columns"])
     importance = np.maximum(np.bincount(tags.columns, minlength=scores.shape[1]), 1) ** -RARITY
     opinions = np.maximum(scores, 0) * importance
     opinions /= np.linalg.norm(opinions, axis=1, keepdims=True) + 1e-9
     agreement = _tag_cosines(opinions, found.rows, tags, importance)
     weights = softmax(BY_TAGS * agreement - BY_APPEARANCE * found.distances, axis=1)
-    return Votes(found.rows, weights, tags).scores(found.rows.shape[1], scores.shape[1])
+    ballot, size = Ballot.of(found.rows, weights, voters), (found.rows.shape[1], scores.shape[1])
+    shares = ballot.votes.scores(*size)
+    if ballot.unknown is not None:
+        shares += ballot.abstentions(*size) * scores.clip(0, 1)
+    return shares
 
 
 @njit(cache=True, nogil=True)
