@@ -146,7 +146,7 @@ def test_own_vectors_take_the_descriptors_place(preset):
 def test_concepts_alone_tag_every_photo(monkeypatch):
     monkeypatch.setattr("labelpond.annotation.pretrained.runtime.prepare", lambda *_: None)
     monkeypatch.setattr(Siglip, "describe", lambda *_: meaning("a photo of sea."))
-    monkeypatch.setattr(pretrained, "embed_texts", lambda t, _: np.array([*map(meaning, t)]))
+    monkeypatch.setattr(pretrained, "embed_texts", lambda t, *_: np.array([*map(meaning, t)]))
     Path("names.txt").write_text("moon\nsea\n")
     assert annotate(". --concepts names.txt")["counts"]["photos"] == 60
     assert {row["labels"] for row in table("out/tags.csv").values()} == {"sea"}
@@ -185,3 +185,22 @@ def test_bad_input_gets_one_clear_line(arguments, message):
     assert result.exit_code != 0
     (line,) = result.stderr.splitlines()
     assert message in line
+
+
+def test_incomplete_labels_get_their_missing_keywords_offered():
+    labels = {photo: row["labels"].split(",") for photo, row in table("train.csv").items()}
+    rows = [(photo, ",".join(tags[n % 2 :: 2])) for n, (photo, tags) in enumerate(labels.items())]
+    with Path("patchy.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("image", "labels"), *rows])
+    command = ". --train patchy.csv --test test.csv --preset classic"
+    naive, report = annotate(command, "naive"), annotate(f"{command} --incomplete")
+    assert report["recall"] > naive["recall"]
+    assert report["pessimistic"] == []
+    assert not Path("naive/missing.csv").exists()
+    offers = [
+        (at, tag)
+        for at, row in table("out/missing.csv").items()
+        for tag in row["labels"].split(",")
+    ]
+    assert not [photo for photo, tag in offers if tag in dict(rows)[photo].split(",")]
+    assert np.mean([tag in labels[photo] for photo, tag in offers]) > 0.4

@@ -14,10 +14,9 @@ def test_the_page_the_command_line_and_scikit_learn_agree(
 ):
     run = finished(photos, "patsi-cedd")
     tagging = Tagging(run)
-    columns = enumerate(tagging.prediction.scores.T)
-    expected = np.mean(
-        [average_precision_score(tagging.truth(i), s) for i, s in columns if tagging.truth(i).any()]
-    )
+    truth = tagging.answer_key(tagging.prediction.concepts, tagging.test_rows).tags
+    columns = zip(truth.T, tagging.prediction.scores.T, strict=True)
+    expected = np.mean([average_precision_score(*column) for column in columns if column[0].any()])
     tables = ["--train", scenes / "train.csv", "--test", scenes / "test.csv"]
     arguments = ["annotate", scenes, *tables, "--preset", "patsi-cedd", "--out", tmp_path]
     assert CliRunner().invoke(main, list(map(str, arguments))).exit_code == 0

@@ -56,9 +56,14 @@ class OrderedPhotos:
             return arrays
         return arrays | prefixed("unknown", TagLists.of(self.key.unknown)._asdict())
 
-    def sample(self, most: int) -> np.ndarray:
-        """Ascending places to tune on, which keeps the time linear in large sets."""
+    def sample(self, most: int, among: np.ndarray | None = None) -> np.ndarray:
+        """Ascending places to tune on, which keeps the time linear in large sets.
+
+        `among` is a mask of the places that may be drawn.
+        """
         shuffled = np.random.default_rng(self.training.seed).permutation(len(self.tags))
+        if among is not None:
+            shuffled = shuffled[among[shuffled]]
         # However rare tags are, the sample needs one to be scored against.
         tagged = shuffled[np.take(self.tags.any(axis=1), shuffled).argmax()]
         return np.union1d(shuffled[:most], [tagged])

@@ -17,7 +17,7 @@ from labelpond.settings import override
 from tests.engine.annotation.samples import answered, labels_of, rows_of, training_for
 
 ANNOTATORS = {name: PRESETS[name] for name in ("best", "patsi-cedd", "pda-cedd")} | {
-    "low rank": override(PRESETS["fast"], {"kernel.landmarks": 55}),
+    "low rank": override(PRESETS["fast"], {"kernel.landmarks": 40}),
     "multi-patsi": override(PRESETS["multi-patsi"], {"members": "cedd:l2,fcth:l1"}),
 }
 

@@ -72,9 +72,16 @@ class Kernel(Parameters):
             np.logical_and.reduceat(ordered.key.unknown, firsts),
         )
         fused, names, odds = fused[firsts], names[firsts], base_odds(ordered.key)
-        tried = np.unique(merged[ordered.sample(SEARCH_PHOTOS)])
+        # The search solves for all its concepts at once, so it takes the group with most tags.
+        main = max(concept_groups(key), key=lambda group: key.tags[:, group.columns].sum())
+        is_asked = ~key.unknown[:, main.columns].all(axis=1)
+        tried = np.unique(merged[ordered.sample(SEARCH_PHOTOS, is_asked[merged])])
         choice = self._search(
-            fused[tried], key[tried], odds, names[tried], between(progress, 0, 0.3)
+            fused[tried],
+            key[tried][:, main.columns],
+            odds[main.columns],
+            names[tried][:, main.columns],
+            between(progress, 0, 0.3),
         )
         baseline = choice.baseline(odds, names)
         anchors, solved = self._solve_groups(
@@ -149,7 +156,7 @@ class Kernel(Parameters):
             (self.penalty,) if self.penalty else PENALTIES,
             NAME_SHARES if names.any() else (0,),
         )
-        cosines, margin = _cosines(fused), LUCK / np.sqrt(key.tags.sum())
+        cosines, margin = _cosines(fused), LUCK / np.sqrt(max(key.tags.sum(), 1))
 
         @cache
         def quality(choice: Hyperparameters) -> float:
