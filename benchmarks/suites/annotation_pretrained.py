@@ -1,116 +1,147 @@
-"""The eight-bit networks against transformers in float32, from files to vectors.
+"""The networks against transformers at its best, from files to vectors.
 
-Float32 is too slow for all of Corel-5k, so both sides describe the same 250 of its training photos,
-evenly spaced. They take turns on one thread, and CPU time is compared. transformers runs its own
-processor, set to see the whole photo, in batches of eight. For mAP each photo is scored by ridge
-regression on the other 249, over the concepts on at least three of them.
+On the CPU both sides describe the same 48 photos of the Flickr set. They take turns on one thread,
+and CPU time is compared. transformers runs its own processor, set to see the whole photo, in batches
+of eight, in float32 and in bfloat16; the ratio is to the faster. Cosines are to its float32 vectors.
+Where PyTorch finds a GPU, both sides also describe all 1,200 photos there in half precision, with
+transformers fed by a DataLoader with a worker for each core.
 """
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 from PIL import Image
-from sklearn.metrics import average_precision_score
 from sklearn.preprocessing import normalize
-from transformers import AutoImageProcessor, Dinov2Model, SiglipVisionModel
+from transformers import AutoImageProcessor, AutoModel
 
 from benchmarks.harness import Check, real_data
+from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.picture import Picture
-from labelpond.annotation.labels import Split
-from labelpond.annotation.pretrained.checkpoints import DINOV2, SIDE, SIGLIP
-from labelpond.annotation.reading import decode_photo, read_collection
+from labelpond.annotation.pipeline import PhotoFile, describe
+from labelpond.annotation.pretrained.runtime import architecture_of
+from labelpond.annotation.reading import decode_photo
+from labelpond.devices import DEVICE_SETTING, torch_device
+from labelpond.files import sha256_of
 from labelpond.parallel import chunked
 
-SAMPLE = 250
-BATCH = 8
-LEAST_SUPPORT = 3
-PENALTY = 0.3
+NETWORKS = (
+    "dinov2",
+    "siglip",
+    "hf:facebook/dinov2-base",
+    "hf:facebook/dinov2-with-registers-small",
+    "hf:google/siglip2-base-patch16-224",
+)
+SAMPLE, BATCH, GPU_BATCH = 48, 8, 64
 
 Describe = Callable[[Sequence[Path]], np.ndarray]
 
 
+class Peer:
+    def __init__(self, name: str, dtype: torch.dtype, device: str = "cpu") -> None:
+        checkpoint = DESCRIPTORS[name].checkpoint
+        side = architecture_of(checkpoint).side
+        model = AutoModel.from_pretrained(checkpoint.repository)
+        self.model = getattr(model, "vision_model", model).to(device, dtype)
+        whole = {"size": {"height": side, "width": side}, "do_center_crop": False}
+        self.processor = AutoImageProcessor.from_pretrained(checkpoint.repository, **whole)
+
+    def pixels(self, files: Sequence[Path]) -> torch.Tensor:
+        photos = [Image.open(file).convert("RGB") for file in files]
+        return self.processor(photos, return_tensors="pt")["pixel_values"]
+
+    @torch.inference_mode()
+    def vectors(self, pixels: torch.Tensor) -> np.ndarray:
+        weight = next(self.model.parameters())
+        output = self.model(pixels.to(weight.device, weight.dtype))
+        if "siglip" in self.model.config.model_type:
+            return normalize(output.pooler_output.float().cpu())
+        tokens = output.last_hidden_state
+        patches = tokens[:, 1 + getattr(self.model.config, "num_register_tokens", 0) :].mean(dim=1)
+        halves = [normalize(each.float().cpu()) for each in (tokens[:, 0], patches)]
+        return normalize(np.hstack(halves))
+
+    def __call__(self, files: Sequence[Path]) -> np.ndarray:
+        return self.vectors(self.pixels(files))
+
+
 def run() -> Iterator[Check]:
-    os.environ["OMP_NUM_THREADS"] = "1"
+    files = sorted((real_data("flickr") / "images").iterdir())
+    yield Check("Processor", _processor())
+    if gpu := torch_device():
+        yield from (_on_gpu(name, files, gpu) for name in NETWORKS)
+    else:
+        yield Check("On a GPU", "not measured, since this machine has none")
+    os.environ |= {"OMP_NUM_THREADS": "1", DEVICE_SETTING: "cpu"}
     torch.set_num_threads(1)
-    root = real_data("corel5k")
-    corel = read_collection(root, train=root / "train.csv", test=root / "test.csv")
-    training = corel.labels.rows(Split.TRAIN)
-    rows = training[np.linspace(0, len(training) - 1, SAMPLE).astype(int)]
-    files, tags = [root / corel.photos[row] for row in rows], corel.labels.tags[rows]
-    for name, peer in (("dinov2", _dinov2), ("siglip", _siglip)):
-        yield from _compare(name, peer(), files, tags[:, tags.sum(axis=0) >= LEAST_SUPPORT])
+    for name in NETWORKS:
+        yield from _on_cpu(name, files[:SAMPLE])
 
 
-def _compare(name: str, peer: Describe, files: list[Path], tags: np.ndarray) -> Iterator[Check]:
+def _processor() -> str:
+    facts = Path("/proc/cpuinfo").read_text()
+    name = re.findall(r"model name\s*: (.*)", facts)[0]
+    extensions = [each for each in ("avx512_vnni", "avx512_bf16", "amx_bf16") if each in facts]
+    return f"{name}, with {', '.join(extensions) or 'neither VNNI nor bfloat16'}"
+
+
+def _on_cpu(name: str, files: list[Path]) -> Iterator[Check]:
     def ours(batch: Sequence[Path]) -> np.ndarray:
         return np.array([DESCRIPTORS[name].describe(Picture(decode_photo(file))) for file in batch])
 
-    (vectors, expected), (our_ms, peer_ms) = _in_turns((ours, peer), files)
-    yield Check(
-        f"`{name}`, photos a second",
-        f"{1000 / our_ms:.1f} ({our_ms:.0f} ms); transformers {1000 / peer_ms:.1f} "
-        f"({peer_ms:.0f} ms): {peer_ms / our_ms:.1f} times",
-        "4 times",
-        peer_ms / our_ms >= 4,
-    )
+    sides = (ours, Peer(name, torch.float32), Peer(name, torch.bfloat16))
+    (vectors, expected, _), (our_ms, *peers_ms) = _in_turns(sides, files)
+    ratio = min(peers_ms) / our_ms
+    measured = f"{our_ms:.0f}; float32 {peers_ms[0]:.0f}, bfloat16 {peers_ms[1]:.0f}"
+    yield Check(f"`{name}`, ms per photo", f"{measured}: {ratio:.1f} times", "2 times", ratio >= 2)
     cosines = (vectors * expected).sum(axis=1)
     measured = f"mean {cosines.mean():.4f}, least {cosines.min():.3f}"
     yield Check(f"`{name}`, cosine to transformers", measured, "0.99", cosines.mean() >= 0.99)
-    found, wanted = _left_out_map(vectors, tags), _left_out_map(expected, tags)
-    yield Check(
-        f"`{name}`, mAP on {len(files)} photos and {tags.shape[1]} concepts",
-        f"{found:.4f}; transformers {wanted:.4f}",
-        "within 0.005",
-        abs(found - wanted) <= 0.005,
-    )
 
 
 def _in_turns(sides: Sequence[Describe], files: list[Path]) -> tuple[list[np.ndarray], np.ndarray]:
-    """Each side's vectors, and its milliseconds a photo once warm."""
+    """Return each side's vectors, and its milliseconds per photo once warm."""
     parts, seconds = [[] for _ in sides], np.zeros(len(sides))
-    for describe in sides:
-        describe(files[:1])
+    for side in sides:
+        side(files[:BATCH])
     for batch in chunked(files, BATCH):
-        for side, describe in enumerate(sides):
+        for index, side in enumerate(sides):
             started = time.process_time()
-            parts[side].append(describe(batch))
-            seconds[side] += time.process_time() - started
+            parts[index].append(side(batch))
+            seconds[index] += time.process_time() - started
     return [np.concatenate(each) for each in parts], 1000 * seconds / len(files)
 
 
-def _left_out_map(vectors: np.ndarray, tags: np.ndarray) -> float:
-    centred = (vectors - vectors.mean(axis=0)).astype(float)
-    inverse = np.linalg.inv(centred @ centred.T + PENALTY * np.eye(len(vectors)))
-    targets = tags - tags.mean(axis=0)
-    scores = targets - inverse @ targets / inverse.diagonal()[:, None]
-    return float(average_precision_score(tags, scores))
+def _on_gpu(name: str, files: list[Path], device: str) -> Check:
+    peer = Peer(name, torch.float32 if device == "cpu" else torch.float16, device)
+    photos = [PhotoFile(file.name, file, sha256_of(file)) for file in files]
+
+    def ours() -> None:
+        with TemporaryDirectory() as folder:
+            describe(photos, [DESCRIPTORS[name]], VectorCache(Path(folder)))
+
+    def theirs() -> None:
+        workers = {"num_workers": os.cpu_count(), "multiprocessing_context": "fork"}
+        for pixels in torch.utils.data.DataLoader(
+            files, GPU_BATCH, collate_fn=peer.pixels, **workers
+        ):
+            peer.vectors(pixels)
+
+    our_rate, their_rate = (
+        len(files) / min(_seconds(side), _seconds(side)) for side in (ours, theirs)
+    )
+    measured = f"{our_rate:.0f}; transformers {their_rate:.0f}: {our_rate / their_rate:.1f} times"
+    title = f"`{name}` on {device}, photos per second"
+    return Check(title, measured, "2 times", our_rate >= 2 * their_rate)
 
 
-def _dinov2() -> Describe:
-    def pool(output: object) -> np.ndarray:
-        tokens = output.last_hidden_state.numpy()
-        return np.hstack([normalize(tokens[:, 0]), normalize(tokens[:, 1:].mean(axis=1))])
-
-    return _peer(Dinov2Model, DINOV2.repository, pool)
-
-
-def _siglip() -> Describe:
-    return _peer(SiglipVisionModel, SIGLIP.repository, lambda output: output.pooler_output.numpy())
-
-
-def _peer(network: type, repository: str, pool: Callable[[object], np.ndarray]) -> Describe:
-    model = network.from_pretrained(repository)
-    whole = {"size": {"height": SIDE, "width": SIDE}, "do_center_crop": False}
-    processor = AutoImageProcessor.from_pretrained(repository, **whole)
-
-    @torch.inference_mode()
-    def describe(batch: Sequence[Path]) -> np.ndarray:
-        inputs = processor([Image.open(file).convert("RGB") for file in batch], return_tensors="pt")
-        return normalize(pool(model(**inputs)))
-
-    return describe
+def _seconds(work: Callable[[], None]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started

@@ -122,7 +122,9 @@ def _files() -> Diagnosis:
 
 def _workers() -> Diagnosis:
     workers = list(Worker.alive())
-    if unserved := [queue for queue in Queue if all(each.queue != queue for each in workers)]:
+    served = {each.queue for each in workers}
+    unserved = [queue for queue in (Queue.RUNS, Queue.QUICK) if queue not in served]
+    if unserved and Queue.GPU not in served:  # a GPU worker stands in for the others
         waiting = sum(Task.runnable(queue).count() for queue in unserved)
         return Diagnosis(
             Health.PROBLEM,
