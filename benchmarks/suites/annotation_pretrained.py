@@ -1,10 +1,10 @@
 """The networks against transformers at its best, from files to vectors.
 
 On the CPU both sides describe the same 48 photos of the Flickr set. They take turns on one thread,
-and CPU time is compared. transformers runs its own processor, set to see the whole photo, in batches
-of eight, in float32 and in bfloat16; the ratio is to the faster. Cosines are to its float32 vectors.
-Where PyTorch finds a GPU, both sides also describe all 1,200 photos there in half precision, with
-transformers fed by a DataLoader with a worker for each core.
+and CPU time is compared. transformers runs its own processor, set to see the whole photo, in
+batches of eight, in float32 and in bfloat16; the ratio is to the faster. Cosines are to its float32
+vectors. Where PyTorch finds a GPU, both sides also describe all 1,200 photos there in half
+precision, with transformers fed by a DataLoader with a worker for each core.
 """
 
 import os
