@@ -1,159 +1,120 @@
-"""Tags as XMP sidecars, which digiKam, darktable and Immich read. Photos are never opened."""
+"""Tags as XMP sidecars, which digiKam, darktable and Immich read. Photos are never changed."""
 
-import re
+import os
+import shutil
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePosixPath
-from typing import Literal
-from xml.dom.minidom import Document, Element
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO, Literal
 from xml.parsers.expat import ExpatError
-from xml.sax.saxutils import escape
 
-from defusedxml.minidom import parseString
-
-from labelpond.errors import Problem
-from labelpond.progress import Progress, unreported
+from labelpond.annotation.reading import marks
+from labelpond.annotation.reading.keywords import (
+    Keywords,
+    embedded_keywords,
+    joined,
+    read_packet,
+    sidecar_names,
+)
+from labelpond.annotation.reading.paths import path_of
+from labelpond.annotation.spelling import folded
+from labelpond.annotation.xmp_packets import new_packet, updated_packet
+from labelpond.errors import InputError, Problem
 
 # "photo.jpg.xmp" is what darktable and digiKam write, and "photo.xmp" what Lightroom does.
 Naming = Literal["photo.jpg.xmp", "photo.xmp"]
+Tagged = Iterable[tuple[str, Keywords]]  # each photo's path, with its keywords
 
-LEVEL = "|"
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-NAMESPACES = {
-    "dc": "http://purl.org/dc/elements/1.1/",
-    "lr": "http://ns.adobe.com/lightroom/1.0/",
-    "digiKam": "http://www.digikam.org/ns/1.0/",
-    "rdf": RDF,
-}
-CONTAINERS = {"dc:subject": "Bag", "lr:hierarchicalSubject": "Bag", "digiKam:TagsList": "Seq"}
-NEW_SIDECAR = (
-    '<?xml version="1.0" encoding="UTF-8"?>'
-    '<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Labelpond"><rdf:RDF '
-    + " ".join(f'xmlns:{prefix}="{address}"' for prefix, address in NAMESPACES.items())
-    + '><rdf:Description rdf:about="">{}</rdf:Description></rdf:RDF></x:xmpmeta>'
-)
-NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+def from_run(photos: Iterable[str], tags: Iterable[Sequence[str]]) -> Tagged:
+    """Mark each photo's tags as a run's, so that no import takes them for labels."""
+    for photo, own in zip(photos, tags, strict=True):
+        if own:
+            yield photo, Keywords(tuple(own), {marks.FROM_RUN: list(own)})
 
 
 def write_sidecars(
-    folder: Path,
-    photos: Sequence[str],
-    tags: Iterable[Sequence[str]],
-    naming: Naming = "photo.jpg.xmp",
+    folder: Path, photos: Iterable[str], tags: Iterable[Sequence[str]], naming: Naming
 ) -> list[Problem]:
-    """Mirrors the photos' tree under `folder`, which may be the photos' own.
+    return update_sidecars(folder, folder, from_run(photos, tags), naming)
 
-    A sidecar that is there already gains the tags and keeps all else, such as ratings and edits.
+
+def update_sidecars(
+    folder: Path, originals: Path, tagged: Tagged, naming: Naming = "photo.jpg.xmp"
+) -> list[Problem]:
+    """Mirror the tree of the photos in `originals` under `folder`, which may be the same.
+
+    Programs prefer a sidecar to all else, so a new one starts from the photo's other sidecar and
+    its own keywords. One that is there already gains the tags, and keeps its ratings and edits.
     """
     problems = []
-    for name, given in _tags_by_sidecar(photos, tags, naming).items():
+    for name, photos, keywords in _by_sidecar(tagged, naming):
         try:
-            _update(folder / name, given)
+            _replace(folder / name, _merged_packet(folder / name, originals, photos, keywords))
         except OSError as error:
             problems.append(Problem(name, f"{error.strerror}."))
-        except (ExpatError, ValueError, LookupError):
-            problems.append(Problem(name, "Not a readable sidecar, so it was left as it is."))
+        except (ExpatError, InputError, ValueError, LookupError, RecursionError):
+            problems.append(
+                Problem(name, "A sidecar of its photo is unreadable, and is left alone.")
+            )
     return problems
 
 
-def zip_sidecars(
-    path: Path,
-    photos: Sequence[str],
-    tags: Iterable[Sequence[str]],
-    naming: Naming = "photo.jpg.xmp",
-    progress: Progress = unreported,
-) -> None:
-    sidecars = _tags_by_sidecar(photos, tags, naming)
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for done, (name, given) in enumerate(sidecars.items(), start=1):
-            archive.writestr(name, _new_sidecar(given))
-            progress(done / len(sidecars))
+def zip_sidecars(file: Path | BinaryIO, tagged: Tagged, naming: Naming = "photo.jpg.xmp") -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, _, keywords in _by_sidecar(tagged, naming):
+            archive.writestr(name.encode(errors="replace").decode(), new_packet(keywords))
 
 
-def _fields(tags: Iterable[str]) -> dict[str, list[str]]:
-    """A tag such as "animal|cat" is a path in the tag tree, and its keyword is the last part."""
-    paths = [[part.strip() for part in NOT_IN_XML.sub("", tag).split(LEVEL)] for tag in tags]
-    spellings = ([path[-1] for path in paths], map(LEVEL.join, paths), map("/".join, paths))
-    return {
-        field: list(dict.fromkeys(filter(None, values)))
-        for field, values in zip(CONTAINERS, spellings, strict=True)
-    }
+def _by_sidecar(tagged: Tagged, naming: Naming) -> Iterator[tuple[str, list[str], Keywords]]:
+    """As "photo.xmp", a.jpg and a.tif share one."""
+    if naming == "photo.jpg.xmp":
+        yield from ((sidecar_names(photo)[0], [photo], keywords) for photo, keywords in tagged)
+        return
+    shared: dict[str, dict[str, Keywords]] = defaultdict(dict)
+    for photo, keywords in tagged:
+        shared[sidecar_names(photo)[1]][photo] = keywords
+    yield from ((name, list(own), joined(own.values())) for name, own in shared.items())
 
 
-def _new_sidecar(tags: Iterable[str]) -> bytes:
-    """Written as text, since building a document for each photo takes many times as long."""
-    parts = []
-    for field, values in _fields(tags).items():
-        items, kind = "".join(f"<rdf:li>{escape(v)}</rdf:li>" for v in values), CONTAINERS[field]
-        parts.append(f"<{field}><rdf:{kind}>{items}</rdf:{kind}></{field}>")
-    return NEW_SIDECAR.format("".join(parts)).encode()
+def _merged_packet(target: Path, originals: Path, photos: Sequence[str], new: Keywords) -> bytes:
+    others = [originals / name for photo in photos for name in sidecar_names(photo)]
+    others += [path.with_suffix(".XMP") for path in others]
+    packets = [path.read_bytes() for path in dict.fromkeys([target, *others]) if path.is_file()]
+    earlier = list(map(read_packet, packets))
+    if not any(keywords.outranks_embedded for keywords in earlier):
+        earlier += [embedded_keywords(originals / photo) for photo in photos]
+    keywords = _merged(joined(earlier), new)
+    return updated_packet(packets[0], keywords) if packets else new_packet(keywords)
 
 
-def _with_tags(sidecar: bytes, tags: Iterable[str]) -> bytes:
-    document = parseString(sidecar)
-    for field, values in _fields([*_earlier_tags(document), *tags]).items():
-        _extend(document, field, values)
-    return document.toxml("UTF-8")
+def _merged(earlier: Keywords, new: Keywords) -> Keywords:
+    """Add the tags that are new. `cat` is not, beside `animal|cat`, and nor is `animal`."""
+    present = set()
+    for path in map(_key, earlier.tags):
+        present |= {path[:depth] for depth in range(1, len(path) + 1)} | {(name,) for name in path}
+    added = [tag for tag in new.tags if _key(tag) not in present]
+    by_people = set(map(_key, new.by_people))
+    suspects = [*earlier.marks.get(marks.FROM_RUN, ()), *added]
+    stated = new.marks if marks.UNLISTED in new.marks else earlier.marks
+    run_tags = [tag for tag in suspects if _key(tag) not in by_people]
+    return Keywords((*earlier.tags, *added), stated | {marks.FROM_RUN: run_tags})
 
 
-def _tags_by_sidecar(
-    photos: Sequence[str], tags: Iterable[Sequence[str]], naming: Naming
-) -> dict[str, tuple[str, ...]]:
-    """Photos without tags get none. As "photo.xmp", a.jpg and a.tif share one."""
-    sidecars: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for photo, given in zip(photos, tags, strict=True):
-        if given:
-            stem = (
-                photo.removesuffix(PurePosixPath(photo).suffix) if naming == "photo.xmp" else photo
-            )
-            sidecars[f"{stem}.xmp"] += tuple(given)
-    return sidecars
+def _key(tag: str) -> tuple[str, ...]:
+    return tuple(map(folded, path_of(tag)))
 
 
-def _update(path: Path, tags: tuple[str, ...]) -> None:
-    content = _with_tags(path.read_bytes(), tags) if path.exists() else _new_sidecar(tags)
+def _replace(path: Path, content: bytes) -> None:
+    """Swap the file in whole, so that a full disk or a power cut cannot cost the old sidecar."""
+    path = path.resolve()  # a link stays a link
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")  # a full disk must not cost the old sidecar
-    draft.write_bytes(content)
+    draft = path.with_name(f".{path.name}.part")
+    with draft.open("wb") as file:
+        file.write(content)
+        if path.exists():
+            shutil.copymode(path, draft)
+            file.flush()
+            os.fsync(file.fileno())
     draft.replace(path)
-
-
-def _earlier_tags(document: Document) -> list[str]:
-    """Each reader trusts one of the three fields, so these must be in all of them as well."""
-    return (
-        _values(document, "lr:hierarchicalSubject")
-        or [tag.replace("/", LEVEL) for tag in _values(document, "digiKam:TagsList")]
-        or _values(document, "dc:subject")
-    )
-
-
-def _values(document: Document, field: str) -> list[str]:
-    holder = _find(document, field)
-    items = holder.getElementsByTagNameNS(RDF, "li") if holder else []
-    return ["".join(node.nodeValue or "" for node in item.childNodes) for item in items]
-
-
-def _extend(document: Document, field: str, values: Iterable[str]) -> None:
-    present = set(_values(document, field))
-    if holder := _find(document, field):
-        items = holder.getElementsByTagNameNS(RDF, "*")[0]
-    else:
-        holder = _append(document, document.getElementsByTagNameNS(RDF, "Description")[0], field)
-        items = _append(document, holder, f"rdf:{CONTAINERS[field]}")
-    for value in values:
-        if value not in present:
-            _append(document, items, "rdf:li").appendChild(document.createTextNode(value))
-
-
-def _find(document: Document, field: str) -> Element | None:
-    prefix, name = field.split(":")
-    return next(iter(document.getElementsByTagNameNS(NAMESPACES[prefix], name)), None)
-
-
-def _append(document: Document, parent: Element, field: str) -> Element:
-    prefix = field.split(":")[0]
-    element = parent.appendChild(document.createElementNS(NAMESPACES[prefix], field))
-    if parent.prefix != prefix:
-        element.setAttribute(f"xmlns:{prefix}", NAMESPACES[prefix])
-    return element

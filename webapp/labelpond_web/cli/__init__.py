@@ -16,6 +16,7 @@ COMMANDS = {
     "segment": "Segment brain MRI, and score the masks where there are references.",
     "describe": "Save photos' descriptor vectors.",
     "inspect": "Show what an import would find.",
+    "sidecars": "Merge tags into the XMP sidecars beside photos.",
     "backup": "Copy the database and its files.",
     "restore": "Load a backup into a new installation.",
     "audit": "Check the stored files against the database.",

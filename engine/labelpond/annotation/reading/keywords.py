@@ -44,6 +44,11 @@ class Keywords:
         from_run = set(self.marks.get(marks.FROM_RUN, ()))
         return tuple(tag for tag in self.tags if tag not in from_run)
 
+    @property
+    def outranks_embedded(self) -> bool:
+        """In a sidecar, people's keywords replace the photo's own, which may be out of date."""
+        return bool(self.by_people) or marks.UNLISTED in self.marks
+
 
 def joined(keywords: Iterable[Keywords]) -> Keywords:
     """Pool several packets. A tag stays a run's only if no packet has it from people."""

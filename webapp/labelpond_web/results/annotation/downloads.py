@@ -45,7 +45,7 @@ def _write_tags(path: Path, tagging: Tagging) -> None:
 
 def _write_sidecars(naming: xmp.Naming, path: Path, tagging: Tagging) -> None:
     tags = map(tagging.given_tags, range(len(tagging.photo_ids)))
-    xmp.zip_sidecars(path, _paths(tagging.photo_ids), tags, naming)
+    xmp.zip_sidecars(path, xmp.from_run(_paths(tagging.photo_ids), tags), naming)
 
 
 def _write_suspects(path: Path, tagging: Tagging) -> None:

@@ -32,7 +32,7 @@ def find(candidates: LabelCandidates) -> Iterator[Sheet]:
     for photo in candidates.photos:
         keys = dict.fromkeys(map(str.lower, sidecar_names(photo)))
         own = [keywords for key in keys for keywords in sidecars.get(key, ())]
-        if opens_photos and not any(k.by_people or marks.UNLISTED in k.marks for k in own):
+        if opens_photos and not any(keywords.outranks_embedded for keywords in own):
             own.append(embedded_keywords(candidates.folder / photo))
         found[photo] = joined(own)
         for key in keys:

@@ -1,0 +1,133 @@
+"""Labels as a record for each photo, with the same fields in every format."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from labelpond.annotation.concepts import PATH_SEPARATOR
+from labelpond.annotation.labels import Answer, Labels, Split
+from labelpond.annotation.reading import marks
+from labelpond.annotation.reading.headings import KEY, SPLIT, SPLIT_TICKS, means, plain
+from labelpond.progress import Progress, unreported
+
+CELLS_PER_CHUNK = 1 << 22  # photos times concepts
+PARTS = {Split.UNLABELLED: "", Split.TRAIN: "train", Split.TEST: "test"}
+OTHER_ANSWERS = (Answer.NO, Answer.ABSENT, Answer.UNKNOWN)  # in a tie, the earlier goes unlisted
+
+
+class Source(IntEnum):
+    """A tag with no source came from an import."""
+
+    PERSON = 1
+    ACCEPTED = 2  # a run proposed it, and a person agreed
+
+
+SOURCE_FIELDS = {Source.PERSON: marks.FROM_PERSON, Source.ACCEPTED: marks.FROM_ACCEPTED}
+
+
+@dataclass(frozen=True, slots=True)
+class PhotoRecord:
+    photo: str
+    labels: list[str]  # paths such as `animal|cat`, without the parents that they imply
+    part: str
+    unlisted: str
+    lists: dict[str, list[str]]  # by the fields of `marks`, where they are not empty
+    metadata: Mapping[str, str]
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.labels or self.lists) and self.unlisted == "unknown"
+
+
+@dataclass(frozen=True)
+class LabelExport:
+    """An export has a row for each photo, and `sources` and `run_tags` a column for each concept.
+
+    A run's tags count only where people have answered neither yes nor no.
+    """
+
+    photos: Sequence[str]
+    labels: Labels
+    sources: sparse.csr_array | None = None  # int8 `Source`s
+    run_tags: sparse.csr_array | None = None  # bool
+    metadata: Sequence[Mapping[str, str]] = ()
+
+    @cached_property
+    def paths(self) -> list[str]:
+        tree = self.labels.tree
+        return [PATH_SEPARATOR.join(tree.path(column)) for column in range(len(tree))]
+
+    @cached_property
+    def list_fields(self) -> list[str]:
+        """These are the lists that any photo needs. Finding them takes a pass over the labels."""
+        used = {field for record in self.records() for field in record.lists}
+        return [field for field in marks.LIST_FIELDS if field in used]
+
+    @cached_property
+    def metadata_fields(self) -> dict[str, str]:
+        """Each name of metadata has a heading that no reader takes for one of the others."""
+        names = dict.fromkeys(name for own in self.metadata for name in own)
+        return {name: f"meta {name}" if _is_reserved(name) else name for name in names}
+
+    def records(self, progress: Progress = unreported) -> Iterator[PhotoRecord]:
+        step = max(1, CELLS_PER_CHUNK // max(1, len(self.paths)))
+        for start in range(0, len(self.photos), step):
+            yield from self._chunk(slice(start, start + step))
+            progress(min(1, (start + step) / len(self.photos)))
+
+    def fields_of(self, record: PhotoRecord) -> dict[str, str | list[str]]:
+        """Give all of a record but its photo and labels, with the same keys for every record."""
+        return {
+            marks.SPLIT: record.part,
+            marks.UNLISTED: record.unlisted,
+            **{field: record.lists.get(field, []) for field in self.list_fields},
+            **{key: record.metadata.get(name, "") for name, key in self.metadata_fields.items()},
+        }
+
+    def _chunk(self, rows: slice) -> Iterator[PhotoRecord]:
+        labels = self.labels.take(rows)
+        answers, tags = labels.answers(), labels.stated == Answer.YES
+        counts = [np.count_nonzero(answers == int(answer), axis=1) for answer in OTHER_ANSWERS]
+        unlisted = np.array(OTHER_ANSWERS, np.int8)[np.argmax(counts, axis=0)]
+        unlisted[(labels.split == Split.UNLABELLED) & (np.max(counts, axis=0) == 0)] = (
+            Answer.UNKNOWN
+        )
+        cells = {}
+        for answer, count in zip(OTHER_ANSWERS, counts, strict=True):
+            if (is_listed := (unlisted != answer) & (count > 0)).any():
+                cells[marks.ANSWER_FIELDS[answer]] = (answers == int(answer)) & is_listed[:, None]
+        if self.sources is not None:
+            for source, field in SOURCE_FIELDS.items():
+                cells[field] = tags.multiply(self.sources[rows] == source)
+        if self.run_tags is not None:
+            cells[marks.FROM_RUN] = self.run_tags[rows].multiply(answers < int(Answer.NO))
+            tags = tags + cells[marks.FROM_RUN]
+        lists = {field: self._names(own) for field, own in cells.items()}
+        for row, (photo, names) in enumerate(
+            zip(self.photos[rows], self._names(tags), strict=True)
+        ):
+            yield PhotoRecord(
+                photo,
+                names,
+                PARTS[labels.split[row]],
+                marks.ANSWER_WORDS[unlisted[row]],
+                {field: own[row] for field, own in lists.items() if own[row]},
+                self.metadata[rows.start + row] if self.metadata else {},
+            )
+
+    def _names(self, cells: np.ndarray | sparse.sparray) -> list[list[str]]:
+        cells = sparse.csr_array(cells, copy=True)
+        cells.eliminate_zeros()
+        cells.sort_indices()
+        names, ends = [self.paths[c] for c in cells.indices.tolist()], cells.indptr.tolist()
+        return [names[start:end] for start, end in pairwise(ends)]
+
+
+def _is_reserved(name: str) -> bool:
+    own = map(plain, (marks.LABELS, marks.UNLISTED, *marks.LIST_FIELDS, *SPLIT_TICKS))
+    return means(KEY, name) or means(SPLIT, name) or plain(name) in own
