@@ -63,8 +63,10 @@ def with_another_value(value, chance):
 
 
 def read_damaged(root, paths, seed):
-    """Damage one file at a time, and count the readings that still gave labels."""
-    chance, labelled = random.Random(seed), 0
+    """Damage one file at a time, and tell whether that ever changed what was read."""
+    chance, readings = random.Random(seed), set()
+    clean = read_collection(root, test_share=0)
+    assert clean.labels.concepts
     for _ in range(ROUNDS):
         path = chance.choice(paths)
         content = path.read_bytes()
@@ -73,12 +75,13 @@ def read_damaged(root, paths, seed):
         else:
             path.write_bytes(damaged(content, chance))
         with suppress(InputError):
-            labelled += bool(read_collection(root, test_share=0).labels.concepts)
+            found = read_collection(root, test_share=0)
+            readings.add((found.labels.concepts, found.problems))
         if path.suffix == ".jpg":
             with suppress(InputError):
                 check_photo(path)
         path.write_bytes(content)
-    return labelled
+    return bool(readings - {(clean.labels.concepts, clean.problems)})
 
 
 @pytest.mark.parametrize("form", FORMS)
