@@ -59,6 +59,7 @@ def write_metrics(path: Path, outcome: Outcome, seed: int | None) -> None:
         "labelpond": version("labelpond"),
         "parameters": PRESETS.dump(model.annotator),
         "seed": seed,
+        "vectors": outcome.vectors,
         "tuned": model.fit.tuned,
         "validation": model.fit.validation,
         "problems": [asdict(problem) for problem in outcome.problems],

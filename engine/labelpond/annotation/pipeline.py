@@ -14,7 +14,7 @@ from labelpond.annotation.cache import MissingVectors, VectorCache
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.descriptors.picture import Picture
 from labelpond.annotation.digests import to_digests
-from labelpond.annotation.labels import Labels
+from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading import decode_photo
@@ -33,6 +33,20 @@ class PhotoFile:
     name: str  # as problems and results call it
     path: Path
     sha256: str
+
+
+def choose_photos(
+    split: np.ndarray, trains: bool, *, only_needed: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return two masks of bools: the photos that a run learns from, and those that it tags.
+
+    It tags every photo that it does not learn from. With `only_needed`, it tags just the test
+    photos or, if there are none, the unlabelled ones.
+    """
+    learned = (split == Split.TRAIN) & trains
+    if not only_needed:
+        return learned, ~learned
+    return learned, split == (Split.TEST if Split.TEST in split else Split.UNLABELLED)
 
 
 def prepare(descriptors: Iterable[Descriptor], progress: Progress = unreported) -> None:

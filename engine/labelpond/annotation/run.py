@@ -18,11 +18,13 @@ from labelpond.annotation.metrics import Evaluation, evaluate
 from labelpond.annotation.model import Model
 from labelpond.annotation.pipeline import (
     PhotoFile,
+    choose_photos,
     describe,
     fit,
     gather_training,
     needs_gpu,
     prepare,
+    provenance,
     tag,
 )
 from labelpond.annotation.prediction import Prediction
@@ -49,6 +51,7 @@ class Outcome:
     evaluation: Evaluation | None  # None without test labels
     problems: tuple[Problem, ...]
     missing: sparse.csr_array  # the chances of keywords that the training photos seem to lack
+    vectors: list[dict[str, str]]  # the weights and backends that made the vectors
 
 
 def annotate(
@@ -63,13 +66,12 @@ def annotate(
     cache, labels = cache or VectorCache(), collection.labels
     annotator = method.annotator if isinstance(method, Model) else method
     needs, trains = annotator.needs(), method is annotator and annotator.learns
-    target = Split.TEST if Split.TEST in labels.split else Split.UNLABELLED
-    used = [target, Split.TRAIN] if trains else [target]
-    photos, problems = describe_rows(
-        collection, np.flatnonzero(np.isin(labels.split, used)), needs, cache, stages
-    )
-    trained, tagged = (_within(photos, labels.split == part) for part in (Split.TRAIN, target))
-    if not tagged and (target == Split.TEST or not trains):
+    learned, wanted = choose_photos(labels.split, trains, only_needed=True)
+    is_tested = Split.TEST in labels.split
+    rows = np.flatnonzero(learned | wanted)
+    photos, problems = describe_rows(collection, rows, needs, cache, stages)
+    trained, tagged = _within(photos, learned), _within(photos, wanted)
+    if not tagged and (is_tested or not trains):
         cause = f" {problems[0].path}: {problems[0].reason}" if problems else ""
         raise InputError(f"There is no readable photo to tag.{cause}")
     known, files = labels.take(np.fromiter(trained, int)), list(tagged.values())
@@ -83,9 +85,10 @@ def annotate(
         _names(trained.values()),
         _names(tagged.values()),
         prediction,
-        evaluate(prediction, truth) if target == Split.TEST else None,
+        evaluate(prediction, truth) if is_tested else None,
         (*collection.problems, *problems),
         missing_tags(known, method.fit),
+        provenance(needs, [photo.sha256 for photo in photos.values()], cache),
     )
 
 

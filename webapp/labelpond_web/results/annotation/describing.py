@@ -1,6 +1,7 @@
 """The steps that fill the vector cache, for runs and for search indexes."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -71,3 +72,22 @@ def leave_out(work: Work, reasons: Mapping[str, str]) -> None:
 def left_out(work: Work) -> dict[str, str]:
     reports = (json.loads(path.read_text()) for path in sorted(work.folder.glob("problems-*")))
     return {path: reason for report in reports for path, reason in report.items()}
+
+
+def note_provenance(
+    work: Work, descriptors: Sequence[Descriptor], files: Sequence[PhotoFile]
+) -> None:
+    """Tell the job's last phase which weights and backends made these photos' vectors."""
+    hashes = [file.sha256 for file in files]
+    if records := pipeline.provenance(descriptors, hashes, vector_cache()):
+        work.pass_on(f"provenance-{work.task.pk}").write_text(json.dumps(records))
+
+
+def networks_used(work: Work) -> dict[str, str]:
+    """Describe each network that the job's vectors came from, for the run's record."""
+    facts: dict[str, dict[str, None]] = defaultdict(dict)
+    for path in sorted(work.folder.glob("provenance-*")):
+        for each in json.loads(path.read_text()):
+            weights = f"revision {each['revision'] or 'unknown'}, SHA-256 {each['sha256']}"
+            facts[each["model"]] |= dict.fromkeys([weights, each["backend"]])
+    return {model: "; ".join(texts) for model, texts in facts.items()}

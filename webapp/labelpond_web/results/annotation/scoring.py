@@ -12,6 +12,7 @@ from labelpond.annotation.prediction import Prediction
 from labelpond.arrays import save_arrays
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.jobs.work import Publish, Work
+from labelpond_web.results.annotation.describing import networks_used
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.results.models import AnnotationResult
 from labelpond_web.runs.models import Run
@@ -58,9 +59,11 @@ def score_and_publish(
         (work.scratch / "scored-model").hardlink_to(model)
         model_key = work.store(work.scratch / "scored-model", ".safetensors")
 
+    networks = networks_used(work)
+
     def publish() -> None:
         result.save()
-        record_metrics(run, overall, validation, model_key)
+        record_metrics(run, overall, validation, model_key, networks)
 
     return publish
 

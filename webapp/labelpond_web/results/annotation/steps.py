@@ -8,7 +8,6 @@ import numpy as np
 from labelpond.annotation import pipeline
 from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.completion import completed, has_gaps
-from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.labels import Split
 from labelpond.annotation.model import Model
 from labelpond.annotation.own_vectors import SuppliedVectors, WithOwnVectors
@@ -26,6 +25,7 @@ from labelpond_web.results.annotation.describing import (
     describing_phases,
     leave_out,
     left_out,
+    note_provenance,
     present_files,
 )
 from labelpond_web.results.annotation.scoring import leak_notes, score_and_publish
@@ -43,13 +43,14 @@ def plan(work: Work) -> None:
     run = run_of(work)
     needs = run.method().needs()
     files, reasons = present_files(photos_in_order(run.version.photo_labels.photo_ids))
-    if OWN in needs:
+    computed = [descriptor for descriptor in needs if descriptor.is_computed]
+    if len(computed) < len(needs):
         supplied = _keep_own_vectors(work, run)
         lacking = (file.name for file in files.values() if file.sha256 not in supplied.rows)
         reasons |= dict.fromkeys(lacking, "The dataset's own vectors have none for it.")
     leave_out(work, reasons)
     work.then(
-        *describing_phases(files, [each for each in needs if each != OWN]),
+        *describing_phases(files, computed),
         Phase("annotation.apply" if run.is_derived else "annotation.fit", [{}]),
     )
 
@@ -58,13 +59,14 @@ def plan(work: Work) -> None:
 def fit(work: Work) -> None:
     run = run_of(work)
     annotator, known, usable = run.method(), run.version.photo_labels, _usable(work, run)
-    trains = usable & (known.labels.split == Split.TRAIN) & annotator.learns
+    learned, wanted = pipeline.choose_photos(known.labels.split, annotator.learns)
+    trains, tags = usable & learned, usable & wanted
     files, labels = _files(known.photo_ids[trains]), known.labels.take(np.flatnonzero(trains))
-    tags = usable & ~trains
     others = _files(known.photo_ids[tags]) if annotator.reads_collection else []
     training = pipeline.gather_training(annotator, files, labels, others, _cache(work), run.seed)
     model = pipeline.fit(annotator, training, work.progress)
     model.save(work.pass_on("model"))
+    note_provenance(work, annotator.needs(), files)
     if annotator.learns:
         tags[trains] = has_gaps(labels, model.fit)
     _then_tag(work, known.photo_ids[tags], known.photo_ids[trains])
@@ -73,7 +75,9 @@ def fit(work: Work) -> None:
 @step("annotation.apply", "Loading the model", own_share=0.05)
 def apply(work: Work) -> None:
     run = run_of(work)
-    ids = run.version.photo_labels.photo_ids[_usable(work, run)]
+    known = run.version.photo_labels
+    _, wanted = pipeline.choose_photos(known.labels.split, trains=False)
+    ids = known.photo_ids[_usable(work, run) & wanted]
     _then_tag(work, ids, Tagging(run.required_source()).training_ids)
 
 
@@ -82,6 +86,7 @@ def tag(work: Work, start: int) -> None:
     model = Model.load(_model_file(work, run_of(work)))
     files = _files(_photo_ids(work)["tagged"][start : start + PHOTOS_PER_PREDICTION])
     pipeline.tag(model, files, _cache(work)).save(work.pass_on(f"prediction-{start:09}"))
+    note_provenance(work, model.annotator.needs(), files)
 
 
 @step("annotation.score", "Scoring")

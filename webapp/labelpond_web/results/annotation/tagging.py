@@ -40,11 +40,10 @@ class Tagging:
 
     @cached_property
     def model(self) -> Model | None:
-        """This is None also when the model needs a plug-in that has been removed."""
-        with suppress(UnknownKind):
-            """The model that made the predictions. Imported ones have none."""
-        key = self.run.predicting_model
-        return Model.load(path_of(key)) if key else None
+        """This is None for imported predictions, and when a plug-in has been removed."""
+        if key := self.run.predicting_model:
+            with suppress(UnknownKind):
+                return Model.load(path_of(key))
         return None
 
     @property
