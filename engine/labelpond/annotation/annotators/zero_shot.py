@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
-from scipy.special import expit, logsumexp
+from scipy.special import expit, logsumexp, softmax
 
 from labelpond.annotation.annotators.base import Annotator, Fit, Training
 from labelpond.annotation.annotators.captions import embed_concepts
@@ -22,11 +22,12 @@ SLOPE = 0.5  # of the score's log odds, per unit of lead
 # A tag needs this lead where nothing is known of the collection, and in models before 0.3.0.
 USUAL_CUT = 7
 # These were fitted on the training photos of Corel-5k and MIRFLICKR, and on 100 of PASCAL VOC.
-BELOW_BEST = 4  # how far a concept's cut lies under the lead of its best photos
-BY_CONTRAST = 0.28  # how much of the best photos' lead over the median comes off the usual cut
+BELOW_BEST = 4.25  # how far a concept's cut lies under the lead of its best photos
+BEST_SOFTNESS = 1.5
+CUT_IF_FLAT = 8  # the least cut of a concept whose photos do not stand out at all
+COMMON_LEAD, BY_COMMONNESS = 3, 0.5
 RIVALRY = 0.3  # how much a cut rises with the lead of the photo's best names
 USUAL_RIVAL, WEAKEST_RIVAL, RIVAL_SOFTNESS = 8, 4, 2
-BEST_QUANTILE = 0.99
 FEWEST_PHOTOS = 20  # a smaller collection says too little about a concept's share
 
 
@@ -83,11 +84,14 @@ def _cuts(leads: np.ndarray) -> np.ndarray:
     """Place each concept's cut by how its leads lie in the collection.
 
     A broad word, such as "people", matches even its own photos weakly, so the cut follows the
-    best matches down. It follows only as far as they stand out, or a word that is on no photo
-    would be given to whichever come first.
+    best matches down. It follows only as far as the top tenth stands out, or a word that is on no
+    photo would be given to whichever come first. Where a fifth of the photos match well, the
+    concept is common, and less evidence is needed.
     """
-    median, best = np.quantile(leads, [0.5, BEST_QUANTILE], axis=0)
-    return np.maximum(best - BELOW_BEST, USUAL_CUT - BY_CONTRAST * (best - median))
+    median, top_fifth, top_tenth = np.quantile(leads, [0.5, 0.8, 0.9], axis=0)
+    best = np.sum(softmax(leads / BEST_SOFTNESS, axis=0) * leads, axis=0)
+    cuts = np.maximum(best - BELOW_BEST, CUT_IF_FLAT - (top_tenth - median))
+    return cuts - BY_COMMONNESS * np.maximum(top_fifth - COMMON_LEAD, 0)
 
 
 def _rival(leads: np.ndarray) -> np.ndarray:

@@ -16,8 +16,9 @@ from labelpond.annotation.presets import PRESETS
 from labelpond.settings import override
 from tests.engine.annotation.samples import answered, labels_of, rows_of, training_for
 
+UNTUNED = {"kernel.sharpness": 2, "kernel.penalty": 3}  # else other concepts would set them
 ANNOTATORS = {name: PRESETS[name] for name in ("best", "patsi-cedd", "pda-cedd")} | {
-    "low rank": override(PRESETS["fast"], {"kernel.landmarks": 40}),
+    "low rank": override(PRESETS["fast"], {"kernel.landmarks": 40, **UNTUNED}),
     "multi-patsi": override(PRESETS["multi-patsi"], {"members": "cedd:l2,fcth:l1"}),
 }
 

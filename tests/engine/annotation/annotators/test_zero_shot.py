@@ -59,3 +59,12 @@ def test_the_collection_lowers_the_cut_of_a_broad_word_but_not_of_an_absent_one(
     for row in range(10):
         alone = model.predict({key: array[[row]] for key, array in vectors.items()})
         assert np.array_equal(alone.decided[0], whole.decided[row])
+
+
+def test_a_collection_of_one_thing_is_tagged_throughout():
+    odds = np.random.default_rng(0).normal(0, 1.5, (200, 1))
+    vectors = {
+        DESCRIPTORS["siglip"]: (odds - LOGIT_BIAS) / LOGIT_SCALE * meaning("a photo of dog.")
+    }
+    model = fit(ZeroShot(), replace(nothing_but(("dog",)), collection=vectors))
+    assert model.predict(vectors).decided.all()

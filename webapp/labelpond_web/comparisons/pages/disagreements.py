@@ -67,8 +67,9 @@ def disagreements(request: Request, run_id: int) -> HttpResponse:
 def _on_concept(run_set: PhotoRunSet, concept: str) -> Evidence:
     if (key := folded(concept)) not in run_set.shared:
         raise Http404
-    both, truth = run_set.tested.values(), run_set.first.tags((concept,))[:, 0]
-    places = {each: ranks(each.scores(key)) for each in both}
+    answers = run_set.first.tagging.answer_key((concept,), run_set.first.rows)[:, 0]
+    both, truth = run_set.tested.values(), answers.tags
+    places = {each: ranks(answers.sunk(each.scores(key))) for each in both}
 
     def said(tested: Tested, photo: int) -> Badges:
         given = tested.prediction.decided[tested.rows[photo], tested.columns[key]]

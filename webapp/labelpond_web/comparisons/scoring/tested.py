@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 
 from labelpond.annotation.duplicates import group_duplicates
-from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.spelling import folded
 from labelpond.bootstrap import number_groups
@@ -54,11 +53,13 @@ class Tested:
         return number_groups([found.get(pk, -pk) for pk in ids])
 
     def tags(self, concepts: tuple[str, ...]) -> np.ndarray:
-        return tags_for(concepts, self.tagging.known.labels)[self.tagging.label_rows[self.rows]]
+        return self.tagging.answer_key(concepts, self.rows).tags
 
     def scores(self, key: str) -> np.ndarray:
         return self.prediction.scores[:, self.columns[key]][self.rows]
 
     def predicted(self) -> Prediction:
+        """The answers that nobody gave count neither for nor against this prediction."""
         whole = self.prediction
-        return Prediction(whole.concepts, whole.scores[self.rows], whole.decided[self.rows])
+        tested = Prediction(whole.concepts, whole.scores[self.rows], whole.decided[self.rows])
+        return self.tagging.answer_key(whole.concepts, self.rows).judged(tested)
