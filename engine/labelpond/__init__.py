@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from labelpond.errors import InputWarning as InputWarning
     from labelpond.public.annotating import annotate as annotate
     from labelpond.public.client import Client as Client
+    from labelpond.public.editor import Editor as Editor
     from labelpond.public.loading import load_model as load_model
     from labelpond.public.plugins import register as register
     from labelpond.public.segmenting import segment as segment
@@ -30,6 +31,7 @@ _MODULES = {
     "Descriptor": "annotation.descriptors.base",
     "Tagger": "public.tagger",
     "Client": "public.client",
+    "Editor": "public.editor",
     "TrainableMethod": "segmentation.training.trainable",
     "Segmentation": "segmentation.methods.base",
     "Fit": "annotation.annotators.base",

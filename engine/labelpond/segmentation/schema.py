@@ -55,7 +55,7 @@ class LabelSchema(Record):
 
     @model_validator(mode="after")
     def _check_distinct(self) -> Self:
-        distinct = {
+        distinct: dict[str, list[int] | list[str]] = {
             "two labels have the same value": [label.value for label in self.labels],
             "two labels have the same name": [label.name.casefold() for label in self.labels],
             "two labels mean the same": [label.meaning for label in self.labels if label.meaning],

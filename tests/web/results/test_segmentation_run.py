@@ -80,7 +80,7 @@ def test_a_fit_that_did_not_converge_shows_on_the_runs_page(signed_in, scans, fi
 
 
 def test_a_case_opened_from_a_regions_tab_shows_that_region(signed_in, scans, finished):
-    run = finished(scans, "tissue")
+    run = finished(scans, "glioma")
     [*_, (region, tab)] = signed_in.get(run.get_absolute_url()).context["regions"]
     row = signed_in.get(run.get_absolute_url() + tab).context["table"].rows[0]
     page = signed_in.get(row.url)

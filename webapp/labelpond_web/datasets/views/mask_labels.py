@@ -26,7 +26,7 @@ Rows = list[dict[str, Any]]
 def page(request: Request, dataset_id: int) -> HttpResponse:
     role = Role.EDITOR if request.method == "POST" else Role.VIEWER
     dataset = reach(request.user, Dataset.objects.imported(), role, pk=dataset_id, kind=Kind.SCANS)
-    schema = dataset.current.schema
+    schema = dataset.versions.latest("number").schema
     fitting = built_in_fitting(schema.values)
     labels, regions = _rows_of(schema)
     if request.method == "POST":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from isal import igzip
-from nibabel import Nifti1Header, Nifti2Header
+from nibabel import Nifti1Header, Nifti1Image, Nifti2Header
 from nibabel.volumeutils import apply_read_scaling
 
 from labelpond.errors import InputError
@@ -46,6 +46,13 @@ def write_volume(volume: Volume, path: Path, slope: float = 1) -> None:
     with path.open("wb") as raw, igzip.IGzipFile("", "wb", 2, raw, mtime=0) as file:
         file.write(header.binaryblock.ljust(header.get_data_offset(), b"\0"))
         file.write(data.astype(header.get_data_dtype(), copy=False).ravel("F").data)
+
+
+def image_of(volume: Volume) -> Nifti1Image:
+    """The image that `write_volume` would write, in memory."""
+    data = _storable(volume.data)
+    header = _header_for(volume, data.dtype)
+    return Nifti1Image(data, header.get_best_affine(), header)
 
 
 def opened(path: Path) -> io.BufferedIOBase:

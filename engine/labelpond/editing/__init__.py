@@ -1,0 +1,1 @@
+"""Correcting masks by clicks, scribbles, boxes and shape tools."""
