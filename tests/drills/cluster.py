@@ -8,14 +8,17 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 
 import psutil
 import psycopg
 
+from tests.drills.disk import SmallDisk
+
 LABELPOND = Path(sys.executable).with_name("labelpond")
-TAKEOVER_SECONDS = 6
+TAKEOVER_SECONDS = 4
 MAKE_OWNER = """
 from labelpond_web.startup import load_site
 load_site()
@@ -35,6 +38,12 @@ def postgres_programs():
     return found[-1] and Path(found[-1]).parent
 
 
+def is_alive(process):
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 class Embedded:
     """`labelpond serve` alone. Its state is on a small disk of its own, if it may mount one."""
 
@@ -48,25 +57,41 @@ class Embedded:
         self.variables["LABELPOND_TAKEOVER_SECONDS"] = str(TAKEOVER_SECONDS)
         self.commands = {"web": [LABELPOND, "serve", "--port", str(self.port), "--slots", "2"]}
         self.processes = {}
-        self.has_own_disk = False
+        self.disk, self.powered = None, Lock()
 
     def mount_small_disk(self):
-        mount = ["mount", "-t", "tmpfs", "-o", "size=600m", "drill", self.home]
-        self.has_own_disk = os.geteuid() == 0 and subprocess.call(mount, stderr=self.log) == 0
+        self.disk = SmallDisk.mounted(self.folder / "disk.img", self.home)
 
     def __enter__(self):
-        for name in self.commands:
-            self.start(name)
-            if name == "web":
-                self.wait_for_web()
+        self.start_all()
         return self
 
     def __exit__(self, *_):
         for name in list(self.processes):
             self.kill(name)
-        if self.has_own_disk:
-            subprocess.check_call(["umount", "--lazy", self.home])
+        if self.disk:
+            self.disk.unmount()
         self.log.close()
+
+    def start_all(self):
+        for name in self.commands:
+            self.start(name)
+            if name == "web":
+                self.wait_for_web()
+
+    @contextmanager
+    def switched_off(self):
+        """Kill all of Labelpond's processes and Redis at one moment, and start them afterwards."""
+        with self.powered:
+            children = self.descendants("")
+            for process in self.processes.values():
+                os.killpg(process.pid, signal.SIGSTOP)
+            for name in list(self.processes):
+                self.kill(name)
+            while any(map(is_alive, children)):
+                time.sleep(0.02)
+            yield
+        self.start_all()
 
     def start(self, name):
         output = {"stdout": self.log, "stderr": self.log}
@@ -103,8 +128,9 @@ class Embedded:
                         found += [child] * (word in " ".join(child.cmdline()))
         return found
 
-    def call(self, *command):
-        return subprocess.run(command, env=self.variables, capture_output=True, text=True)
+    def call(self, *command, **variables):
+        environment = self.variables | variables
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
     def make_owner(self):
         """Returns their token."""
@@ -115,8 +141,22 @@ class Embedded:
 
     def query(self, sql):
         """None while the database is down."""
-        with suppress(sqlite3.Error, psycopg.Error), closing(self.connect()) as database:
+        with (
+            self.powered,
+            suppress(sqlite3.Error, psycopg.Error),
+            closing(self.connect()) as database,
+        ):
             return database.execute(sql).fetchall()
+
+    def copy_database(self):
+        older = sqlite3.connect(self.folder / "older.sqlite3")
+        with closing(self.connect()) as database, closing(older):
+            database.backup(older)
+
+    def put_back_database(self):
+        for file in self.home.glob("labelpond.sqlite3*"):
+            file.unlink()
+        shutil.copyfile(self.folder / "older.sqlite3", self.home / "labelpond.sqlite3")
 
 
 class Team(Embedded):
@@ -157,3 +197,13 @@ class Team(Embedded):
 
     def connect(self):
         return psycopg.connect(self.variables["DATABASE_URL"])
+
+    def copy_database(self):
+        self._client("pg_dump", "--format", "custom", "--file", self.folder / "older.dump")
+
+    def put_back_database(self):
+        self._client("pg_restore", "--clean", self.folder / "older.dump")
+
+    def _client(self, program, *arguments):
+        url = self.variables["DATABASE_URL"]
+        subprocess.check_call([postgres_programs() / program, "--dbname", url, *arguments])

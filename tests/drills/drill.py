@@ -17,7 +17,7 @@ import psutil
 from labelpond.annotation.synthetic import write_scenes
 from labelpond.segmentation.phantoms import write_phantoms
 from tests.drills.cluster import LABELPOND, Embedded
-from tests.drills.faults import RUNNING, faults_for
+from tests.drills.faults import RUNNING
 from tests.drills.user import PATIENCE_SECONDS, User
 
 MEMORY_OF_PER_SLOT = 700 * 10**6
@@ -39,35 +39,42 @@ class Drill:
             archive(inputs / "photos", write_scenes, count=600, seed=1): "patsi-cedd",
             archive(inputs / "scans", write_phantoms, count=3): "tumour",
         }
+        self.small_archive = archive(inputs / "small", write_scenes, count=20, seed=1)
         self.kept_dataset = self.user.dataset(self.project, archive(inputs / "kept", write_scenes))
         self.kept_run = self.user.run(self.kept_dataset, "patsi-cedd")
         self.user.finished(f"/runs/{self.kept_run}")
         self.expected = {each: self.one_round(each) for each in self.workloads}
-        self.injected, self.rounds = Counter(), 0
+        self.injected, self.seconds, self.rounds = Counter(), Counter(), 0
         self.comments, self.verdicts = [], {}
         self.over = Event()
 
     def one_round(self, archive):
         dataset = self.user.dataset(self.project, archive)
         results = self.user.results(self.user.run(dataset, self.workloads[archive]))
-        self.user.call("DELETE", f"/datasets/{dataset}")
+        self.delete(f"/datasets/{dataset}")
         return results
 
-    def endure(self, faults):
+    def delete(self, path):
+        self.user.call("DELETE", path)
+        self.user.call("DELETE", f"/projects/{self.project}/bin")
+
+    def endure(self, kinds, faults):
+        """Inject this many faults, taking the kinds in turn."""
+
         def until_over(function):
             try:
                 function()
             finally:
                 self.over.set()
 
-        strands = [lambda: self.inject(faults), self.work, self.review, self.watch_tasks]
+        strands = [lambda: self.inject(kinds, faults), self.work, self.review, self.watch_tasks]
         with ThreadPoolExecutor(len(strands)) as pool:
             list(pool.map(until_over, strands))
 
-    def inject(self, faults):
-        kinds = faults_for(self.cluster)
+    def inject(self, kinds, faults):
         self.random.shuffle(kinds)
-        for fault in islice(cycle(kinds), faults or len(kinds)):
+        for fault in islice(cycle(kinds), faults):
+            started = time.monotonic()
             # Only a live heartbeat shows that the last fault is over, and that work is under way.
             silent = set(self.cluster.query(RUNNING) or [])
             while not set(self.cluster.query(RUNNING) or []) - silent:
@@ -75,7 +82,9 @@ class Drill:
                     return
             time.sleep(self.random.uniform(0, 0.3))
             fault(self)
-            self.injected[fault.__name__.replace("_", " ")] += 1
+            name = fault.__name__.replace("_", " ")
+            self.injected[name] += 1
+            self.seconds[name] += time.monotonic() - started
 
     def work(self):
         for each in cycle(self.workloads):
@@ -130,20 +139,24 @@ class Drill:
         huge, ordinary = self.user.call("GET", f"/runs/{run}/cases")["items"]
         assert "too little memory" in huge["error"], huge
         assert not ordinary["error"]
-        self.user.call("DELETE", f"/datasets/{dataset}")
+        self.delete(f"/datasets/{dataset}")
         self.injected["exhaust memory"] += 1
 
-    def check_aftermath(self):
+    def wait_until_idle(self):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while (unfinished := self.cluster.query(UNFINISHED)) != []:
             assert time.monotonic() < deadline, f"Still running: {unfinished}"
             time.sleep(0.5)
+
+    def check_aftermath(self):
+        self.wait_until_idle()
         stored = {text for (text,) in self.cluster.query("SELECT text FROM reviews_comment")}
         assert stored >= set(self.comments), "A comment was lost."
         verdicts = self.user.call("GET", self.verdicts_path)["items"]
         assert {v["id"]: v["tags"] for v in verdicts if v["decided"]} == self.verdicts
         audit = self.cluster.call(LABELPOND, "audit")
         assert audit.returncode == 0, audit.stdout + audit.stderr
+        assert "IntegrityError" not in Path(self.cluster.log.name).read_text()
         ended = [name for name, each in self.cluster.processes.items() if each.poll() is not None]
         assert not ended, f"These ended by themselves: {ended}"
 
@@ -160,3 +173,19 @@ class Drill:
             copy = User(restored.url, self.user.token)
             for path in paths:
                 assert copy.call("GET", path) == self.user.call("GET", path), path
+
+    def put_back_an_older_database(self):
+        """A run is then deleted for good, and the files that came later must all survive."""
+        self.cluster.copy_database()
+        older = set(self.cluster.home.glob("content/*/*"))
+        self.user.dataset(self.project, next(iter(self.workloads)))
+        newer = set(self.cluster.home.glob("content/*/*")) - older
+        with self.cluster.switched_off():
+            self.cluster.put_back_database()
+        self.delete(f"/runs/{self.kept_run}")
+        self.wait_until_idle()
+        left = set(self.cluster.home.glob("content/*/*"))
+        assert older - left, "The run's own files stayed."
+        assert len(newer) > 1000
+        assert newer <= left
+        self.injected["put back an older database"] += 1

@@ -5,7 +5,9 @@ import shutil
 import signal
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from threading import Event
 
 import psutil
 import redis
@@ -121,6 +123,12 @@ def fill_the_disk(drill):
     filler.unlink()
 
 
+def cut_the_power(drill):
+    """PostgreSQL, which is on another disk, keeps every commit: the files must have kept up."""
+    with drill.cluster.switched_off():
+        drill.cluster.disk.lose_power()
+
+
 def cancel_a_job(drill):
     owned = f"{RUNNING} AND job_id IN (SELECT id FROM jobs_job WHERE project_id = {drill.project})"
     for *_, job_id in (drill.cluster.query(owned) or [])[:1]:
@@ -140,6 +148,34 @@ def delete_an_import_or_a_run(drill):
     user.call("DELETE", doomed)
 
 
+def race_a_deletion(drill):
+    """Comments and launches arrive while a dataset goes through the bin, and its project goes."""
+    user, over = drill.user, Event()
+    project = user.call("POST", "/projects", {"name": "Doomed"})["id"]
+    dataset = user.dataset(project, drill.small_archive)
+    run = user.run(dataset, "patsi-cedd")
+    requests = {
+        f"/runs/{run}/comments": {"text": "Too late"},
+        f"/datasets/{dataset}/runs": {"preset": "patsi-cedd"},
+    }
+
+    def keep_asking(path):
+        while not over.wait(0.05):
+            user.raw("POST", path, requests[path], may_be_gone=True)
+
+    with ThreadPoolExecutor() as pool:
+        rivals = pool.map(keep_asking, requests)
+        try:
+            user.call("DELETE", f"/datasets/{dataset}")
+            user.call(
+                "POST", f"/projects/{project}/bin/restore", {"kind": "dataset", "id": dataset}
+            )
+            user.call("DELETE", f"/projects/{project}")
+        finally:
+            over.set()
+        list(rivals)
+
+
 def faults_for(cluster):
     faults = [
         kill_a_workers_child,
@@ -150,6 +186,7 @@ def faults_for(cluster):
         deliver_every_message_twice,
         cancel_a_job,
         delete_an_import_or_a_run,
+        race_a_deletion,
     ]
-    faults += [fill_the_disk] * cluster.has_own_disk
+    faults += [fill_the_disk, cut_the_power] * bool(cluster.disk)
     return faults + [restart_redis_empty, restart_postgres] * ("redis" in cluster.commands)

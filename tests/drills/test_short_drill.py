@@ -6,6 +6,7 @@ import pytest
 
 from tests.drills.cluster import Team, postgres_programs
 from tests.drills.drill import Drill
+from tests.drills.faults import faults_for
 
 
 def test_the_team_deployment_survives_one_of_each_fault():
@@ -16,8 +17,9 @@ def test_the_team_deployment_survives_one_of_each_fault():
         with Team(Path(name)) as cluster:
             try:
                 drill = Drill(cluster, seed=0)
-                drill.endure(faults=None)
+                kinds = faults_for(cluster)
+                drill.endure(kinds, len(kinds))
                 drill.check_aftermath()
             finally:
                 print(Path(cluster.log.name).read_text())  # shown if the test fails
-    assert drill.injected.total() == 10
+    assert drill.injected.total() == 11

@@ -16,7 +16,7 @@ class User:
         self.url, self.token = url, token
         self.retried = []  # the errors that a retry cleared
 
-    def raw(self, method, path, body=None):
+    def raw(self, method, path, body=None, *, may_be_gone=False):
         data = json.dumps(body).encode() if isinstance(body, dict) else body
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         request = Request(f"{self.url}/api{path}", data, headers, method=method)
@@ -28,7 +28,7 @@ class User:
             except HTTPError as error:
                 answer = error.read().decode()
                 # A deletion whose answer was lost is repeated, and finds nothing.
-                if method == "DELETE" and error.code == 404:
+                if (may_be_gone or method == "DELETE") and error.code == 404:
                     return b""
                 if error.code < 500 and "free." not in answer:  # a full disk is waited out
                     raise AssertionError(f"{method} {path}: {answer}") from error
