@@ -10,7 +10,7 @@ from benchmarks.scale.pages import urls_for, visit_all, visit_preview
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.comparisons.services.sweeps import start_sweep
 from labelpond_web.datasets.importing import imports
-from labelpond_web.datasets.services import free_disk
+from labelpond_web.datasets.services import delete
 from labelpond_web.projects.services import create_project
 from labelpond_web.results.annotation.downloads import request_export
 from labelpond_web.results.annotation.tagging import Tagging
@@ -49,7 +49,7 @@ def build(count: int) -> tuple[Costs, Visits]:
     costs["Export scores, tags and sidecars"] = total(finish_jobs())
     start_sweep(run.dataset, owner, [PRESET, "frequency"], {})
     costs["Fit and test two runs"] = total(finish_jobs())
-    free_disk()
+    delete(run.exports.get(kind="scores"))
     costs["Free the disk after a deletion"] = total(finish_jobs())
 
     run.refresh_from_db()

@@ -1,6 +1,7 @@
 """`make drills`: faults injected into real processes, on both deployments."""
 
 import argparse
+import re
 import shutil
 import tempfile
 from collections import Counter
@@ -17,7 +18,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--faults", type=int, default=148, help="on each deployment")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--only", choices=DEPLOYMENTS)
-parser.add_argument("--kind", default="", help="only the faults whose names hold this word")
+parser.add_argument("--kind", default="", help="only the faults whose names match this pattern")
 options = parser.parse_args()
 
 for name in [options.only] if options.only else DEPLOYMENTS:
@@ -30,7 +31,9 @@ for name in [options.only] if options.only else DEPLOYMENTS:
         drill = Drill(cluster, options.seed)
         mishaps.prepare(drill)
         kinds = [*faults_for(cluster), *mishaps.MISHAPS]
-        drill.endure([kind for kind in kinds if options.kind in kind.__name__], options.faults)
+        drill.endure(
+            [kind for kind in kinds if re.search(options.kind, kind.__name__)], options.faults
+        )
         drill.exhaust_memory()
         drill.check_aftermath()
         drill.check_backup()

@@ -104,7 +104,7 @@ def restore(project: Project, kind: str, pk: int, user: User | None) -> Deletabl
             raise InputError(f"Restore the dataset “{thing.dataset}” first.")
         since = thing.in_bin_until - KEPT_FOR
         stopped = list(_jobs_within(thing, state=State.CANCELLED, finished__gte=since))
-        for rows in reversed(_parts(thing)):
+        for rows in _parts(thing):
             rows.update(in_bin_until=None, binned_by=None)
         for job in stopped:
             lifecycle.retry(job.pk)
