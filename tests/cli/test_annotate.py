@@ -160,6 +160,22 @@ def test_sidecars_hold_the_tags():
         assert all(f">{tag}<" in sidecar for tag in row["labels"].split(","))
 
 
+def test_a_saved_model_keeps_its_tree_and_its_sidecars_can_be_merged_later():
+    for name in ("train.csv", "test.csv"):
+        rows = [(photo, row["labels"].split(",")) for photo, row in table(name).items()]
+        lines = (f'{photo},"{",".join(f"scene|{t}" for t in tags if t)}"' for photo, tags in rows)
+        Path(name).write_text("\n".join(["image,labels", *lines]))
+    annotate(BOTH, out="fitted")
+    annotate(". --model fitted/model.safetensors --test test.csv --xmp direct")
+    tags = {photo: row["labels"].split(",") for photo, row in table("out/tags.csv").items()}
+    photo = max(tags, key=lambda photo: len(tags[photo]))
+    assert [tag.partition("|")[:2] for tag in tags[photo]] == [("scene", "|")] * len(tags[photo])
+    merged = CliRunner().invoke(main, ["sidecars", ".", "out/tags.csv"], catch_exceptions=False)
+    assert merged.exit_code == 0, merged.output
+    for sidecar in (Path(f"{photo}.xmp"), Path(f"direct/{photo}.xmp")):
+        assert all(f"from_run={tag}<" in sidecar.read_text() for tag in tags[photo])
+
+
 def test_a_label_table_is_never_overwritten():
     labels = Path("train.csv").rename("tags.csv").read_text()
     assert "would overwrite" in invoke(". --train tags.csv", out=".").stderr

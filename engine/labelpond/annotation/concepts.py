@@ -65,6 +65,11 @@ class ConceptTree:
             for column, key in enumerate(keys)
         )
 
+    @cached_property
+    def path_names(self) -> tuple[str, ...]:
+        """These are the concepts as label files write them, such as `animal|bird|crane`."""
+        return tuple(PATH_SEPARATOR.join(self.path(column)) for column in range(len(self)))
+
     def ancestors(self, column: int) -> list[int]:
         """List the columns above a concept, from its parent up to its root."""
         above = []

@@ -1,8 +1,10 @@
 """A run's results as files that other tools read."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,9 @@ import numpy as np
 from labelpond.annotation.annotators.base import Fit
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.presets import PRESETS
+from labelpond.annotation.reading.headings import MISSING
+from labelpond.annotation.reading.paths import path_of
+from labelpond.annotation.reading.tag_lists import cut_cells
 from labelpond.annotation.run import Outcome
 from labelpond.spreadsheets import write_csv
 
@@ -25,16 +30,26 @@ def write_scores(path: Path, photos: Sequence[str], prediction: Prediction) -> N
     write_csv(path, ["image", *prediction.concepts], ([name, *row.tolist()] for name, row in rows))
 
 
-def write_tags(path: Path, photos: Sequence[str], prediction: Prediction) -> None:
-    """A label table, with each photo's likeliest tag first."""
-    write_csv(path, ["image", "labels"], zip(photos, _tag_lists(prediction), strict=True))
+def write_tags(
+    path: Path, photos: Sequence[str], prediction: Prediction, paths: Mapping[str, str]
+) -> None:
+    """Write a label table, with each photo's likeliest tag first."""
+    names = [paths.get(concept, concept) for concept in prediction.concepts]
+    separator = next((mark for mark in ",;" if mark not in "".join(names)), "|")
+    join: Callable[[list[str]], str] = separator.join
+    if not all(map(_is_plain, names)) and not _reads_back(tag_paths(prediction, paths), join):
+        join = partial(json.dumps, ensure_ascii=False)
+    cells = map(join, tag_paths(prediction, paths))
+    write_csv(path, ["image", "labels"], zip(photos, cells, strict=True))
 
 
-def write_missing(path: Path, missing: Mapping[str, Sequence[str]]) -> None:
-    """Write a label table of the keywords that the training photos seem to lack."""
-    separator = _separator(tag for tags in missing.values() for tag in tags)
-    rows = ([photo, separator.join(tags)] for photo, tags in missing.items())
-    write_csv(path, ["image", "labels"], rows)
+def tag_paths(prediction: Prediction, paths: Mapping[str, str]) -> Iterator[list[str]]:
+    """Yield each photo's tags as a model's `paths` name them, less the parents that they imply."""
+    for row in range(len(prediction.scores)):
+        tags = [paths.get(tag, tag) for tag in prediction.tags_of(row)]
+        nested = map(path_of, tags) if paths else ()
+        implied = {path[:depth] for path in nested for depth in range(1, len(path))}
+        yield [tag for tag in tags if path_of(tag) not in implied] if implied else tags
 
 
 def write_suspects(path: Path, training_photos: Sequence[str], fit: Fit) -> None:
@@ -69,14 +84,14 @@ def write_metrics(path: Path, outcome: Outcome, seed: int | None) -> None:
     path.write_text(json.dumps(report, indent=2, allow_nan=False) + "\n")
 
 
-def _tag_lists(prediction: Prediction) -> Iterator[str]:
-    separator = _separator(prediction.concepts)
-    return (separator.join(prediction.tags_of(row)) for row in range(len(prediction.scores)))
+def _is_plain(name: str) -> bool:
+    return bool(re.fullmatch(r"[\w-]+", name)) and name not in MISSING
 
 
-def _separator(concepts: Iterable[str]) -> str:
-    names = "".join(concepts)
-    return next((mark for mark in ",;" if mark not in names), "|")
+def _reads_back(tag_lists: Iterable[list[str]], join: Callable[[list[str]], str]) -> bool:
+    """Tell whether the table reader would cut these cells rightly. `animal|cat` alone, it can't."""
+    cells = {join(tags): tuple(tags) for tags in tag_lists}
+    return cut_cells(cells.keys()).tags == cells
 
 
 def _suspect_rows(photos: np.ndarray, fit: Fit) -> Iterator[list[Any]]:

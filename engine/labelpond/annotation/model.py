@@ -30,6 +30,11 @@ class Model:
     def concepts(self) -> tuple[str, ...]:
         return self.fit.concepts
 
+    @property
+    def paths(self) -> dict[str, str]:
+        """Each nested concept has a path, such as `animal|cat` for `cat`."""
+        return self.fit.details.get("paths", {})
+
     @cached_property
     def hashes(self) -> tuple[str, ...]:
         return to_hashes(self.digests)

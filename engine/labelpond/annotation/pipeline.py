@@ -153,6 +153,8 @@ def fit(annotator: Annotator, training: Training, progress: Progress = unreporte
         "widths": _widths(annotator, training.vectors),
         "weights": [each.weights() for each in annotator.needs() if each.weights()],
     }
+    if paths := {c: training.paths[c] for c in fitted.concepts if c in training.paths}:
+        details["paths"] = paths
     return Model(annotator, replace(fitted, details=details), to_digests(training.hashes))
 
 

@@ -9,7 +9,7 @@ from labelpond.annotation.reading.given import given_sources
 from labelpond.annotation.reading.keywords import Keywords, joined
 from labelpond.annotation.reading.matching import PhotoIndex
 from labelpond.annotation.reading.sheet import Entry
-from labelpond.annotation.xmp import Naming, update_sidecars
+from labelpond.annotation.xmp import Naming, write_sidecars
 from labelpond.errors import Problem
 
 
@@ -36,7 +36,7 @@ def merge_into_sidecars(
             if entry.tags or entry.run_tags:
                 keywords[index.photos[row]].append(_keywords(entry, are_by_people))
     tagged = {photo: joined(own) for photo, own in keywords.items()}
-    problems += update_sidecars(root, root, tagged.items(), naming)
+    problems += write_sidecars(root, root, tagged.items(), naming)
     run_tags = sum(len(own.tags) - len(own.by_people) for own in tagged.values())
     return MergeReport(len(tagged), run_tags, problems)
 

@@ -35,12 +35,6 @@ def from_run(photos: Iterable[str], tags: Iterable[Sequence[str]]) -> Tagged:
 
 
 def write_sidecars(
-    folder: Path, photos: Iterable[str], tags: Iterable[Sequence[str]], naming: Naming
-) -> list[Problem]:
-    return update_sidecars(folder, folder, from_run(photos, tags), naming)
-
-
-def update_sidecars(
     folder: Path, originals: Path, tagged: Tagged, naming: Naming = "photo.jpg.xmp"
 ) -> list[Problem]:
     """Mirror the tree of the photos in `originals` under `folder`, which may be the same.

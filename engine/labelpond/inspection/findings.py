@@ -7,7 +7,6 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from labelpond.annotation.concepts import PATH_SEPARATOR
 from labelpond.annotation.labels import Answer, Labels, Split
 from labelpond.annotation.reading import ReadingOptions, decode_photo, read_collection, read_labels
 from labelpond.annotation.reading.collection import AS_FOUND, NoPhotos
@@ -100,7 +99,7 @@ def _photos(
 def _stated_tags(labels: Labels, row: int) -> list[str]:
     start, end = labels.stated.indptr[row : row + 2]
     columns = labels.stated.indices[start:end][labels.stated.data[start:end] == Answer.YES]
-    return [PATH_SEPARATOR.join(labels.tree.path(column)) for column in columns.tolist()]
+    return [labels.tree.path_names[column] for column in columns.tolist()]
 
 
 def _faults(root: Path, photos: Sequence[str]) -> list[Problem]:

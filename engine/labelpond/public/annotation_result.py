@@ -98,7 +98,7 @@ class TaggedPhotos:
         if self.missing:
             export.write_missing(out / MISSING, self.missing)
         export.write_scores(out / SCORES, outcome.photos, outcome.prediction)
-        export.write_tags(out / TAGS, outcome.photos, outcome.prediction)
+        export.write_tags(out / TAGS, outcome.photos, outcome.prediction, outcome.model.paths)
         export.write_metrics(out / REPORT, outcome, self.seed)
         return out
 

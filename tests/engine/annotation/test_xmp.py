@@ -11,7 +11,7 @@ from PIL import Image
 
 from labelpond.annotation.reading import read_collection
 from labelpond.annotation.sidecar_merging import merge_into_sidecars
-from labelpond.annotation.xmp import from_run, update_sidecars, zip_sidecars
+from labelpond.annotation.xmp import from_run, write_sidecars, zip_sidecars
 from tests.label_files import jpeg_with_iptc, packet, paths_by_photo, photos, write
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs exiftool")
@@ -26,7 +26,7 @@ def fields(path):
 
 
 def tag(root, tags, naming="photo.jpg.xmp"):
-    return update_sidecars(root, root, from_run(tags, tags.values()), naming)
+    return write_sidecars(root, root, from_run(tags, tags.values()), naming)
 
 
 def labels_in(root):
@@ -63,7 +63,7 @@ def test_a_new_sidecar_hides_neither_the_photos_keywords_nor_its_other_sidecar(t
     root, out = write(tmp_path / "photos", photos("b.jpg")), tmp_path / "out"
     jpeg_with_iptc(root / "a.jpg", b"Grandma", b"wedding")
     exiftool("-XMP:Rating=5", "-XMP-dc:Subject=Oslo", root / "b.xmp")
-    assert update_sidecars(out, root, from_run(["a.jpg", "b.jpg"], [["sky"], ["sea"]])) == []
+    assert write_sidecars(out, root, from_run(["a.jpg", "b.jpg"], [["sky"], ["sea"]])) == []
     assert fields(out / "a.jpg.xmp")["XMP-dc:Subject"] == ["Grandma", "wedding", "sky"]
     read = fields(out / "b.jpg.xmp")
     assert (read["XMP-digiKam:TagsList"], read["XMP-xmp:Rating"]) == (["Oslo", "sea"], 5)

@@ -6,8 +6,9 @@ from typing import get_args
 
 import click
 
+from labelpond.annotation.export import tag_paths
 from labelpond.annotation.presets import PRESETS
-from labelpond.annotation.xmp import Naming, write_sidecars
+from labelpond.annotation.xmp import Naming, from_run, write_sidecars
 from labelpond.public.annotating import annotate
 from labelpond.public.annotation_result import MODEL, protect_inputs
 from labelpond_web.cli.options import EXISTING, parse_settings, run_options
@@ -70,5 +71,6 @@ def command(
         click.echo(note, err=True)
     warn_of(result.problems)
     if xmp:
-        warn_of(write_sidecars(xmp, result.photos, result.tags.values(), xmp_name))
+        tags = tag_paths(result.outcome.prediction, result.model.paths)
+        warn_of(write_sidecars(xmp, photos, from_run(result.photos, tags), xmp_name))
     click.echo(f"{result}\nResults: {out}")

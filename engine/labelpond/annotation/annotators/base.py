@@ -1,7 +1,7 @@
 """What every annotator provides."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -40,6 +40,7 @@ class Training:
     answers: np.ndarray | None = None
     # A sample of all the photos, labelled or not, for an annotator that `reads_collection`.
     collection: Vectors = field(default_factory=dict)
+    paths: Mapping[str, str] = field(default_factory=dict)  # of nested concepts: `animal|cat`
 
     @classmethod
     def of(
@@ -50,8 +51,11 @@ class Training:
         seed: int,
         cache: VectorCache | None = None,
     ) -> Self:
-        answers = labels.answers()
-        return cls(vectors, answers == Answer.YES, labels.concepts, hashes, seed, cache, answers)
+        answers, concepts = labels.answers(), labels.concepts
+        pairs = zip(concepts, labels.tree.path_names, strict=True)
+        paths = {concept: path for concept, path in pairs if path != concept}
+        tags = answers == Answer.YES
+        return cls(vectors, tags, concepts, hashes, seed, cache, answers, paths=paths)
 
     def of_concepts(self, chosen: np.ndarray) -> Self:
         """Keep the concepts that a mask of bools chooses."""

@@ -9,7 +9,6 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from labelpond.annotation.concepts import PATH_SEPARATOR
 from labelpond.annotation.labels import Answer, Labels, Split
 from labelpond.annotation.reading import marks
 from labelpond.annotation.reading.headings import KEY, SPLIT, SPLIT_TICKS, means, plain
@@ -57,10 +56,9 @@ class LabelExport:
     run_tags: sparse.csr_array | None = None  # bool
     metadata: Sequence[Mapping[str, str]] = ()
 
-    @cached_property
-    def paths(self) -> list[str]:
-        tree = self.labels.tree
-        return [PATH_SEPARATOR.join(tree.path(column)) for column in range(len(tree))]
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.labels.tree.path_names
 
     @cached_property
     def list_fields(self) -> list[str]:
@@ -124,8 +122,8 @@ class LabelExport:
         cells = sparse.csr_array(cells, copy=True)
         cells.eliminate_zeros()
         cells.sort_indices()
-        names, ends = [self.paths[c] for c in cells.indices.tolist()], cells.indptr.tolist()
-        return [names[start:end] for start, end in pairwise(ends)]
+        names = list(map(self.paths.__getitem__, cells.indices.tolist()))
+        return [names[start:end] for start, end in pairwise(cells.indptr.tolist())]
 
 
 def _is_reserved(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -68,7 +69,7 @@ class AnswerKey:
 
 
 def answers_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
-    """Give the `Answer`s to score against, photos by `concepts`, which are matched by name.
+    """Give the `Answer`s to score against, photos by `concepts`, matched by name or path.
 
     A concept that the labels do not name is on no photo. One with nothing but YES would make any
     ranking perfect, so its unknown cells become ABSENT.
@@ -76,7 +77,8 @@ def answers_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
     if concepts == labels.concepts:
         answers = labels.answers()
     else:
-        columns = {folded(concept): column for column, concept in enumerate(labels.concepts)}
+        names = chain(enumerate(labels.tree.path_names), enumerate(labels.concepts))
+        columns = {folded(name): column for column, name in names}
         wanted = np.array([columns.get(folded(concept), -1) for concept in concepts], int)
         answers = np.full((len(labels), len(concepts)), Answer.NO, np.int8)
         answers[:, wanted >= 0] = labels.answers(wanted[wanted >= 0])

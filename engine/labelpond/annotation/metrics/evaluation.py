@@ -84,8 +84,9 @@ def tags_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
 
 def _unseen(concepts: tuple[str, ...], truth: Labels) -> tuple[str, ...]:
     known = set(map(folded, concepts))
-    present = compress(truth.concepts, truth.yes.sum(axis=0))
-    return tuple(concept for concept in present if folded(concept) not in known)
+    names = zip(truth.concepts, truth.tree.path_names, strict=True)
+    present = compress(names, truth.yes.sum(axis=0))
+    return tuple(own[0] for own in present if known.isdisjoint(map(folded, own)))
 
 
 def _means(

@@ -35,16 +35,20 @@ def _paths(ids: np.ndarray) -> list[str]:
     return [photo.path for photo in photos_in_order(ids)]
 
 
+def _concept_paths(tagging: Tagging) -> dict[str, str]:
+    return tagging.model.paths if tagging.model else {}
+
+
 def _write_scores(path: Path, tagging: Tagging) -> None:
     export.write_scores(path, _paths(tagging.photo_ids), tagging.prediction)
 
 
 def _write_tags(path: Path, tagging: Tagging) -> None:
-    export.write_tags(path, _paths(tagging.photo_ids), tagging.prediction)
+    export.write_tags(path, _paths(tagging.photo_ids), tagging.prediction, _concept_paths(tagging))
 
 
 def _write_sidecars(naming: xmp.Naming, path: Path, tagging: Tagging) -> None:
-    tags = map(tagging.given_tags, range(len(tagging.photo_ids)))
+    tags = export.tag_paths(tagging.prediction, _concept_paths(tagging))
     xmp.zip_sidecars(path, xmp.from_run(_paths(tagging.photo_ids), tags), naming)
 
 
