@@ -123,20 +123,29 @@ class _Images(Mapping[str, nibabel.Nifti1Image]):
         return len(self._paths)
 
 
-def check_destination(out: Path, inputs: Sequence[Path]) -> None:
+def check_destination(
+    out: Path, inputs: Sequence[Path], kinds: Sequence[str] = (MASKS, PROBABILITIES)
+) -> None:
     """Our files must neither replace the user's own, nor be read as references by the next run."""
-    folders = [out / MASKS, out / PROBABILITIES]
+    folders = [out / kind for kind in kinds]
     for ours in map(Path.resolve, folders):
         for theirs in map(Path.resolve, inputs):
             if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
                 raise InputError(
                     "Choose a folder outside the scans, or new masks would mix with your files."
                 )
-    foreign = [*out.glob(MODEL), *(file for each in folders for file in each.glob("*.nii.gz"))]
-    if foreign and not (out / MARKER).exists():
+    foreign = [file for each in folders for file in each.rglob("*.nii.gz")]
+    if MASKS in kinds:
+        foreign[:0] = out.glob(MODEL)
+    if foreign and not _marker(out, kinds).exists():
         raise InputError(f"Labelpond did not write {foreign[0]}. Choose another folder.")
 
 
-def claim(out: Path) -> None:
-    (out / MASKS).mkdir(parents=True, exist_ok=True)
-    (out / MARKER).touch()
+def claim(out: Path, kinds: Sequence[str] = (MASKS,)) -> None:
+    (out / kinds[0]).mkdir(parents=True, exist_ok=True)
+    _marker(out, kinds).touch()
+
+
+def _marker(out: Path, kinds: Sequence[str]) -> Path:
+    """Each command has its own, so that one's cannot give away folders that only another uses."""
+    return out / (MARKER if MASKS in kinds else f"{MARKER}-{kinds[0]}")

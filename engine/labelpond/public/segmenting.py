@@ -16,7 +16,7 @@ from labelpond.public.photo_inputs import PathLike, existing
 from labelpond.public.scan_inputs import cases_in
 from labelpond.public.segmentation_result import MODEL, SegmentedCases, check_destination, claim
 from labelpond.segmentation import run
-from labelpond.segmentation.export import write_report, write_table
+from labelpond.segmentation.export import write_lab_tables, write_report, write_table
 from labelpond.segmentation.known_schemas import BUILT_IN
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.models import load_model
@@ -118,6 +118,7 @@ def segment(
         model.save(folder / MODEL)
     record = {"preset": preset if isinstance(preset, str) else PRESETS.name_of(method)}
     write_table(folder / "metrics.csv", outcomes)
+    write_lab_tables(folder, outcomes)
     how = record | {"parameters": PRESETS.dump(method), "seed": seed}
     write_report(folder / "metrics.json", how, outcomes, problems)
     by_name = {outcome.case: outcome for outcome in outcomes}

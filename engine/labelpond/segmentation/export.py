@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from labelpond.errors import Problem
+from labelpond.segmentation import tables
 from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.summary import summarise
@@ -27,6 +28,17 @@ def write_table(path: Path, outcomes: Sequence[CaseOutcome]) -> None:
         for region, scores in (each.metrics or {"": {}}).items()
     ]
     write_csv(path, ["case", "region", *keys, *REMARKS], rows)
+
+
+def write_lab_tables(folder: Path, outcomes: Sequence[CaseOutcome]) -> None:
+    """Write `volumes.csv`, `lesions.csv` and `visits.csv`. The last two may have no rows."""
+    volumes = list(tables.volume_rows(outcomes))
+    for name, header, rows in (
+        ("volumes", volumes[0], volumes),
+        ("lesions", tables.LESION_COLUMNS, tables.lesion_rows(outcomes)),
+        ("visits", tables.VISIT_COLUMNS, tables.visit_rows(outcomes)),
+    ):
+        write_csv(folder / f"{name}.csv", header, (row.values() for row in rows))
 
 
 def _remarks(outcome: CaseOutcome, region: str) -> list[object]:

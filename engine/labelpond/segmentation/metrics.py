@@ -1,12 +1,8 @@
 """How well a mask agrees with its reference."""
 
 import numpy as np
-from scipy import ndimage
 
 from labelpond.measures import Metric
-from labelpond.segmentation.grids import bounding_box
-
-LEAST_LESION_MM3 = 10  # masks are dotted with stray voxels, which nobody would call lesions
 
 # The first four are the leaderboard's columns.
 METRICS = {
@@ -54,18 +50,31 @@ METRICS = {
         True,
         is_share=True,
     ),
+    "lesion_dice": Metric(
+        "Lesion-wise Dice",
+        "BraTS 2023's mean over lesions, in which a missed or false one scores 0.",
+        True,
+        is_share=True,
+    ),
+    "lesion_hd95": Metric(
+        "Lesion-wise HD95 (mm)",
+        "BraTS 2023's mean over lesions, in which a missed or false one scores 374.",
+        False,
+        1,
+    ),
     "lesions_found": Metric(
-        "Lesions found", "Connected parts of the reference that the mask touches.", True, 1
+        "Lesions found", "The reference's lesions over 50 mm³ that the mask comes near.", True, 1
     ),
     "lesions_missed": Metric(
-        "Lesions missed", "Connected parts of the reference that the mask does not touch.", False, 1
+        "Lesions missed", "The reference's lesions over 50 mm³ that the mask misses.", False, 1
     ),
     "lesions_false": Metric(
-        "False lesions", "Connected parts of the mask that do not touch the reference.", False, 1
+        "False lesions", "Connected parts of the mask that come near no lesion.", False, 1
     ),
     "volume_ml": Metric("Volume (ml)", "The volume of the mask.", None, 1),
     "reference_ml": Metric("Reference (ml)", "The volume of the reference.", None, 1),
 }
+LESION_WISE = ("lesion_dice", "lesion_hd95", "lesions_found", "lesions_missed", "lesions_false")
 
 
 def overlap(mask: np.ndarray, reference: np.ndarray, brain: np.ndarray) -> dict[str, float | None]:
@@ -90,31 +99,15 @@ def overlap(mask: np.ndarray, reference: np.ndarray, brain: np.ndarray) -> dict[
     }
 
 
-def lesion_counts(
-    mask: np.ndarray, reference: np.ndarray, voxel_mm3: float
-) -> dict[str, float | None]:
-    """A lesion is a 26-connected part of at least `LEAST_LESION_MM3`."""
-    both, least = mask & reference, LEAST_LESION_MM3 / voxel_mm3
-    (found, lost), (_, false) = _touched(reference, both, least), _touched(mask, both, least)
-    return {"lesions_found": found, "lesions_missed": lost, "lesions_false": false}
-
-
 def missed() -> dict[str, float | None]:
     """The overlap of a case that failed. It earns nothing, even where an empty mask would."""
-    zeros = {key: 0.0 for key, metric in METRICS.items() if metric.higher_is_better}
+    zeros = {
+        key: 0.0
+        for key, metric in METRICS.items()
+        if metric.higher_is_better and key not in LESION_WISE
+    }
     fractions = {"false_positive_fraction": 1.0, "false_negative_fraction": 1.0}
     return {**zeros, **fractions, "volume_error": 100.0}
-
-
-def _touched(mask: np.ndarray, by: np.ndarray, least_voxels: float) -> tuple[int, int]:
-    """How many of the mask's parts are touched, and how many are not."""
-    if not mask.any():
-        return 0, 0
-    box = bounding_box(mask)
-    parts, count = ndimage.label(mask[box], np.ones((3, 3, 3)))
-    large = np.bincount(parts[mask[box]]) >= least_voxels
-    touched = np.bincount(parts[by[box]], minlength=count + 1) > 0
-    return _count(large & touched), _count(large & ~touched)
 
 
 def _count(mask: np.ndarray) -> int:

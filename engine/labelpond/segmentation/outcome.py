@@ -45,6 +45,28 @@ class FitReport(Record):
     converged: bool
 
 
+class Lesion(Record):
+    volume_ml: float
+    centre_mm: tuple[float, ...]  # in the scan's world coordinates: right, anterior, superior
+    place: str  # such as "left, anterior, upper"
+    longest_mm: float  # in an axial slice
+    perpendicular_mm: float
+
+
+class LesionChanges(Record):
+    new: list[int]  # numbers, from 1, in this visit's list of lesions
+    vanished: list[int]  # and in the previous visit's
+
+
+class VisitChange(Record):
+    """How a case differs from its patient's previous visit."""
+
+    previous: str  # that case's name
+    days: int | None  # known if both names hold dates
+    from_previous: list[list[float]]  # a rigid 4 by 4 matrix, from its mask's world to this one's
+    lesions: dict[str, LesionChanges]  # by region
+
+
 class CaseOutcome(Record):
     version: Literal[1] = 1
     case: str
@@ -57,6 +79,17 @@ class CaseOutcome(Record):
     confidence: float | None = None  # the Dice to expect, judged without a reference
     flags: list[Flag] = []
     fold: int | None = None  # the one that held this case out, in a cross-validation
+    brain_ml: float | None = None
+    lesions: dict[str, list[Lesion]] = {}  # by region, the largest first
+    change: VisitChange | None = None
+
+    @property
+    def has_volumes(self) -> bool:
+        """Whether the case has a mask, and a spacing by which to measure it."""
+        return any(self.volume_ml(region) is not None for region in self.metrics)
+
+    def volume_ml(self, region: str) -> float | None:
+        return self.metrics.get(region, {}).get("volume_ml")
 
     def status(self, region: str) -> str:
         """What most needs a look, or nothing."""

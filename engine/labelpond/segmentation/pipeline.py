@@ -1,7 +1,7 @@
 """One case from files to mask and metrics: what the command line and the worker both run."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,16 +9,34 @@ import numpy as np
 from labelpond.errors import InputError
 from labelpond.progress import Progress, between, unreported
 from labelpond.segmentation.grids import resample, same_grid, with_spacing
+from labelpond.segmentation.lesions.measuring import measure_lesions
+from labelpond.segmentation.lesions.visits import Visit, compare_visits
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.methods.in_brain import BrainMethod
-from labelpond.segmentation.outcome import CaseOutcome, Flag, Scores
+from labelpond.segmentation.outcome import CaseOutcome, Flag, Lesion, Scores, VisitChange
 from labelpond.segmentation.preparation import PreparedCase, find_preparation, preparation_of
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case, write_volume
 from labelpond.segmentation.reading.cases import read_labels
-from labelpond.segmentation.scoring import Scoring, score_case
+from labelpond.segmentation.schema import Region
+from labelpond.segmentation.scoring import Scoring, brain_or_all, score_case
 from labelpond.segmentation.volume import LoadedCase, Volume
 
 NOT_CONVERGED = "EM reached its limit of iterations before it converged."
+
+
+@dataclass(frozen=True)
+class SegmentedCase:
+    files: CaseFiles
+    contrast: str  # the scan on whose grid the mask lies
+    mask_path: Path
+
+    def load(self) -> tuple[Visit, Volume | None]:
+        """Read the scan and its mask, and the reference if there is one."""
+        case = load_case(
+            replace(self.files, scans={self.contrast: self.files.scans[self.contrast]})
+        )
+        scan, (mask, _) = case.scans[self.contrast], read_labels(VolumeSource.of(self.mask_path))
+        return Visit(case.name, scan, resample(mask, scan, labels=True).data), case.mask
 
 
 def run_case(
@@ -58,6 +76,8 @@ def run_case(
     flags = {*prepared.flags, *found.flags}
     if not found.labels.any():
         flags.add(Flag.EMPTY_MASK)
+    brain = prepared.brain_on(contrast)
+    has_brain = method.needs_preparation and scan.has_spacing
     return CaseOutcome(
         case=files.name,
         main_contrast=contrast,
@@ -67,6 +87,10 @@ def run_case(
         uncertainty=None if found.probability is None else _uncertainty(found.probability),
         confidence=found.confidence,
         flags=[flag for flag in Flag if flag in flags],
+        brain_ml=np.count_nonzero(brain) * scan.voxel_ml if has_brain else None,
+        lesions=_lesions(
+            replace(scan, data=found.labels), brain, _lesion_regions(scoring, case.mask)
+        ),
     )
 
 
@@ -96,8 +120,36 @@ def score_mask(
         metrics, scoring_notes = score_case(labels, scan, reference, scoring)
     except InputError as error:
         return _missed(files, contrast, scoring, str(error))
-    notes = found.notes + scoring_notes
-    return CaseOutcome(case=files.name, main_contrast=contrast, metrics=metrics, notes=notes)
+    regions = _lesion_regions(scoring, reference)
+    return CaseOutcome(
+        case=files.name,
+        main_contrast=contrast,
+        metrics=metrics,
+        notes=found.notes + scoring_notes,
+        lesions=_lesions(replace(scan, data=labels), brain_or_all(scan), regions),
+    )
+
+
+def change_between(earlier: SegmentedCase, later: SegmentedCase, scoring: Scoring) -> VisitChange:
+    """Compare two segmented visits of one patient."""
+    (before, _), (after, reference) = earlier.load(), later.load()
+    return compare_visits(before, after, _lesion_regions(scoring, reference))
+
+
+def _lesion_regions(scoring: Scoring, reference: Volume | None) -> list[Region]:
+    if not scoring.shows_lesions:
+        return []
+    return [region.in_mask for region in scoring.regions(reference.data if reference else None)]
+
+
+def _lesions(labels: Volume, brain: np.ndarray, regions: list[Region]) -> dict[str, list[Lesion]]:
+    if not labels.has_spacing:
+        return {}
+    inside = replace(labels, data=brain)
+    return {
+        region.name: measure_lesions(replace(labels, data=region.of(labels.data)), inside)
+        for region in regions
+    }
 
 
 def _prepared(case: LoadedCase, method: Segmenter, path: Path | None) -> PreparedCase:

@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 from labelpond.errors import InputError, Problem
 from labelpond.parallel import map_on_cores
 from labelpond.progress import Stages, unwatched
+from labelpond.segmentation.lesions.visits import successive_visits
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.models import load_model
-from labelpond.segmentation.outcome import CaseOutcome
-from labelpond.segmentation.pipeline import failed_case, run_case
+from labelpond.segmentation.outcome import CaseOutcome, VisitChange
+from labelpond.segmentation.pipeline import SegmentedCase, change_between, failed_case, run_case
 from labelpond.segmentation.reading import CaseFiles
 from labelpond.segmentation.schema import UNSTATED, LabelSchema
 from labelpond.segmentation.scoring import Scoring
@@ -38,7 +39,8 @@ def segment_cases(
 ) -> list[CaseOutcome]:
     """Writes each case's mask and probability map under `out`. `schema` is the references'."""
     work = partial(_segment, method=method, out=out, seed=seed, schema=schema)
-    return list(map_on_cores(work, cases, stages("Segmenting")))
+    outcomes = list(map_on_cores(work, cases, stages("Segmenting")))
+    return _with_changes(cases, outcomes, out, Scoring.of(method, schema), stages)
 
 
 def train(
@@ -68,7 +70,35 @@ def cross_validate(
         work = partial(_segment_held_out, folder=folder, out=out, seed=seed, schema=schema)
         pairs = [(case, training.folds.get(place)) for place, case in enumerate(cases)]
         outcomes = list(map_on_cores(work, pairs, stages("Segmenting")))
-        return outcomes, Fitted(load_model(folder / model_name(None)), left_out)
+        model = load_model(folder / model_name(None))
+    outcomes = _with_changes(cases, outcomes, out, Scoring.of(model, schema), stages)
+    return outcomes, Fitted(model, left_out)
+
+
+def _with_changes(
+    cases: Sequence[CaseFiles],
+    outcomes: list[CaseOutcome],
+    out: Path,
+    scoring: Scoring,
+    stages: Stages,
+) -> list[CaseOutcome]:
+    """Add to each outcome how it differs from its patient's previous visit, if there is one."""
+    if not (names := successive_visits(outcomes)):
+        return outcomes
+    segmented = {
+        files.name: SegmentedCase(
+            files, outcome.main_contrast, out / MASKS / f"{files.name}.nii.gz"
+        )
+        for files, outcome in zip(cases, outcomes, strict=True)
+    }
+    pairs = [(segmented[earlier], segmented[later]) for earlier, later in names]
+    found = map_on_cores(partial(_compare, scoring), pairs, stages("Comparing visits"))
+    changes = {later: change for (_, later), change in zip(names, found, strict=True)}
+    return [each.model_copy(update={"change": changes.get(each.case)}) for each in outcomes]
+
+
+def _compare(scoring: Scoring, pair: tuple[SegmentedCase, SegmentedCase]) -> VisitChange:
+    return change_between(*pair, scoring)
 
 
 def _prepare_all(

@@ -8,8 +8,9 @@ from labelpond.errors import InputError
 from labelpond.segmentation.brain import find_brain
 from labelpond.segmentation.grids import resample, with_spacing
 from labelpond.segmentation.known_schemas import OUTLINE, likeliest_schema
+from labelpond.segmentation.lesions.scores import PENALTY_MM, lesion_scores
 from labelpond.segmentation.methods.base import Segmenter
-from labelpond.segmentation.metrics import lesion_counts, missed, overlap
+from labelpond.segmentation.metrics import missed, overlap
 from labelpond.segmentation.outcome import Record, Scores
 from labelpond.segmentation.reading.values import values_in
 from labelpond.segmentation.relation import Relation, ScoredRegion
@@ -17,6 +18,7 @@ from labelpond.segmentation.schema import UNSTATED, LabelSchema
 from labelpond.segmentation.surfaces import SURFACE_TOLERANCE_MM, no_agreement, surface_agreement
 from labelpond.segmentation.volume import Volume
 
+TISSUES = ("csf", "grey matter", "white matter")
 IN_PIXELS = "The scan has no spacing, so distances are in pixels and there are no volumes."
 NOT_SHOWN = "These masks cannot show {}, so that is not scored."
 NOT_JUDGED = "The reference does not show {}, so only volumes are given for that."
@@ -33,6 +35,11 @@ class Scoring(Record):
     def of(cls, method: Segmenter, references: LabelSchema = UNSTATED) -> Self:
         tolerance_mm = method.surface_tolerance_mm
         return cls(masks=method.label_schema, references=references, tolerance_mm=tolerance_mm)
+
+    @property
+    def shows_lesions(self) -> bool:
+        """Whether the masks' parts are lesions, as opposed to the brain's own tissues."""
+        return not any(label.meaning in TISSUES for label in self.masks.labels)
 
     def regions(self, reference: np.ndarray | None = None) -> list[ScoredRegion]:
         stated = self.references
@@ -69,24 +76,29 @@ def score_case(
         if found is None:
             agreement = _miss(true, spacing_mm)
         else:
-            brain = np.asfortranarray(_brain(scan)) if brain is None else brain
+            brain = np.asfortranarray(brain_or_all(scan)) if brain is None else brain
             agreement = (
                 overlap(found, true, brain)
                 | surface_agreement(found, true, spacing_mm, scoring.tolerance_mm)
-                | lesion_counts(found, true, spacing_mm.prod())
                 | {"volume_ml": _ml(found, scan)}
             )
+        if scoring.shows_lesions:
+            agreement |= _lesion_wise(found, true, spacing_mm)
         scores[region.in_mask.name] = agreement | {"reference_ml": _ml(true, scan)}
     return scores, _notes(regions, scan, reference, scoring)
 
 
 def _miss(true: np.ndarray, spacing_mm: np.ndarray) -> dict[str, float | None]:
-    return (
-        missed()
-        | no_agreement(true.shape, spacing_mm)
-        | lesion_counts(np.zeros_like(true), true, spacing_mm.prod())
-        | {"lesions_false": None, "volume_ml": None}
-    )
+    return missed() | no_agreement(true.shape, spacing_mm) | {"volume_ml": None}
+
+
+def _lesion_wise(
+    found: np.ndarray | None, true: np.ndarray, spacing_mm: np.ndarray
+) -> dict[str, float | None]:
+    if found is not None:
+        return lesion_scores(found, true, spacing_mm)
+    failed = {"lesion_dice": 0.0, "lesion_hd95": PENALTY_MM, "lesions_false": None}
+    return lesion_scores(np.zeros_like(true), true, spacing_mm) | failed
 
 
 def _notes(
@@ -105,7 +117,8 @@ def _notes(
     return notes
 
 
-def _brain(scan: Volume) -> np.ndarray:
+def brain_or_all(scan: Volume) -> np.ndarray:
+    """Outline the brain roughly, in the same way whatever made the mask that is being scored."""
     try:
         return find_brain(with_spacing(scan))
     except InputError:  # a cropped region, say: it is all tissue
@@ -113,5 +126,4 @@ def _brain(scan: Volume) -> np.ndarray:
 
 
 def _ml(mask: np.ndarray, grid: Volume) -> float | None:
-    voxel_ml = abs(float(np.linalg.det(grid.affine[:3, :3]))) / 1000
-    return int(np.count_nonzero(mask)) * voxel_ml if grid.has_spacing else None
+    return int(np.count_nonzero(mask)) * grid.voxel_ml if grid.has_spacing else None

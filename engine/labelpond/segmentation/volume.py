@@ -17,6 +17,10 @@ class Volume:
     def spacing_mm(self) -> np.ndarray:
         return np.linalg.norm(self.affine[:3, :3], axis=0)
 
+    @property
+    def voxel_ml(self) -> float:
+        return abs(float(np.linalg.det(self.affine[:3, :3]))) / 1000
+
 
 @dataclass(frozen=True)
 class LoadedCase:

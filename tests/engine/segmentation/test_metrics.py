@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, jaccard_score, precision_score, recall_score
 
-from labelpond.segmentation.metrics import lesion_counts, missed, overlap
+from labelpond.segmentation.metrics import missed, overlap
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.summary import Summary, summarise
 
@@ -37,21 +37,6 @@ def test_empty_masks(mask, truth, dice):
 def test_false_fractions_are_shares_of_the_reference():
     scores = overlap(np.arange(10) >= 1, np.arange(10) < 4, ALL)
     assert (scores["false_positive_fraction"], scores["false_negative_fraction"]) == (1.5, 0.25)
-
-
-def test_lesions_are_found_missed_or_false():
-    mask = np.array([1, 1, 1, 0, 0, 0, 1, 0, 1], bool).reshape(-1, 1, 1)
-    true = np.array([1, 0, 1, 0, 1, 0, 0, 0, 0], bool).reshape(-1, 1, 1)
-    assert lesion_counts(mask, true, voxel_mm3=10) == {
-        "lesions_found": 2,
-        "lesions_missed": 1,
-        "lesions_false": 2,
-    }
-
-
-def test_stray_voxels_are_no_lesions():
-    true = np.array([1, 1, 0, 1], bool).reshape(-1, 1, 1)
-    assert lesion_counts(np.zeros_like(true), true, voxel_mm3=8)["lesions_missed"] == 1
 
 
 def test_a_summary_counts_misses_and_skips_what_is_undefined():

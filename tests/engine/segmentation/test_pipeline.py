@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from labelpond.segmentation.known_schemas import BRATS
-from labelpond.segmentation.metrics import METRICS
+from labelpond.segmentation.metrics import LESION_WISE, METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.phantoms import write_phantoms
 from labelpond.segmentation.pipeline import NOT_CONVERGED, failed_case, run_case, score_mask
@@ -32,7 +32,8 @@ def test_every_untrained_preset_keeps_the_contract(preset, files, tmp_path):
     assert outcome == again == CaseOutcome.model_validate_json(outcome.model_dump_json())
     assert paths[0].read_bytes() == paths[1].read_bytes()
     assert list(outcome.metrics) == [region.name for region in method.label_schema.regions]
-    assert all(set(scores) == set(METRICS) for scores in outcome.metrics.values())
+    expected = set(METRICS) - set(LESION_WISE if method.kind == "tissue" else ())
+    assert all(set(scores) == expected for scores in outcome.metrics.values())
 
     mask, flair = nibabel.load(paths[0]), nibabel.load(files.scans["flair"].path)
     assert mask.shape == flair.shape

@@ -14,6 +14,7 @@ COMMANDS = {
     "worker": "Run more workers for a server.",
     "annotate": "Tag photos, and score the tags where there are test labels.",
     "segment": "Segment brain MRI, and score the masks where there are references.",
+    "prepare": "Align raw brain MRI, outline the brain and correct uneven brightness.",
     "describe": "Save photos' descriptor vectors.",
     "inspect": "Show what an import would find.",
     "sidecars": "Merge tags into the XMP sidecars beside photos.",

@@ -1,19 +1,17 @@
 """`labelpond segment`: a folder of scans to masks and metrics."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from labelpond.errors import InputError, Problem
+from labelpond.errors import InputError
 from labelpond.public.segmenting import segment
 from labelpond.segmentation.known_schemas import BUILT_IN
-from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading.values import LARGEST_LABEL
 from labelpond_web.cli.options import EXISTING, parse_settings, run_options
-from labelpond_web.cli.terminal import warn_of
+from labelpond_web.cli.terminal import case_remarks, warn_of
 
 
 @click.command()
@@ -53,9 +51,10 @@ def command(
 ) -> None:
     """Segment every case in SCANS, and score the masks where there are references.
 
-    Writes masks/CASE.nii.gz, probabilities/CASE.nii.gz, metrics.csv, metrics.json and any model
-    that it fits. --train, --model and --folds each imply the preset `trained`. A case that fails
-    is named and counts as a miss; the command fails only if every case does.
+    Writes masks/CASE.nii.gz, probabilities/CASE.nii.gz, metrics.csv, metrics.json, volumes.csv,
+    lesions.csv, visits.csv and any model that it fits. --train, --model and --folds each imply the
+    preset `trained`. A case that fails is named and counts as a miss; the command fails only if
+    every case does.
     """
     result = segment(
         scans,
@@ -69,7 +68,7 @@ def command(
         seed=seed,
         out=out,
     )
-    warn_of([*_remarks(list(result.cases.values())), *result.problems])
+    warn_of([*case_remarks(list(result.cases.values())), *result.problems])
     headline, _, tables = repr(result).partition("\n")
     click.echo(f"{headline} into {out}\n{tables}")
 
@@ -84,15 +83,3 @@ def _regions(texts: Sequence[str]) -> dict[str, list[int]]:
             raise InputError(f"--region takes a new name and labels, as in core=1,3, not {text!r}.")
         regions[name] = list(map(int, words))
     return regions
-
-
-def _remarks(outcomes: Sequence[CaseOutcome]) -> list[Problem]:
-    """Name each failure, and then each note once."""
-    failures = [Problem(outcome.case, outcome.error) for outcome in outcomes if outcome.error]
-    counts = Counter(note for outcome in outcomes for note in outcome.notes)
-    notes = {
-        note: Problem(outcome.case if counts[note] == 1 else f"{counts[note]} cases", note)
-        for outcome in outcomes
-        for note in outcome.notes
-    }
-    return [*failures, *notes.values()]

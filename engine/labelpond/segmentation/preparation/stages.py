@@ -83,6 +83,15 @@ def find_preparation(
     return found if has_position else _in_pixels(found, scans[main], spaced(scans[main]))
 
 
+def align_visits(later: Volume, earlier: Volume) -> np.ndarray:
+    """Return the rigid 4 by 4 matrix from an earlier visit's scan's world to a later one's."""
+    views, with_skull = _views({"later": later, "earlier": earlier})
+    if len(views) < 2:
+        return np.eye(4)
+    found = _with_alignment(Preparation(with_skull=with_skull), views)
+    return found.transforms.get("earlier", np.eye(4))
+
+
 def _views(scans: Mapping[str, Volume]) -> tuple[dict[str, Volume], frozenset[str]]:
     """Return the scans that are not blank, without blank padding, and those that show a skull.
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from labelpond.errors import InputError
-from labelpond.segmentation.reading.names import MASK, ROLES
+from labelpond.segmentation.reading.names import BRAIN, MASK, ROLES, UNNAMED
 from labelpond.segmentation.reading.source import VolumeSource
 
 LONGEST_NAME = 200
@@ -22,6 +22,7 @@ class CaseFiles:
     scans: Mapping[str, VolumeSource | Path]  # by contrast; "scan" where the files do not say
     mask: VolumeSource | Path | None = None
     spacing: tuple[float, ...] | None = None  # mm across, down and between plain images
+    brain: VolumeSource | Path | None = None  # the user's own brain mask
 
     @classmethod
     def from_roles(
@@ -30,7 +31,7 @@ class CaseFiles:
         roles: Iterable[tuple[str, VolumeSource]],
         spacing: Sequence[float] | None = None,
     ) -> "CaseFiles":
-        """A role is a contrast or "mask"."""
+        """A role is a contrast, "brain" or "mask"."""
         sources: dict[str, VolumeSource] = {}
         for role, source in sorted(roles, key=lambda pair: role_order(pair[0])):
             if not ROLE.fullmatch(role):
@@ -39,17 +40,18 @@ class CaseFiles:
                 both = f"{sources[role].label} and {source.label}"
                 raise InputError(f"{both} cannot both be the {role} of {name}.")
             sources[role] = source
-        mask = sources.pop(MASK, None)
+        mask, brain = sources.pop(MASK, None), sources.pop(BRAIN, None)
         if not sources:
             raise InputError(f"{name} has no scan.")
         if spacing and (len(spacing) != 3 or not all(0 < side < math.inf for side in spacing)):
             raise InputError("A spacing is three positive numbers of millimetres.")
-        return cls(name, sources, mask, tuple(spacing) if spacing else None)
+        return cls(name, sources, mask, tuple(spacing) if spacing else None, brain)
 
     @property
     def sources(self) -> dict[str, VolumeSource]:
         """By role, the main scan first."""
-        files = {**self.scans, **({MASK: self.mask} if self.mask else {})}
+        masks = {MASK: self.mask, BRAIN: self.brain}
+        files = {**self.scans, **{role: file for role, file in masks.items() if file}}
         return {role: VolumeSource.of(files[role]) for role in sorted(files, key=role_order)}
 
     def to_json(self, root: Path) -> dict[str, Any]:
@@ -64,8 +66,8 @@ class CaseFiles:
 
 
 def role_order(role: str) -> tuple[float, int, str]:
-    """FLAIR, T2, T1, T1ce, unnamed scans, then `scan-2` and the like, and the mask last."""
-    place = math.inf if role == MASK else ROLES.index(role) if role in ROLES else len(ROLES)
+    """FLAIR, T2, T1, T1ce, unnamed scans, then `scan-2` and the like, and the masks last."""
+    place = ROLES.index(role) if role in ROLES else ROLES.index(UNNAMED) + 0.5
     return place, len(role), role
 
 

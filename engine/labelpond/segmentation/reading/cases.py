@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from labelpond.errors import InputError
 from labelpond.segmentation.reading.case_files import CaseFiles
 from labelpond.segmentation.reading.channels import numbered_role
 from labelpond.segmentation.reading.formats import (
@@ -15,11 +16,13 @@ from labelpond.segmentation.reading.formats import (
 )
 from labelpond.segmentation.reading.formats.geometry import Geometry
 from labelpond.segmentation.reading.formats.nifti import write_volume
-from labelpond.segmentation.reading.names import MASK
+from labelpond.segmentation.reading.names import BRAIN, MASK
 from labelpond.segmentation.reading.overlap import check_mask_overlap, check_overlap, on_scans_grid
 from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.reading.values import as_intensities, as_labels, values_in
 from labelpond.segmentation.volume import LoadedCase, Volume
+
+LEAST_BRAIN_SHARE = 0.15  # of the tissue in view; a smaller mask is more likely a tumour's
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,15 @@ def store_case(files: CaseFiles, folder: Path) -> StoredCase:
     """Writes one .nii.gz a contrast, and the mask: voxels and geometry, and nothing else."""
     case = _read_case(files)
     folder.mkdir(parents=True, exist_ok=True)
-    volumes = {**case.scans, **({MASK: case.mask} if case.mask else {})}
+    masks = {MASK: case.mask, BRAIN: case.brain}
+    volumes = {**case.scans, **{role: mask for role, mask in masks.items() if mask}}
     paths = {role: folder / f"{role}.nii.gz" for role in volumes}
     for role, volume in volumes.items():
         write_volume(volume, paths[role])
     main, mask = next(iter(case.scans.values())), paths.pop(MASK, None)
     values = values_in(case.mask.data) if case.mask else []
-    stored = CaseFiles(files.name, paths, mask)
+    brain = paths.pop(BRAIN, None)
+    stored = CaseFiles(files.name, paths, mask, brain=brain)
     return StoredCase(stored, main.data.shape, _spacing(main), case.notes, values)
 
 
@@ -83,7 +88,7 @@ def _read_case(files: CaseFiles) -> LoadedCase:
     """Whole-number scans keep their type."""
     sources = files.sources
     notes = [f"{role}: {note}" for role, source in sources.items() for note in source.notes]
-    mask_source = sources.pop(MASK, None)
+    mask_source, brain_source = sources.pop(MASK, None), sources.pop(BRAIN, None)
     scans: dict[str, Volume] = {}
     for contrast, (source, volume) in _read_scans(sources).items():
         if volume.data.dtype.kind == "f":
@@ -100,8 +105,14 @@ def _read_case(files: CaseFiles) -> LoadedCase:
     if mask_source:
         mask, changes = _fitted_mask(mask_source, main)
         notes += changes
+    brain = None
+    if brain_source:
+        try:
+            brain = _spaced(_brain_mask(brain_source, main), files.spacing)
+        except InputError as error:
+            notes.append(f"The brain mask is not used. {error}")
     scans = {contrast: _spaced(scan, files.spacing) for contrast, scan in scans.items()}
-    return LoadedCase(files.name, scans, mask and _spaced(mask, files.spacing), notes)
+    return LoadedCase(files.name, scans, mask and _spaced(mask, files.spacing), notes, brain)
 
 
 def _read_scans(sources: dict[str, VolumeSource]) -> dict[str, tuple[VolumeSource, Volume]]:
@@ -122,6 +133,18 @@ def _fitted_mask(source: VolumeSource, scan: Volume) -> tuple[Volume, list[str]]
         with named_errors(source):
             notes += check_mask_overlap(mask, scan)
     return _snapped(mask, scan), notes
+
+
+def _brain_mask(source: VolumeSource, scan: Volume) -> Volume:
+    """Whole numbers mark the brain where they are not 0, and probabilities from a half."""
+    brain = read_volume(source)
+    brain = replace(brain, data=(brain.data >= 0.5).astype(np.uint8))
+    with named_errors(source):
+        tissue_ml = np.count_nonzero(scan.data > scan.data.mean()) * scan.voxel_ml
+        if np.count_nonzero(brain.data) * brain.voxel_ml < LEAST_BRAIN_SHARE * tissue_ml:
+            raise InputError("It is too small to be a brain.")
+        check_mask_overlap(brain, scan)
+    return _snapped(brain, scan)
 
 
 def _snapped(volume: Volume, scan: Volume) -> Volume:

@@ -10,7 +10,7 @@ from pathlib import Path
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats import read_geometry
 from labelpond.segmentation.reading.formats.geometry import MOST_CONTRASTS
-from labelpond.segmentation.reading.names import MASK, UNNAMED, NamedFile, split_role
+from labelpond.segmentation.reading.names import BRAIN, MASK, UNNAMED, NamedFile, split_role
 from labelpond.segmentation.reading.source import DICOM, PICTURES
 
 CHANNEL_SUFFIX = re.compile(r"(.+)_(\d{4})")
@@ -101,7 +101,7 @@ def _role(role: str, channel: int, contrasts: dict[int, str]) -> str:
 
 
 def _channel_count(file: NamedFile) -> int:
-    if file.role == MASK or file.source.format == DICOM:
+    if file.role in (MASK, BRAIN) or file.source.format == DICOM:
         return 1
     try:
         return read_geometry(file.source).shape[3]

@@ -90,8 +90,8 @@ def _readable(
         try:
             if format in (ANALYZE, ITK):
                 companions.add(_companion(folder, path, str(format), outside))
-            if format and BRAIN_MASK.search(path.rpartition("/")[2]):
-                raise InputError("A brain mask is neither a scan nor a reference mask.")
+            if format == PICTURES and BRAIN_MASK.search(path.rpartition("/")[2]):
+                raise InputError("A brain mask must be a volume, such as a NIfTI file.")
             if format == PICTURES and has_volumes and not path.lower().endswith((".tif", ".tiff")):
                 raise InputError("Pictures beside volumes are taken for previews.")
             readable += [path] if format and format != DICOM else []

@@ -2,16 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from labelpond.errors import InputError, Problem
+from labelpond.segmentation.patients import DATE, VISIT, patient_of, visit_order
 from labelpond.segmentation.reading.case_files import check_names, coded_names, role_order
 from labelpond.segmentation.reading.identities import HIDDEN, Identities
 from labelpond.segmentation.reading.names import (
+    BRAIN,
     FIRST_PLAIN_WORD,
     MASK,
     UNNAMED,
-    VISIT,
     NamedFile,
     split_role,
 )
@@ -23,7 +25,7 @@ Groups = dict[str, Group]  # one folder's, by stem
 
 def group_files(files: Sequence[NamedFile], problems: list[Problem]) -> list[Group]:
     folders: dict[PurePosixPath, list[NamedFile]] = defaultdict(list)
-    for file in files:
+    for file in _with_folder_of_brains(files):
         folders[file.folder].append(file)
     cases = {folder: _group_scans(own, problems) for folder, own in folders.items()}
     beneath: dict[PurePosixPath, list[Group]] = defaultdict(list)
@@ -33,7 +35,7 @@ def group_files(files: Sequence[NamedFile], problems: list[Problem]) -> list[Gro
     for folder, own in folders.items():
         groups = {FIRST_PLAIN_WORD.sub("", stem): g for stem, g in cases[folder].items()}
         groups |= cases[folder]
-        for mask in (file for file in own if file.role == MASK):
+        for mask in (file for file in own if file.role in (MASK, BRAIN)):
             if group := _owner(mask, groups, len(cases[folder])) or _owner_below(mask, beneath):
                 group.append(mask)
             else:
@@ -55,18 +57,57 @@ def name_cases(groups: list[Group], root_name: str, identities: Identities) -> l
         paths.append((*first.folder.parts, *stem) or (root_name or "case",))
     uses = Counter(path[-1].casefold() for path in paths)
     names = [
-        "_".join(path) if uses[path[-1].casefold()] > 1 or VISIT.fullmatch(path[-1]) else path[-1]
+        "_".join(path) if uses[path[-1].casefold()] > 1 or _is_bare_visit(path[-1]) else path[-1]
         for path in paths
     ]
     taken = set(map(str.casefold, names))
     codes = (code for code in coded_names(2 * len(names)) if code not in taken)
-    names = [next(codes) if HIDDEN in n or identities.appear_in(n) else n for n in names]
+    names = ["" if HIDDEN in name or identities.appear_in(name) else name for name in names]
+    names = [name or next(codes) for name in _with_visits(names, groups, codes)]
     check_names(names)
     return names
 
 
+def _is_bare_visit(name: str) -> bool:
+    """Such as `visit2`, or a date with or without a study's description after it."""
+    return bool(VISIT.fullmatch(name) or DATE.match(name))
+
+
+def _with_folder_of_brains(files: Sequence[NamedFile]) -> Iterator[NamedFile]:
+    """`brains/a` is the brain mask of a case `a` that lies elsewhere, and otherwise a scan."""
+    cases = {
+        name
+        for file in files
+        if file.folder.name != "brains"
+        for name in (file.stem, file.folder.name)
+    }
+    for file in files:
+        is_brain = file.folder.name == "brains" and file.role == UNNAMED and file.stem in cases
+        yield replace(file, folder=file.folder.parent, role=BRAIN, rank=0) if is_brain else file
+
+
+def _with_visits(names: list[str], groups: list[Group], codes: Iterator[str]) -> list[str]:
+    """Give one DICOM patient's studies names that show them as visits, unless they do already."""
+    patients: dict[int, list[tuple[str, int]]] = defaultdict(list)
+    for place, (first, *_) in enumerate(groups):
+        if first.visit:
+            patients[first.visit[0]].append((first.visit[1], place))
+    names = names.copy()
+    for visits in patients.values():
+        places = [place for _, place in sorted(visits)]
+        own = [names[place] for place in places]
+        is_shown = len(set(map(patient_of, own))) == 1 and own == sorted(own, key=visit_order)
+        # Cases that share a day as well as an id are different people, anonymised alike.
+        if len(visits) < 2 or len(dict(visits)) < len(visits) or (all(own) and is_shown):
+            continue
+        code = next(codes)
+        for number, place in enumerate(places, start=1):
+            names[place] = f"{code}_visit{number}_{names[place]}".rstrip("_")
+    return names
+
+
 def _group_scans(files: list[NamedFile], problems: list[Problem]) -> Groups:
-    named = {f.stem.casefold(): [f] for f in files if not f.role.startswith((MASK, UNNAMED))}
+    named = {f.stem.casefold(): [f] for f in files if not f.role.startswith((MASK, BRAIN, UNNAMED))}
     masked = {file.stem.casefold() for file in files if file.role == MASK}
     groups: Groups = {}
     for file in files:
@@ -75,7 +116,7 @@ def _group_scans(files: list[NamedFile], problems: list[Problem]) -> Groups:
         if file.role == UNNAMED and is_extra and _owner(file, named, len(named)):
             reason = "Its name gives no contrast: FLAIR, T1, T1ce or T2."
             problems.append(Problem(file.source.label, reason))
-        elif file.role != MASK:
+        elif file.role not in (MASK, BRAIN):
             groups.setdefault(stem, []).append(file)
     return groups
 
@@ -93,7 +134,7 @@ def _owner(file: NamedFile, groups: Groups, count: int) -> Group | None:
         return None
     only, folder = next(iter(groups.values())), file.folder.name.casefold()
     is_anonymous = only[0].stem.casefold() in ("", folder)
-    return only if is_anonymous or (file.role == MASK and _is_anonymous(file)) else None
+    return only if is_anonymous or (file.role in (MASK, BRAIN) and _is_anonymous(file)) else None
 
 
 def _owner_below(mask: NamedFile, beneath: dict[PurePosixPath, list[Group]]) -> Group | None:

@@ -10,7 +10,7 @@ from posixpath import commonpath
 from labelpond.errors import Problem
 from labelpond.progress import unreported
 from labelpond.segmentation.reading.gathering import gather
-from labelpond.segmentation.reading.names import MASK, UNNAMED, NamedFile, split_role
+from labelpond.segmentation.reading.names import BRAIN, MASK, UNNAMED, NamedFile, split_role
 from labelpond.segmentation.reading.source import PICTURES, SUFFIX, VolumeSource
 from labelpond.segmentation.reading.stacks import stack_pictures
 
@@ -65,7 +65,7 @@ def match_masks(
 ) -> tuple[dict[str, VolumeSource], list[Problem]]:
     """By case. A file that fits no case or several is a problem, and so are rivals for one case."""
     found, cases = gather(root, confined, False, unreported), CaseNames(names)
-    files = list(_stacked(found.files, cases))
+    files = list(_stacked([file for file in found.files if file.role != BRAIN], cases))
     wrapper = commonpath([file.source.path.parent for file in files] or [root])
     masks: dict[str, list[VolumeSource]] = defaultdict(list)
     for match in _likely_masks([_match(file, cases, wrapper) for file in files]):

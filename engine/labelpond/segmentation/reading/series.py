@@ -21,6 +21,9 @@ DESCRIBED = {  # scanners run words together, as in `t2_tirm_tra_dark-fluid` and
     "t2": r"t2(?!\*|.?star)",
 }
 ENHANCED = re.compile(r"\+ ?c|c ?\+|post|gad|t1w?.?c(?![a-z])|t1w?.?(ce|gd)|(?<![a-z])(ce|gd|km)\b")
+PLACEHOLDER = re.compile(
+    r"[\W0_x]*|anon[a-z_ ]*|unknown|none|removed|patient ?(id)?", re.IGNORECASE
+)
 SCOUT = re.compile(r"locali[sz]er|scout|survey")
 
 
@@ -32,6 +35,7 @@ class Series:
     number: str
     role: str
     is_scout: bool
+    is_followable: bool  # its patient id and date can tell that patient's visits
     slices: dict[Any, dicom.Slice] = field(default_factory=dict)
 
 
@@ -82,6 +86,8 @@ def _add(
             number if number.isdecimal() else "",
             _role(text, folder, bool(header.get("ContrastBolusAgent"))),
             bool(SCOUT.search(f"{text} {header.get('ImageType')}".lower())),
+            bool(header.get("StudyDate"))
+            and not PLACEHOLDER.fullmatch(str(header.get("PatientID") or "")),
         )
     for each in slices:  # a second copy of a file adds nothing
         image = header.get("SOPInstanceUID") or each.path, each.frame, each.position.tobytes()
@@ -117,7 +123,8 @@ def _named(
                 if role == UNNAMED and not has_contrasts:
                     unnamed[folder, stem] += 1
                     role += f"-{count}" if (count := unnamed[folder, stem]) > 1 else ""
-                yield NamedFile(source, folder, stem, role, rank=-len(each.slices))
+                visit = each.visit if each.is_followable else None
+                yield NamedFile(source, folder, stem, role, rank=-len(each.slices), visit=visit)
 
 
 def _studies(series: list[Series]) -> Iterator[list[Series]]:

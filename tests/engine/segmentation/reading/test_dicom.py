@@ -96,6 +96,22 @@ def test_patients_are_kept_apart_and_masks_find_theirs(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("folders", "patient_id", "names"),
+    [
+        (["QX77301/b", "QX77301/a"], "QX77301", ["case-001_visit1_b", "case-001_visit2_a"]),
+        (["", ""], "QX77301", ["case-001_visit1", "case-001_visit2"]),
+        (["p/visit1", "p/visit2"], "QX77301", ["p_visit1", "p_visit2"]),
+        (["a", "b"], "Anonymous", ["a", "b"]),
+    ],
+)
+def test_one_patient_ids_studies_are_named_as_visits(tmp_path, folders, patient_id, names):
+    for number, folder in enumerate(folders, start=1):
+        fields = {"PatientID": patient_id, "StudyDate": f"202{number}0301", "SeriesNumber": number}
+        write_series(tmp_path / folder, StudyInstanceUID=f"1.{number}", **fields)
+    assert [case.name for case in find_cases(tmp_path)[0]] == names
+
+
 def test_a_missing_slice_is_reported_and_the_rest_stay_in_place(tmp_path):
     write_series(tmp_path, numbers=[0, 1, 3, 4, 5], RescaleSlope=2, RescaleIntercept=-10)
     expected = SLICES * 2.0 - 10

@@ -11,7 +11,7 @@ def find(tmp_path):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / f"{name}.nii.gz").touch()
         cases, problems = find_cases(tmp_path / start)
-        roles = {case.name: " ".join([*case.scans, *["mask"] * bool(case.mask)]) for case in cases}
+        roles = {case.name: " ".join(case.sources) for case in cases}
         return roles, [problem.path.removesuffix(".nii.gz") for problem in problems]
 
     return roles_by_case
@@ -24,6 +24,14 @@ def find(tmp_path):
         ("p/p-t1n p/p-t1c p/p-t2w p/p-t2f p/p-seg", {"p": "flair t2 t1 t1ce mask"}),
         ("a_FLAIR a_seg b_T2_FLAIR b_T1_Gd", {"a": "flair mask", "b": "flair t1ce"}),
         ("p/flair p/tumor_mask q/flair q/._flair", {"p": "flair mask", "q": "flair"}),
+        (
+            "a_flair a_brain_mask a_seg b_t1 b_t1_bet_mask",
+            {"a": "flair brain mask", "b": "t1 brain"},
+        ),
+        ("p/flair p/brainmask", {"p": "flair brain"}),
+        ("scans/p/flair brains/p", {"p": "flair brain"}),
+        ("brains/p brains/q", {"p": "scan", "q": "scan"}),
+        ("p/2020-03-01/t2 p/20210301/t2", {"p_2020-03-01": "t2", "p_20210301": "t2"}),
         ("p/p p/p_seg", {"p": "scan mask"}),
         ("p/p_flair p/W39_Segm", {"p": "flair mask"}),
         ("a_flair a_flair_seg", {"a": "flair mask"}),
@@ -76,9 +84,9 @@ def test_one_folder_or_one_file(find):
 
 
 def test_what_belongs_to_no_case_is_reported(find):
-    cases, left_out = find("a_flair a_adc a_brain_mask a_2_seg b_seg c_t1 c_t1w")
+    cases, left_out = find("a_flair a_adc d_brain_mask a_2_seg b_seg c_t1 c_t1w")
     assert cases == {"a": "flair"}
-    assert sorted(left_out) == ["a_2_seg", "a_adc", "a_brain_mask", "b_seg", "c_t1w"]
+    assert sorted(left_out) == ["a_2_seg", "a_adc", "b_seg", "c_t1w", "d_brain_mask"]
 
 
 def test_masks_alone_are_refused(find):

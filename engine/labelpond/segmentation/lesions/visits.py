@@ -1,0 +1,69 @@
+"""What changed between two visits of one patient."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+
+from labelpond.segmentation.grids import points_of, sample, within
+from labelpond.segmentation.lesions.measuring import lesion_map
+from labelpond.segmentation.outcome import CaseOutcome, LesionChanges, VisitChange
+from labelpond.segmentation.patients import days_between, patient_of, visit_order
+from labelpond.segmentation.preparation.stages import align_visits
+from labelpond.segmentation.schema import Region
+from labelpond.segmentation.volume import Volume
+
+SAME_PLACE_MM = 3  # lesions this close are the same one: alignment and thick slices err by as much
+
+
+@dataclass(frozen=True)
+class Visit:
+    case: str
+    scan: Volume
+    labels: np.ndarray  # on the scan's grid
+
+
+def successive_visits(outcomes: Iterable[CaseOutcome]) -> list[tuple[str, str]]:
+    """Pair each segmented case that has volumes with its patient's previous one, earlier first."""
+    names = sorted((each.case for each in outcomes if each.has_volumes), key=visit_order)
+    latest: dict[str, str] = {}
+    pairs = []
+    for name in names:
+        if previous := latest.get(patient_of(name)):
+            pairs.append((previous, name))
+        latest[patient_of(name)] = name
+    return pairs
+
+
+def compare_visits(earlier: Visit, later: Visit, regions: Sequence[Region]) -> VisitChange:
+    """Align two visits, and find the lesions of these regions that only one of them has.
+
+    A lesion that lies outside the other visit's field of view is neither new nor vanished.
+    """
+    to_later = align_visits(later.scan, earlier.scan)
+    before = Volume(earlier.labels, to_later @ earlier.scan.affine)
+    after = Volume(later.labels, later.scan.affine)
+    changes = {}
+    for region in regions:
+        old, new = (replace(each, data=region.of(each.data)) for each in (before, after))
+        changes[region.name] = LesionChanges(new=_absent(new, old), vanished=_absent(old, new))
+    return VisitChange(
+        previous=earlier.case,
+        days=days_between(earlier.case, later.case),
+        from_previous=to_later.tolist(),
+        lesions=changes,
+    )
+
+
+def _absent(mask: Volume, other: Volume) -> list[int]:
+    """The numbers of the mask's lesions where the other visit looked, and marked nothing."""
+    numbers = lesion_map(mask)
+    points_mm, owners = points_of(numbers), numbers.data[numbers.data > 0]
+    if not len(owners):
+        return []
+    near = replace(other, data=within(other.data, SAME_PLACE_MM, other.spacing_mm).view(np.uint8))
+    marked, seen = sample(near, points_mm)
+    listed = np.arange(1, owners.max() + 1)
+    is_absent = ndimage.maximum(marked * seen, owners, listed) < 0.5
+    return listed[is_absent & (ndimage.mean(seen, owners, listed) > 0.5)].tolist()
