@@ -21,7 +21,8 @@ def test_dated_visits_are_one_patients_and_in_order(names):
 
 
 @pytest.mark.parametrize(
-    "names", ["a_baseline a_followup", "a_preop a_postop", "a_visit2 a_visit10", "a_baseline a_month6"]
+    "names",
+    ["a_baseline a_followup", "a_preop a_postop", "a_visit2 a_visit10", "a_baseline a_month6"],
 )
 def test_named_visits_are_in_order(names):
     first, second = names.split()

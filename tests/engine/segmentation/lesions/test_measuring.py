@@ -13,7 +13,9 @@ BRAIN = Volume((X / 68) ** 2 + (Y / 88) ** 2 + (Z / 58) ** 2 < 1, AFFINE)
 def ellipsoid(centre, radii, degrees=0):
     x, y, turn = X - centre[0], Y - centre[1], np.radians(degrees)
     along, across = x * np.cos(turn) + y * np.sin(turn), y * np.cos(turn) - x * np.sin(turn)
-    return (along / radii[0]) ** 2 + (across / radii[1]) ** 2 + ((Z - centre[2]) / radii[2]) ** 2 < 1
+    return (along / radii[0]) ** 2 + (across / radii[1]) ** 2 + (
+        (Z - centre[2]) / radii[2]
+    ) ** 2 < 1
 
 
 def measured(mask):

@@ -73,7 +73,11 @@ def test_a_saved_preparation_gives_the_same_case(raw, tmp_path):
         assert np.array_equal(first.scans[contrast].data, again.scans[contrast].data)
         assert np.array_equal(first.scans[contrast].affine, again.scans[contrast].affine)
         assert np.array_equal(first.brain_on(contrast), again.brain_on(contrast))
-    assert (first.flags, first.notes, first.with_skull) == (again.flags, again.notes, again.with_skull)
+    assert (first.flags, first.notes, first.with_skull) == (
+        again.flags,
+        again.notes,
+        again.with_skull,
+    )
 
 
 def test_the_users_brain_mask_follows_the_scan_that_it_was_drawn_on(head, brain):
