@@ -113,14 +113,16 @@ def _uses(entries: Entries, sources: Sequence[LabelSource]) -> Counter[str]:
 
 
 def _spellings(uses: Counter[str]) -> list[ConceptPath]:
-    """List each concept, ending in its commonest spelling (in a tie, lower case), in order."""
+    """List each concept, ending in its commonest spelling, in alphabetical order."""
     names: dict[ConceptPath, Counter[str]] = defaultdict(Counter)
     for tag, count in uses.items():
         path = path_of(tag)
         key = tuple(map(folded, path))
         for depth, name in enumerate(path, start=1):
             names[key[:depth]][name] += count
-    return [
-        (*key[:-1], max(own, key=lambda name: (not name.endswith("."), own[name], name)))
-        for key, own in sorted(names.items())
-    ]
+    return [(*key[:-1], _commonest(own)) for key, own in sorted(names.items())]
+
+
+def _commonest(uses: Counter[str]) -> str:
+    """In a tie, plain letters and lower case win."""
+    return max(uses, key=lambda name: (not name.endswith("."), uses[name], name.isascii(), name))

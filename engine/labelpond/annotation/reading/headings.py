@@ -2,7 +2,8 @@
 
 import re
 
-_PHOTO = r"(image|img|photo|picture|pic|file|bild|datei)s?(file)?(name|path|id)?|f?name|(rel)?path"
+_PHOTO = r"(image|img|photo|picture|pic|file|bild|datei)s?(file)?(name|path|id|index)?"
+_PHOTO += r"|f?name|(rel)?path"
 _TAGS = r"(label|tag|class|concept|keyword|category|word|annotation|attribute|choice)(name)?\d*"
 _TAG_LISTS = r"(label|tag|classe|concept|keyword|categorie|word|annotation|attribute|choice)s"
 
@@ -21,7 +22,7 @@ LABEL_STUDIO = re.compile(r"annotationid|leadtime")
 BOOKKEEPING = re.compile(
     r"annotat(or|ionid)|(created|updated)at|leadtime|agreement|history|author|user|url|date|source"
     r"|(remark|note|comment)s?|description|(is)?(verified|reviewed|checked|labell?ed|approved)"
-    r"|version|batch|weight|count"
+    r"|version|batch|weight|count|photographer|owner|camera|licen[cs]e|copyright|format"
 )
 POSITION = re.compile(r"gps.*|geo(data|tag)?|lat(itude)?|lo?ng?|longitude|alt(itude)?|coord.*")
 

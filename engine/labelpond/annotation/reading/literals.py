@@ -7,6 +7,7 @@ from typing import Any
 
 from labelpond.annotation.concepts import PATH_SEPARATOR
 from labelpond.annotation.spelling import tidied
+from labelpond.errors import InputError
 
 LITERAL = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
 QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -19,8 +20,10 @@ def tags_in_literal(cell: str) -> tuple[str, ...] | None:
     if not LITERAL.fullmatch(cell):
         return None
     try:
-        return tags_in_json(json.loads(cell))
-    except ValueError:
+        return tags_in_json(json.loads(tidied(cell)))
+    except ValueError as error:
+        if re.search(r'{\s*"[^"]*"\s*:', cell):
+            raise InputError(f"The cell {cell[:40]!r} is not valid JSON.") from error
         quoted = [single or double for single, double in QUOTED.findall(cell)]
         return tags_in_json(quoted) if quoted else None
 

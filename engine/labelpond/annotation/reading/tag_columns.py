@@ -59,8 +59,10 @@ def _by_heading(columns: list[LabelColumn]) -> list[LabelColumn]:
 
 def _by_content(columns: list[LabelColumn]) -> list[LabelColumn]:
     """Find the one column that can hold tags, under whatever heading."""
-    telling = [column for column in columns if not _is_bookkeeping(column)]
-    telling = telling or [column for column in columns if not column.is_ticks]
+    others = [column for column in columns if not means(headings.BOOKKEEPING, column.heading)]
+    others = others or columns
+    alone = others if len(others) == 1 and not others[0].is_ticks else []  # perhaps class numbers
+    telling = alone or [column for column in others if not _is_bookkeeping(column)]
     ticked = [column for column in telling if column.is_ticks and any(column.cells)]
     worded = [column for column in telling if not (column.is_numeric or column.is_mostly_ticks)]
     captions = [column for column in worded if are_sentences(column.distinct)]
@@ -70,12 +72,12 @@ def _by_content(columns: list[LabelColumn]) -> list[LabelColumn]:
     lists = [column for column in worded if _holds_lists(column)]
     if ticked:
         return lists if len(ticked) == len(lists) == 1 else []
-    return next((own for own in (worded, lists, telling) if len(own) == 1), [])
+    return next((own for own in (worded, lists, alone) if len(own) == 1), [])
 
 
 def _is_bookkeeping(column: LabelColumn) -> bool:
-    is_counter = column.heading.endswith("#") and column.is_numeric
-    return column.is_constant or is_counter or means(headings.BOOKKEEPING, column.heading)
+    is_number = column.heading.endswith("#") or words_in(column.heading)[-1:] == ["id"]
+    return column.is_constant or is_number or means(headings.BOOKKEEPING, column.heading)
 
 
 def _holds_lists(column: LabelColumn) -> bool:

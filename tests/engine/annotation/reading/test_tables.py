@@ -143,6 +143,8 @@ def test_training_concepts_settle_a_small_table(read):
         ("image,sky,sea\na.jpg,1,0\nb.jpg,0,?\nc.jpg,1,1\n", r"Line 3 has '\?' under 'sea'"),
         ('image,labels\na.jpg,"sky\nb.jpg,sea\n', "Line 2 opens a quotation mark"),
         ("image,labels,split\na.jpg,sky,train\nb.jpg,sea,tset\n", "Line 3 has the split 'tset'"),
+        ("image,patient id,age\na.jpg,P1,50\nb.jpg,P2,50\n", "not clear which column"),
+        ('image,labels\na.jpg,"{""choices"": [sea]}"\n', "not valid JSON"),
         ("image,seen\na.jpg,1\nb.jpg,1\n", "not clear which column"),
         ("image,text\na.jpg,a dog on a beach\nb.jpg,the sea at night\n", "holds sentences"),
         ("1.jpg,cat,Ann\n2.jpg,dog,Bo\n3.jpg,cat,Bo\n4.jpg,ox,Ann\n", "whether 'Ann' is a tag"),

@@ -9,7 +9,7 @@ from posixpath import dirname
 from labelpond.annotation.labels import Answer
 from labelpond.annotation.reading.cells import CellRow, read_rows
 from labelpond.annotation.reading.formats.candidates import LabelCandidates
-from labelpond.annotation.reading.headings import tick
+from labelpond.annotation.reading.headings import plain, tick
 from labelpond.annotation.reading.sheet import Entry, Sheet
 from labelpond.annotation.reading.text import read_start
 from labelpond.annotation.spelling import tidied
@@ -33,8 +33,8 @@ def find(candidates: LabelCandidates) -> Iterator[Sheet]:
 
 
 def _is_answers(path: Path) -> bool:
-    start = read_start(path).lower()
-    return all(heading.encode() in start for heading in HEADINGS)
+    start = plain(read_start(path)[:1000].decode(errors="replace"))
+    return all(heading in start for heading in HEADINGS)
 
 
 def _read_names(candidates: LabelCandidates) -> dict[str, str]:
@@ -43,21 +43,21 @@ def _read_names(candidates: LabelCandidates) -> dict[str, str]:
         if NAMES_FILE.fullmatch(path.name) and b"/m/" in read_start(path):
             with candidates.taking(candidates.name_of(path)):
                 for row in read_rows(path, lambda cell: bool(ID.fullmatch(cell))):
-                    for cell, following in zip(row.cells, row.cells[1:], strict=False):
-                        if ID.fullmatch(cell):
-                            names[cell] = tidied(following)
+                    ids = list(filter(ID.fullmatch, row.cells))
+                    words = [cell for cell in row.cells if cell not in ids and not cell.isdecimal()]
+                    names.update(zip(ids, map(tidied, words), strict=False))
     return names
 
 
 def _entries(rows: Iterator[CellRow], names: dict[str, str]) -> Iterator[Entry]:
-    headers = ([cell.lower() for cell in row.cells] for row in rows)
+    headers = (list(map(plain, row.cells)) for row in rows)
     if not (header := next((cells for cells in headers if set(HEADINGS) <= set(cells)), None)):
         raise InputError("It has no header with ImageID, LabelName and Confidence.")
     columns = list(map(header.index, HEADINGS))
     source = header.index("source") if "source" in header else len(header)
     for row in rows:
         photo, id, confidence = map(row.cell, columns)
-        if photo.lower() == HEADINGS[0] or not id:
+        if plain(photo) == HEADINGS[0] or not id:
             continue
         entry = Entry(row.line, photo, ())
         tag = names.get(id) or tidied(id)
