@@ -10,8 +10,9 @@ PUBLIC, ACCOUNT, ADMINISTRATOR = "public", "any account", "administrator"
 
 # "name" is a GET; other methods come before the name.
 ALLOWED = {
-    PUBLIC: "health, login, POST login, setup, join, reset-password",
+    PUBLIC: "health, login, POST login, setup, join, reset-password, sso-start, sso-finish",
     ACCOUNT: """
+        account, POST account,
         home, POST logout, new-project, POST new-project, change-password, tokens, POST tokens,
         POST revoke-token, inbox, status, api:openapi-json, api:openapi-view, api:api-root,
         api:list_projects, POST api:add_project, api:list_presets, api:list_your_reviews

@@ -4,7 +4,7 @@ import os
 import re
 from importlib.resources import files
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 
@@ -116,6 +116,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "labelpond_web.projects.context.provider",
             ],
         },
     }
@@ -142,6 +143,31 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+
+OIDC_ISSUER = os.environ.get("LABELPOND_OIDC_ISSUER", "")
+OIDC_CLIENT_ID = os.environ.get("LABELPOND_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = os.environ.get("LABELPOND_OIDC_CLIENT_SECRET", "")
+OIDC_NAME = os.environ.get("LABELPOND_OIDC_NAME") or "single sign-on"
+OIDC_ADMITS_ANYONE = os.environ.get("LABELPOND_OIDC_ADMITS_ANYONE") == "1"
+
+SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
+SENDS_EMAIL = bool(url := os.environ.get("LABELPOND_EMAIL_URL", ""))
+if SENDS_EMAIL:
+    smtp = urlsplit(url)
+    if smtp.scheme not in SMTP_PORTS or not (smtp.hostname and PUBLIC_URL):
+        raise InputError(
+            "LABELPOND_EMAIL_URL must be like smtp+starttls://user:password@mail.example.org, "
+            "and its messages' links need LABELPOND_URL."
+        )
+    EMAIL_HOST, EMAIL_PORT = smtp.hostname, smtp.port or SMTP_PORTS[smtp.scheme]
+    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = (
+        unquote(smtp.username or ""),
+        unquote(smtp.password or ""),
+    )
+    EMAIL_USE_TLS, EMAIL_USE_SSL = smtp.scheme == "smtp+starttls", smtp.scheme == "smtps"
+    EMAIL_TIMEOUT = 20
+    own_address = f"labelpond@{urlsplit(PUBLIC_URL).hostname}"
+    DEFAULT_FROM_EMAIL = os.environ.get("LABELPOND_EMAIL_FROM") or own_address
 
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,5 +1,7 @@
-"""A user's own password and tokens, and the administrator's list of accounts."""
+"""A user's own account and tokens, and the administrator's list of accounts."""
 
+from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
@@ -12,8 +14,9 @@ from django.urls import reverse, reverse_lazy
 from django.utils.http import urlsafe_base64_encode
 from django.views.decorators.http import require_POST
 
+from labelpond_web.projects import single_sign_on
 from labelpond_web.projects.access import Request
-from labelpond_web.projects.forms import TokenForm
+from labelpond_web.projects.forms import EmailForm, TokenForm
 from labelpond_web.projects.keys import digest_of, new_receipt, new_secret, secret_for
 from labelpond_web.projects.models import LoginAttempt
 from labelpond_web.ui.links import public_url
@@ -33,6 +36,23 @@ def reset_path(user: User) -> str:
     """Works for three days, until the password is changed or the user signs in."""
     key = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("reset-password", args=[key, default_token_generator.make_token(user)])
+
+
+def account(request: Request) -> HttpResponse:
+    user = request.user
+    form = EmailForm(request.POST if "email" in request.POST else None, instance=user)
+    if "link" in request.POST:
+        single_sign_on.link(request, user)
+    elif request.POST.get("unlink", "").isdecimal() and user.has_usable_password():
+        user.identities.filter(pk=request.POST["unlink"]).delete()
+    elif form.is_valid():
+        user.save(update_fields=["email"])
+        messages.success(request, "Saved your email address.")
+    else:
+        unlinked = request.session.get(single_sign_on.UNLINKED)
+        context = {"form": form, "unlinked": unlinked, "sends_email": settings.SENDS_EMAIL}
+        return TemplateResponse(request, "projects/account.html", context)
+    return redirect("account")
 
 
 def tokens(request: Request) -> HttpResponse:
@@ -73,7 +93,8 @@ class ResetPassword(PasswordResetConfirmView):
     success_url = reverse_lazy("home")
 
     def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
-        # Whoever knew the old password may have made tokens with it.
+        # Whoever knew the old password may have made tokens with it, or linked an identity.
         form.user.tokens.all().delete()
+        form.user.identities.all().delete()
         LoginAttempt.objects.filter(account=digest_of(form.user.username.casefold())).delete()
         return super().form_valid(form)

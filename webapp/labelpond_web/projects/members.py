@@ -68,9 +68,7 @@ def revoke_invitation(request: Request, invitation_id: int) -> HttpResponse:
 
 @login_not_required
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    # A disabled account must not come back as a new one, through a link of its own.
-    valid = Invitation.objects.filter(expires__gt=Now(), created_by__is_active=True)
-    invitation = get_object_or_404(valid, digest=digest_of(secret))
+    invitation = get_object_or_404(Invitation.valid(secret))
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if request.method == "POST" and request.user.is_authenticated:
         role = invitation.get_role_display().lower()
@@ -83,6 +81,6 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             services.join(invitation, form.save())
         login(request, form.instance)
     else:
-        context = {"invitation": invitation, "form": form}
+        context = {"invitation": invitation, "form": form, "secret": secret}
         return TemplateResponse(request, "projects/join.html", context)
     return redirect(invitation.project)

@@ -2,7 +2,10 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models.functions import Now
 from django.urls import reverse
+
+from labelpond_web.projects.keys import digest_of
 
 
 class Role(models.IntegerChoices):
@@ -80,6 +83,27 @@ class Invitation(InProject):
 
     def __str__(self) -> str:
         return f"Invitation to {self.project}"
+
+    @classmethod
+    def valid(cls, secret: str | None = None) -> models.QuerySet["Invitation"]:
+        # A disabled account must not come back as a new one, through a link of its own.
+        valid = cls.objects.filter(expires__gt=Now(), created_by__is_active=True)
+        return valid if secret is None else valid.filter(digest=digest_of(secret))
+
+
+class Identity(models.Model):
+    """An identity is who a user is at an OpenID Connect provider."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=500)
+    subject = models.CharField(max_length=255)
+    name = models.CharField(max_length=150)  # only for display
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_identity")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Token(models.Model):

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView, PasswordChangeView
 from django.urls import path
 
-from labelpond_web.projects import accounts, members, setup, views
+from labelpond_web.projects import accounts, members, setup, single_sign_on, views
 from labelpond_web.projects.interruptions import SignIn
 
 change_password = PasswordChangeView.as_view(
@@ -13,6 +13,9 @@ urlpatterns = [
     path("setup/<token>/", setup.create_owner, name="setup"),
     path("login/", SignIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
+    path("login/sso/", single_sign_on.start, name="sso-start"),
+    path("login/sso/finish/", single_sign_on.finish, name="sso-finish"),
+    path("account/", accounts.account, name="account"),
     path("join/<secret>/", members.join, name="join"),
     path("reset/<uidb64>/<token>/", accounts.ResetPassword.as_view(), name="reset-password"),
     path("account/password/", change_password, name="change-password"),
