@@ -10,11 +10,13 @@ import numpy as np
 import pytest
 from django.contrib.auth.models import User
 from django.urls import resolve
+from sklearn.metrics import f1_score
 
 from labelpond.annotation import pipeline
 from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors.pretrained import Pretrained
-from labelpond.segmentation.methods.trained import filters
+from labelpond.segmentation.known_schemas import BRATS
+from labelpond.segmentation.methods.trained import filters, model
 from labelpond.segmentation.reading import read_volume
 from labelpond_web.datasets.models import Photo
 from labelpond_web.datasets.vectors import vector_cache
@@ -30,6 +32,10 @@ RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/stored.
 # Processors round sums and exponentials differently. Where a feature's last bit crosses a split of
 # a tree, that voxel's probability jumps, so a few voxels may differ by any amount.
 MOST_CHANGED_VOXELS = 0.004
+# These releases' scan models read maps that `tumour` has since improved, so their masks may shift.
+SHIFTING = [release for release in RELEASES if release.name in ("0.1.0", "0.2.0")]
+EXACT = [release for release in RELEASES if release not in SHIFTING]
+MOST_DICE_LOST = 0.005
 LINK = re.compile(r'(?:href|src|hx-get)="(/(?!static/)[^"#]*)')
 
 
@@ -101,7 +107,9 @@ def test_its_models_predict_what_they_did(release):
     applied = list(Run.objects.filter(origin=Origin.APPLIED))
     assert {run.dataset.kind for run in applied} == {"photos", "scans"}
     for then in applied:
-        if then.dataset.kind == "scans":
+        if then.dataset.kind == "scans" and release in SHIFTING:
+            assert dice_lost(then) <= MOST_DICE_LOST, then.name
+        elif then.dataset.kind == "scans":
             assert share_of_changed_voxels(then) <= MOST_CHANGED_VOXELS, then.name
         else:
             scores = [Tagging(run).prediction.scores for run in (applied_again(then), then)]
@@ -109,7 +117,14 @@ def test_its_models_predict_what_they_did(release):
             np.testing.assert_allclose(*scores, atol=most, err_msg=then.name)
 
 
-@pytest.mark.parametrize("release", RELEASES[-1:], indirect=True, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("release", SHIFTING[-1:], indirect=True, ids=lambda folder: folder.name)
+def test_a_scan_models_features_in_another_order_are_noticed(release, monkeypatch):
+    maps = model.appearance_maps
+    monkeypatch.setattr(model, "appearance_maps", lambda *given: maps(*given)[::-1])
+    assert dice_lost(Run.objects.get(origin=Origin.APPLIED, dataset__kind="scans")) > MOST_DICE_LOST
+
+
+@pytest.mark.parametrize("release", EXACT[-1:], indirect=True, ids=lambda folder: folder.name)
 def test_a_slightly_changed_feature_of_a_scan_model_is_noticed(release, monkeypatch):
     blur = filters.blur
     monkeypatch.setattr(filters, "blur", lambda data, mm, spacing: blur(data, mm * 1.1, spacing))
@@ -122,6 +137,19 @@ def applied_again(then):
     finish_jobs()
     assert Run.objects.get(pk=now.pk).job.error == ""
     return now
+
+
+def dice_lost(then):
+    """The most that any region's Dice against the references has fallen."""
+    references = np.array(
+        [read_volume(path_of(case.reference.mask)).data for case in then.cases.all()]
+    )
+    (old, _), (new, _) = maps_of(then), maps_of(applied_again(then))
+
+    def dice(masks, region):
+        return f1_score(region.of(references).ravel(), region.of(masks).ravel())
+
+    return max(dice(old, region) - dice(new, region) for region in BRATS.regions)
 
 
 def share_of_changed_voxels(then):

@@ -8,7 +8,7 @@ from labelpond.progress import unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND, Tumour, outline_lesion
 from labelpond.segmentation.phantoms import Lesion, phantom
-from labelpond.segmentation.preparation import find_preparation
+from labelpond.segmentation.preparation import PreparedCase, find_preparation
 from labelpond.segmentation.reading import find_cases, load_case
 from labelpond.segmentation.volume import Volume
 from labelpond.settings import override
@@ -53,6 +53,44 @@ def test_a_second_lesion_is_kept(two):
     labels = segment(two.scans).labels
     assert ndimage.label(labels)[1] == 2
     assert dice(labels, two.mask.data) > 0.8
+
+
+def test_a_small_lesion_is_found_beside_a_large_one():
+    lesions = [Lesion((32, 30, 5), 22), Lesion((-34, -30, 20), 6)]
+    case = phantom("two", np.random.default_rng(1), lesions)
+    left = np.s_[: len(case.mask.data) // 2]
+    assert dice(segment(case.scans).labels[left], case.mask.data[left]) > 0.7
+
+
+def test_a_lone_small_lesion_is_taken_for_a_plaque_unless_it_enhances():
+    scans = phantom("small", np.random.default_rng(1), [Lesion((-34, -30, 20), 8.5)]).scans
+    assert segment(scans).labels.any()
+    flair = {"flair": scans["flair"]}
+    result = segment(flair)
+    assert not result.labels.any()
+    assert "under 20 mm" in result.notes[0]
+    assert segment(flair, plaque_mm=0).labels.any()
+
+
+def test_a_tumour_that_is_alike_on_both_sides_is_found(case):
+    def doubled(volume):
+        half = max(np.split(np.arange(84), 2), key=lambda side: case.mask.data[side].sum())
+        outward = half if half[0] else half[::-1]
+        return Volume(volume.data[np.r_[outward[::-1], outward]], volume.affine)
+
+    labels = segment({name: doubled(scan) for name, scan in case.scans.items()}).labels
+    assert dice(labels, doubled(case.mask).data) > 0.85
+
+
+def test_t2_alone_leaves_out_the_fluid(case):
+    assert dice(segment({"t2": case.scans["t2"]}).labels, case.mask.data) > 0.75
+    healthy = phantom("healthy", np.random.default_rng(2), []).scans
+    assert not segment({"t2": healthy["t2"]}).labels.any()
+
+
+def test_scans_that_cannot_show_a_tumour_are_refused(case):
+    with pytest.raises(InputError, match=r"not show on t1 or t1ce\. Add a FLAIR or a T2"):
+        segment({name: case.scans[name] for name in ("t1", "t1ce")})
 
 
 def test_a_healthy_brain_gets_an_empty_mask():
@@ -187,6 +225,13 @@ def test_a_real_tumour_is_found_alike_when_flipped_and_rescaled(patient):
         for name, scan in patient.scans.items()
     }
     assert dice(segment(flipped).labels[::-1, ::-1], labels) > 0.98
+
+
+def test_the_seed_does_not_matter_for_a_large_low_grade_glioma(real_data):
+    case = load_case(find_cases(real_data / "brats")[0][-2])
+    flair = PreparedCase({"flair": case.scans["flair"]})
+    volumes = [Tumour().segment(flair, seed, unreported).labels.sum() for seed in range(3)]
+    assert max(volumes) < 1.02 * min(volumes)
 
 
 def test_a_real_healthy_half_mirrored_gets_an_empty_mask(patient):

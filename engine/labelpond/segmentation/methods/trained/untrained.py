@@ -12,17 +12,19 @@ from labelpond.progress import unreported
 from labelpond.segmentation.grids import average_onto, resample
 from labelpond.segmentation.methods.trained.filters import blur
 from labelpond.segmentation.methods.trained.view import WorkingCase, depth_mm
-from labelpond.segmentation.methods.tumour.evidence import HEALTHY_BELOW, RIM_MM, Workspace
+from labelpond.segmentation.methods.tumour.evidence import HEALTHY_BELOW, Evidence
 from labelpond.segmentation.methods.tumour.method import Tumour
+from labelpond.segmentation.methods.tumour.workspace import Workspace
 
-TUMOUR = Tumour()
+TUMOUR = Tumour(plaque_mm=0)  # plaques may be what is being learnt
+SCORING = Tumour(bias_degree=2, t2_weight=0.4)  # saved models' trees know the scores so
 DEEPEST_MM, FURTHEST_MM = 20, 30
 LEAST_LEVEL, USUAL_LEVEL = 0.5, 3.0  # of a lesion's score
 
 
 def untrained_maps(view: WorkingCase, seed: int) -> list[np.ndarray]:
     """On the working grid: the outline that it finds, then the evidence that it goes by."""
-    found = TUMOUR.segment(view.case, seed, unreported).probability
+    found = TUMOUR.bright_lesions(view.case, seed, unreported).probability
     assert found is not None
     # `tumour` prefers T1ce to T1, so its answer may lie on another grid than the view's.
     scans = view.case.scans
@@ -43,16 +45,16 @@ def _distance_mm(lesion: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
 
 def _evidence(view: WorkingCase, distance_mm: np.ndarray) -> list[np.ndarray]:
     space, lesion = _workspace(view), distance_mm < 0
-    healthy = space.healthy(distance_mm <= TUMOUR.band_mm)
-    score = space.score(healthy, TUMOUR.bias_degree, TUMOUR.t2_weight)
-    detail = space.detail(score, TUMOUR.symmetry)
+    healthy = space.healthy(distance_mm <= SCORING.band_mm)
+    evidence = Evidence(space, healthy, SCORING, SCORING.bias_degree)
+    detail, suspicion = evidence.detail, evidence.suspicion(HEALTHY_BELOW)
     level = max(np.median(detail[lesion]), LEAST_LEVEL) if lesion.any() else USUAL_LEVEL
-    suspicion = space.suspicion(score, TUMOUR.symmetry, HEALTHY_BELOW)
-    return [score, detail, suspicion, space.enhancement(healthy), detail / level]
+    return [evidence.score, detail, suspicion, evidence.enhancement, detail / level]
 
 
 def _workspace(view: WorkingCase) -> Workspace:
+    """The main scan is scored as a FLAIR whatever it is, since the trees may be after fluid."""
     brain, main = (view.cover > 0.5) & (view.depth > 0), view.intensities[0]
     _, *others = zip(view.case.scans, view.scores, strict=True)
     grid = replace(view.grid, data=(view.scores[0] * main.spread + main.median) * brain)
-    return Workspace(grid, brain, view.depth > RIM_MM, dict(others))
+    return Workspace(grid, "flair", brain, view.depth, dict(others))

@@ -1,79 +1,131 @@
-"""From candidates to lesions: what a local mixture says of each voxel, and the clean-up."""
+"""From candidates to lesions: a local mixture places the boundary, and all contrasts refine it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
 from scipy.special import expit
 
 from labelpond.segmentation.brain import fill_holes
-from labelpond.segmentation.grids import average_onto, bounding_box, crop
-from labelpond.segmentation.methods.tumour.evidence import WORKING_MM
-from labelpond.segmentation.methods.tumour.locating import touching
-from labelpond.segmentation.mixture.density import DEVIATION
+from labelpond.segmentation.enclosure import enclosure
+from labelpond.segmentation.grids import average_onto, bounding_box, crop, smooth_within, within
+from labelpond.segmentation.methods.tumour.evidence import ENHANCING, NOISE_MM, Evidence
+from labelpond.segmentation.methods.tumour.likeness import likeness
+from labelpond.segmentation.methods.tumour.shapes import ball, cross, touching
 from labelpond.segmentation.mixture.fitting import MixtureFit
+from labelpond.segmentation.mixture.levels import SUREST, Levels
 from labelpond.segmentation.mrf import smooth_posteriors
 from labelpond.segmentation.volume import Volume
 
-# A class counts as healthy up to the first mean, as lesion from the second, and in between as both.
-ABNORMAL_MEANS = (0.5, 1.5)
-SUREST = 4.0  # log-odds; neighbours can overrule a lone voxel, however bright
+DOUBTFUL_SCORES = (0.5, 1.5)
+ROUNDS = 2  # the second fits around the first one's outline, which may have outgrown the band
+ENCLOSED = 0.8  # a voxel that sees lesion in this share of directions belongs to it
+CAVITY_ENCLOSED, CAVITY_MM = 0.88, 14  # a gyrus between oedema and the surface is narrower
+SURFACE_WALL = 0.7  # how much the brain's surface counts as a cavity's wall
+PRIOR_LOG_ODDS = -1.0  # there is about three times as much healthy tissue in the band as lesion
+SURFACE_LOG_ODDS, SURFACE_MM = -2.0, 4.0  # cortex and meninges are bright, and seldom tumour
+FINE_NOISE_MM = 0.6
 
 
 @dataclass(frozen=True)
-class Divide:
-    """Between the healthy and the abnormal classes of a fit."""
+class Outline:
+    log_odds: np.ndarray  # on the working grid; positive in the lesions, and only there
+    fit: MixtureFit
+    levels: Levels
 
-    threshold: float
-    sharpness: float  # log-odds for each unit of score
-
-    @classmethod
-    def of(cls, fit: MixtureFit) -> "Divide":
-        """Half-way between the two groups' means, where a voxel is half lesion.
-
-        Their densities cross lower, in the blur around a bright lesion, since lesions vary more.
-        """
-        abnormal = np.interp(fit.means, ABNORMAL_MEANS, (0, 1))
-        abnormal[[0, -1]] = 0, 1
-        groups = fit.priors * np.array([1 - abnormal, abnormal])
-        healthy, lesion = levels = groups @ fit.means / groups.sum(axis=1)
-        variances = (fit.mixture[DEVIATION] * fit.histogram.span) ** 2
-        variance = (groups * (variances + (fit.means - levels[:, None]) ** 2)).sum()
-        return cls(float(healthy + lesion) / 2, float((lesion - healthy) / variance))
-
-    def log_odds(self, scores: np.ndarray) -> np.ndarray:
-        return (self.sharpness * (scores - self.threshold)).clip(-SUREST, SUREST)
+    @property
+    def lesions(self) -> np.ndarray:
+        return self.log_odds > 0
 
 
-def smoothed(
-    log_odds: np.ndarray, brain: np.ndarray, spacing_mm: np.ndarray, strength: float
+class Outliner:
+    """Outlines the lesions at some candidates, working in a box around them."""
+
+    def __init__(self, evidence: Evidence, candidates: np.ndarray, limit: np.ndarray) -> None:
+        self.evidence, self.settings, self.space = evidence, evidence.settings, evidence.space
+        reach = ROUNDS * self.settings.band_mm / self.space.spacing_mm
+        self.box = bounding_box(candidates, reach.astype(int) + 2)
+        self.candidates, self.limit = candidates[self.box], limit[self.box]
+        self.brain, self.scores = self.space.brain[self.box], evidence.detail[self.box]
+
+    def outline(self, seed: int) -> Outline:
+        lesions = self.candidates
+        for _ in range(ROUNDS):
+            around = lesions | self.candidates
+            band = within(around, self.settings.band_mm, self.space.spacing_mm) & self.brain
+            fit = self.settings.fit_mixture(self.scores[band], self.settings.classes, seed)
+            levels = Levels.of(fit, DOUBTFUL_SCORES)
+            log_odds = levels.log_odds(self.scores)
+            lesions = self._solid(log_odds, band)
+        lesions = touching(lesions | self._enhancing(band), lesions)
+        cavities = self._cavities(lesions, levels)
+        lesions = self._filled(lesions | cavities)
+        if len(profile := self.evidence.profile()) > 1 and lesions.any():
+            log_odds = self._by_likeness(profile, lesions)
+            lesions = self._filled(self._solid(log_odds, band) | cavities)
+        whole = np.full(self.space.brain.shape, -SUREST, np.float32)
+        inside = np.where(log_odds > 0, log_odds, SUREST / 2)
+        whole[self.box] = np.select([lesions, band], [inside, -np.abs(log_odds)], -SUREST)
+        return Outline(whole, fit, levels)
+
+    def _solid(self, log_odds: np.ndarray, band: np.ndarray) -> np.ndarray:
+        """Return what is likely once neighbours have had their say, and joins a candidate."""
+        both = np.stack([np.zeros_like(log_odds), np.where(band & self.limit, log_odds, -SUREST)])
+        beliefs = smooth_posteriors(
+            both, self.brain, self.space.spacing_mm, self.settings.smoothing
+        )
+        likely, footprint = (beliefs[1] > 0.5) & self.limit, cross(self.space)
+        solid = touching(ndimage.binary_opening(likely, footprint), self.candidates)
+        return ndimage.binary_dilation(solid, footprint, mask=likely)
+
+    def _filled(self, lesions: np.ndarray) -> np.ndarray:
+        return (fill_holes(lesions) | (enclosure(lesions) > ENCLOSED)) & self.brain & self.limit
+
+    def _cavities(self, lesions: np.ndarray, levels: Levels) -> np.ndarray:
+        """Return large cysts and dark cores, whose wall is partly faint or the brain's surface."""
+        outside = self.space.depth_mm[self.box] == 0
+        walls = np.maximum(lesions | (self.scores > levels.threshold / 2), SURFACE_WALL * outside)
+        enclosed = (enclosure(walls) > CAVITY_ENCLOSED) & (enclosure(lesions) > ENCLOSED / 2)
+        enclosed &= self.brain & ~lesions
+        wide = ndimage.binary_opening(enclosed, ball(CAVITY_MM, self.space))
+        return ndimage.binary_dilation(wide, cross(self.space), iterations=2, mask=enclosed)
+
+    def _enhancing(self, band: np.ndarray) -> np.ndarray:
+        enhancing = (self.evidence.enhancement > ENHANCING) & self.space.deep
+        return enhancing[self.box] & band & (self.scores > 0)
+
+    def _by_likeness(self, profile: np.ndarray, lesions: np.ndarray) -> np.ndarray:
+        """Return log-odds from all contrasts. They take in dark cores, and leave out cortex."""
+        ratio = likeness(profile[:, *self.box], lesions, profile[:, self.evidence.healthy])
+        log_odds = (ratio + PRIOR_LOG_ODDS).clip(-SUREST, SUREST)
+        surface = SURFACE_LOG_ODDS * np.exp(-self.space.depth_mm[self.box] / SURFACE_MM)
+        return smooth_within(log_odds, self.brain, NOISE_MM / self.space.spacing_mm) + surface
+
+
+def at_full_size(
+    outline: Outline, evidence: Evidence, scan: Volume, inside: np.ndarray
 ) -> np.ndarray:
-    """The lesion's probability, once neighbours have had their say."""
-    both = np.stack([np.zeros_like(log_odds), log_odds])
-    return smooth_posteriors(both, brain, spacing_mm, strength)[1]
+    """Return the lesions' probability on the main scan's grid, and 0 where not `inside`.
 
+    Along the border, the detail that the working grid averaged away is put back.
+    """
+    space, lesions = evidence.space, outline.lesions
+    probability = np.zeros(inside.shape, np.float32)
+    possible = replace(space.grid, data=outline.log_odds > -SUREST)
+    box = bounding_box(average_onto(possible, scan) > 0)
+    scan, inside = crop(scan, box), inside[box]
+    cover = average_onto(replace(space.grid, data=space.brain), scan).clip(1e-3)
 
-def clean_up(likely: np.ndarray, candidates: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
-    """What is solidly joined to a candidate, with its holes (necrosis) filled."""
-    # A thick slice is solid already.
-    thin = _cross((np.array(likely.shape) > 2) & (spacing_mm < 2 * WORKING_MM))
-    solid = touching(ndimage.binary_opening(likely, thin), candidates)
-    lesions = fill_holes(ndimage.binary_dilation(solid, thin, mask=likely))
-    # A core that opens onto the brain's surface is still enclosed in most planes.
-    planes = [_cross(np.arange(3) != axis) for axis in range(3)]
-    return lesions | (sum(ndimage.binary_fill_holes(lesions, plane) for plane in planes) >= 2)
+    def enlarged(data: np.ndarray) -> np.ndarray:
+        return average_onto(replace(space.grid, data=data * space.brain), scan) / cover
 
-
-def at_full_size(lesions: np.ndarray, probability: Volume, scan: Volume) -> np.ndarray:
-    """The probability on the scan's grid: above a half in the cleaned lesions, and only there."""
-    sure = expit(SUREST)
-    filled = np.where(probability.data > 0.5, probability.data, sure)
-    doubted = np.where(probability.data < 0.5, probability.data, 1 - probability.data)
-    agreed = Volume(np.where(lesions, filled, doubted), probability.affine)
-    return average_onto(crop(agreed, bounding_box(agreed.data > 0, 1)), scan).clip(0, 1)
-
-
-def _cross(axes: np.ndarray) -> np.ndarray:
-    """A voxel and its face neighbours along the chosen axes."""
-    sides = tuple(slice(None) if chosen else slice(1, 2) for chosen in axes)
-    return ndimage.generate_binary_structure(3, 1)[sides]
+    around = space.healthy(lesions) & within(lesions, evidence.settings.band_mm, space.spacing_mm)
+    low, high = (np.median(space.grid.data[part]) for part in (around, lesions))
+    log_odds = enlarged(outline.log_odds + SUREST) - SUREST
+    if high > low:
+        fine = smooth_within(scan.data, inside, FINE_NOISE_MM / scan.spacing_mm)
+        detail = fine.clip(low, high) - enlarged(space.grid.data.clip(low, high))
+        share = enlarged(lesions)
+        log_odds += SUREST * detail / (high - low) * np.minimum(8 * share * (1 - share), 1)
+    probability[box] = expit(log_odds) * (log_odds > 0.01 - SUREST) * inside
+    return probability

@@ -1,127 +1,137 @@
-"""How abnormal each voxel looks, on a coarse grid around the brain."""
+"""How abnormal each voxel looks. Scores are in robust deviations above healthy tissue's median."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from labelpond.errors import InputError
 from labelpond.segmentation.bias import bias_field
-from labelpond.segmentation.brain import fill_holes, foreground, framed
-from labelpond.segmentation.grids import (
-    average_onto,
-    bounding_box,
-    coarser_grid,
-    crop,
-    smooth_within,
-    within,
-)
-from labelpond.segmentation.mirror import Mirror
-from labelpond.segmentation.volume import Volume
+from labelpond.segmentation.grids import smooth_within
+from labelpond.segmentation.methods.tumour.settings import TumourSettings
+from labelpond.segmentation.methods.tumour.shapes import ball, cross
+from labelpond.segmentation.methods.tumour.workspace import Workspace
 
-WORKING_MM = 2.0
-RIM_MM = 4.0  # what is left of dura and scalp lies this near the brain's surface
 DEVIATIONS_PER_MAD = 1.4826
 CONTEXT_MM = 4.0  # wider than the cortex, so that bright healthy ribbons blur away
 SATURATION = 4.0  # beyond this score, brighter is no more suspect: small glints must not win
 NOISE_MM = 1.0
 FLUID_BELOW = -1.0
 ENHANCING = 3.0  # the uptake that healthy tissue does not reach
-HEALTHY_BELOW = 1.5  # healthy tissue's blurred score; the opposite side counts up to this
+HEALTHY_BELOW = 1.5  # healthy tissue's context; the opposite side need count no further
+# Grey and white matter differ more on T1 and T2 than on FLAIR, and could pass for a finer field.
+DEGREE_BESIDES_FLAIR = 2
+FLUID_PERCENTILE = 99  # of healthy tissue on T2
+T2_GAIN = 2.0  # grey and white matter's difference makes T2's deviation twice as wide as FLAIR's
+T2_SLACK_MM = 6.0  # by which the two sides' pools of fluid may miss each other
 
 
 @dataclass(frozen=True)
-class Workspace:
-    """A case on the working grid. Scores are in robust deviations above healthy tissue's median."""
+class Evidence:
+    space: Workspace
+    healthy: np.ndarray  # the voxels that scores and bias fields are estimated from
+    settings: TumourSettings
+    bias_degree: int
+    _others: dict[str, np.ndarray] = field(default_factory=dict)
 
-    grid: Volume  # holds the main scan
-    brain: np.ndarray
-    deep: np.ndarray  # the brain without its rim
-    others: dict[str, np.ndarray]  # by contrast; NaN where a scan shows nothing
-
-    @classmethod
-    def of(cls, scan: Volume, inside: np.ndarray, others: Mapping[str, Volume]) -> "Workspace":
-        grid = coarser_grid(scan, WORKING_MM)
-        data = _averaged(scan, inside, grid)
-        brain = ~np.isnan(data)
-        moved = {name: _averaged(one, foreground(one.data), grid) for name, one in others.items()}
-        for name, values in moved.items():
-            if np.isnan(values[brain]).all():
-                raise InputError(f"The {name} scan is blank, or does not overlap the FLAIR scan.")
-        deep = brain & ~_rim(brain, grid.spacing_mm)
-        return cls(replace(grid, data=np.nan_to_num(data)), brain, deep, moved)
-
-    @property
-    def spacing_mm(self) -> np.ndarray:
-        return self.grid.spacing_mm
-
-    def healthy(self, suspect: np.ndarray) -> np.ndarray:
-        """The rest of the brain, or all of it in a cropped region with too little left to go by."""
-        rest = self.brain & ~suspect
-        return self.brain if 4 * rest.sum() < self.brain.sum() else rest
-
-    def score(self, healthy: np.ndarray, bias_degree: int, t2_weight: float) -> np.ndarray:
-        """FLAIR's, and T2's as far as FLAIR agrees: what is bright on T2 alone is fluid."""
-        even = self.grid.data / bias_field(self.grid, healthy, degree=bias_degree)
-        score = _standardised(even, healthy)
-        if np.isnan(score).any():
+    @cached_property
+    def main(self) -> np.ndarray:
+        """The main scan's own score."""
+        score = self._scored(self.space.grid.data, self.space.contrast)
+        if not score.any():
             raise InputError("The scan is blank: the brain shows nothing but one intensity.")
-        if "t2" in self.others:
-            t2 = np.minimum(_standardised(self.others["t2"], healthy), 2 * score.clip(0))
-            score += t2_weight * np.nan_to_num(t2 - score)
-        return score * self.brain
+        return score
 
-    def enhancement(self, healthy: np.ndarray) -> np.ndarray:
-        """The contrast agent's uptake: the score of T1ce less T1. All 0 without both."""
-        if not {"t1", "t1ce"} <= self.others.keys():
-            return np.zeros_like(self.grid.data)
-        before, after = (_standardised(self.others[name], healthy) for name in ("t1", "t1ce"))
-        uptake = np.nan_to_num(_standardised(after - before, healthy))
-        return smooth_within(
-            uptake.clip(0, 2 * ENHANCING), self.brain, 1.5 * NOISE_MM / self.spacing_mm
-        )
+    def other(self, contrast: str) -> np.ndarray:
+        """Return another scan's score, which is 0 where that scan shows nothing."""
+        if contrast not in self._others:
+            self._others[contrast] = self._scored(self.space.others[contrast], contrast)
+        return self._others[contrast]
 
-    def suspicion(self, score: np.ndarray, symmetry: float, most: float = np.inf) -> np.ndarray:
-        """The score blurred for locating lesions, less that of the opposite side up to `most`."""
-        bounded = score.clip(0, SATURATION) * self.deep
-        context = ndimage.gaussian_filter(bounded, CONTEXT_MM / self.spacing_mm, truncate=3)
-        return (context - symmetry * self._mirrored(context).clip(max=most)) * self.brain
+    @cached_property
+    def score(self) -> np.ndarray:
+        """FLAIR's, and T2's as far as FLAIR agrees: what is bright on T2 alone is fluid."""
+        if self.space.is_t2:
+            return (T2_GAIN * self._without_fluid(self.main)).clip(max=SATURATION)
+        if "t2" not in self.space.others:
+            return self.main
+        t2 = np.minimum(self.other("t2"), 2 * self.main.clip(0))
+        shown = ~np.isnan(self.space.others["t2"])
+        return self.main + self.settings.t2_weight * (t2 - self.main) * shown
 
-    def detail(self, score: np.ndarray, symmetry: float) -> np.ndarray:
-        """The score kept sharp for boundaries, less what is usual on the opposite side."""
-        usual = smooth_within(score.clip(0, 1), self.brain, CONTEXT_MM / self.spacing_mm)
-        excess = score.clip(FLUID_BELOW) - symmetry * self._mirrored(usual)
-        return smooth_within(excess, self.brain, NOISE_MM / self.spacing_mm)
+    @cached_property
+    def context(self) -> np.ndarray:
+        """The score blurred for locating lesions, without the brain's rim."""
+        bounded = self.score.clip(0, SATURATION) * self.space.deep
+        return ndimage.gaussian_filter(bounded, CONTEXT_MM / self.space.spacing_mm, truncate=3)
 
-    def _mirrored(self, data: np.ndarray) -> np.ndarray:
-        """Zeros for a single sagittal slice, which has no opposite side."""
-        mirror = Mirror.of(self.brain, self.grid)
-        return mirror(data) if len(mirror.opposite) > 1 else np.zeros_like(data)
+    def suspicion(self, most: float = np.inf) -> np.ndarray:
+        """Return the context, less that of the opposite side, which counts up to `most`.
 
+        On T2, what is left of the fluid is as bright as a tumour, so the other side counts in full.
+        """
+        opposite = self.space.mirrored(self.context)
+        if self.space.is_t2:
+            opposite = ndimage.grey_dilation(opposite, footprint=ball(T2_SLACK_MM, self.space))
+        else:
+            opposite = self.settings.symmetry * opposite.clip(max=most)
+        return (self.context - opposite) * self.space.brain
 
-def _rim(brain: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
-    """All that is near the brain's outer surface, which includes where the grid cuts it off."""
-    outside, inner = framed(~fill_holes(brain))
-    return within(outside, RIM_MM, spacing_mm)[inner]
+    @cached_property
+    def usual(self) -> np.ndarray:
+        """The part of the score that the opposite side shows to be anatomy."""
+        ordinary = self.score.clip(0, T2_GAIN if self.space.is_t2 else 1)
+        return self.settings.symmetry * self.space.mirrored(self._blurred(ordinary, CONTEXT_MM))
 
+    @cached_property
+    def detail(self) -> np.ndarray:
+        """The score kept sharp for boundaries."""
+        return self._blurred(self.score.clip(FLUID_BELOW) - self.usual, NOISE_MM)
 
-def _averaged(scan: Volume, inside: np.ndarray, grid: Volume) -> np.ndarray:
-    """The mean of the voxels `inside`, so that the background's value does not matter."""
-    if not inside.any():
-        return np.full(grid.data.shape, np.nan, np.float32)
-    box = bounding_box(inside, 1)
-    scan, inside = crop(scan, box), inside[box]
-    cover = average_onto(replace(scan, data=inside), grid)
-    total = average_onto(replace(scan, data=scan.data * inside), grid)
-    return np.divide(total, cover, out=np.full_like(total, np.nan), where=cover > 0.501)
+    def profile(self) -> np.ndarray:
+        """Return up to four scores by the grid, which together tell a lesion from healthy tissue.
+
+        On T2, the detail and the brightest neighbour show what is beside fluid.
+        """
+        scores = [self.main - self.usual, *map(self.other, self.space.others)]
+        if self.space.is_t2:
+            scores += [self.detail, ndimage.maximum_filter(self.main, 3)]
+        return np.stack(scores[:4])
+
+    @cached_property
+    def enhancement(self) -> np.ndarray:
+        """The contrast agent's uptake: the score of T1ce less T1. It is 0 without both."""
+        if not {"t1", "t1ce"} <= self.space.others.keys():
+            return np.zeros_like(self.main)
+        shown = ~np.isnan(self.space.others["t1"] + self.space.others["t1ce"])
+        gain = np.where(shown, self.other("t1ce") - self.other("t1"), np.nan)
+        uptake = _standardised(gain, self.healthy)
+        return self._blurred(uptake.clip(0, 2 * ENHANCING), 1.5 * NOISE_MM)
+
+    def _scored(self, data: np.ndarray, contrast: str) -> np.ndarray:
+        degree = self.bias_degree
+        if contrast in ("t2", "t1", "t1ce"):
+            degree = min(degree, DEGREE_BESIDES_FLAIR)
+        known = self.healthy & ~np.isnan(data)
+        shading = bias_field(replace(self.space.grid, data=data), known, degree=degree)
+        return _standardised(data / shading, known) * self.space.brain
+
+    def _blurred(self, data: np.ndarray, sigma_mm: float) -> np.ndarray:
+        return smooth_within(data, self.space.brain, sigma_mm / self.space.spacing_mm)
+
+    def _without_fluid(self, t2: np.ndarray) -> np.ndarray:
+        """Darken the fluid, as FLAIR would: pools are brighter than lesions, and sulci thinner."""
+        tissue = t2 * (t2 <= np.percentile(t2[self.healthy], FLUID_PERCENTILE))
+        return ndimage.grey_opening(tissue, footprint=cross(self.space)) * self.space.brain
 
 
 def _standardised(data: np.ndarray, healthy: np.ndarray) -> np.ndarray:
-    """NaN throughout if the healthy voxels give no scale."""
+    """Return 0 for NaN, and throughout if the healthy voxels give no scale."""
     values = data[healthy & ~np.isnan(data)]
     if not values.size or np.ptp(values) <= 1e-5 * np.abs(values).max():
-        return np.full_like(data, np.nan)
+        return np.zeros_like(data)
     median = np.median(values)
     spread = DEVIATIONS_PER_MAD * np.median(np.abs(values - median))
-    return (data - median) / (spread if spread > 1e-3 * values.std() else values.std())
+    scale = spread if spread > 1e-3 * values.std() else values.std()
+    return np.nan_to_num((data - median) / scale)

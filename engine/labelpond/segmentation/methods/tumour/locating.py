@@ -1,72 +1,95 @@
-"""Where the lesions are, roughly: found unaided, or from a user's click or box."""
-
-from dataclasses import dataclass
+"""Where the lesions are, roughly."""
 
 import numpy as np
-from nibabel.affines import apply_affine
 from scipy import ndimage
 
-from labelpond.errors import InputError
 from labelpond.segmentation.grids import within
-from labelpond.segmentation.methods.tumour.evidence import Workspace
+from labelpond.segmentation.methods.tumour.evidence import HEALTHY_BELOW, SATURATION, Evidence
+from labelpond.segmentation.methods.tumour.settings import TumourSettings
+from labelpond.segmentation.methods.tumour.shapes import ball, touching, voxels_in_ball
+from labelpond.segmentation.methods.tumour.workspace import Workspace
 
-LEAST_SHARE = 0.02  # of the strongest blob's evidence; a weaker one is usually an artefact
-CLICK_REACH_MM = 10  # a click may land in a dark core
-PEAK_SHARE = 0.6  # a faint lesion that the user points at reaches out to this share of its peak
-FAINTEST = 0.3
-
-
-@dataclass(frozen=True)
-class Hint:
-    """On the working grid."""
-
-    target: np.ndarray  # where the user pointed
-    limit: np.ndarray  # how far the lesion may reach
-
-
-def find_candidates(
-    suspicion: np.ndarray, level: float, least_diameter_mm: float, spacing_mm: np.ndarray
-) -> np.ndarray:
-    """The blobs whose suspicion passes `level`: none in a healthy brain."""
-    blobs, _ = ndimage.label(suspicion > level)
-    sizes = np.bincount(blobs.ravel())
-    strengths = np.bincount(blobs.ravel(), (suspicion - level).clip(0).ravel())
-    across = (least_diameter_mm / spacing_mm).clip(1, blobs.shape)
-    strengths[sizes < np.prod(across) * np.pi / 6] = 0  # a ball's share of its box
-    return (strengths > LEAST_SHARE * strengths.max())[blobs]
+SUSPECT, SUSPECT_MM, MARGIN_MM = 1.0, 20, 8.0  # such blobs and their margins are not healthy
+BILATERAL_MM = 20
+T2_PEAK = 2.2  # times the detection level, which wide sulci on one side reach too
+MINOR_SHARE = 0.25  # of the largest blob's volume; a smaller one must be nearly as bright
+NEARLY_AS_BRIGHT = 0.6
+SOLID_SHARE = 0.8  # of the least diameter: the rest of a small lesion is blurred edge
+SURROUNDINGS_MM, PAIRED_MM = 10, 12
+# A small lesion outshines its surroundings by this score, and by this share of the tumour's.
+LEAST_STEP, STEP_SHARE = 1.2, 0.4
 
 
-def candidates_at(hint: Hint, suspicion: np.ndarray, level: float) -> np.ndarray:
-    """The blobs that reach the hint's target, however small, and at a lower level if faint."""
-    level = np.clip(PEAK_SHARE * suspicion[hint.target].max(), min(FAINTEST, level), level)
-    return touching((suspicion > level) & hint.limit, hint.target)
+def gather_evidence(space: Workspace, settings: TumourSettings) -> Evidence:
+    """Score a case three times, since a tumour skews the statistics that it is judged by.
 
-
-def touching(mask: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The connected parts of `mask` that overlap `other`."""
-    parts, count = ndimage.label(mask)
-    return (np.bincount(parts[other & mask], minlength=count + 1) > 0)[parts]
-
-
-def hint_from(points_mm: np.ndarray, space: Workspace) -> Hint:
-    """From one point, a click, or two, opposite corners of a box along the scan's axes.
-
-    A box that is flat along an axis, as one drawn on a slice is, sets no limit along it.
+    The bias field starts as a tilt, which cannot swallow a tumour, and bends more as the tumour is
+    set aside.
     """
-    voxels = apply_affine(np.linalg.inv(space.grid.affine), points_mm)
-    first, last = voxels.min(axis=0), voxels.max(axis=0)
-    target = _box(first, last, space.brain.shape)
-    flat = last - first < 1
-    limit = _box(np.where(flat, -np.inf, first), np.where(flat, np.inf, last), target.shape)
-    if flat.all():
-        target = within(target, CLICK_REACH_MM, space.spacing_mm)
-    if not (target & space.brain).any():
-        raise InputError("The click or box lies outside the brain.")
-    return Hint(target & space.brain, limit)
+    degree = settings.bias_degree
+    evidence = Evidence(space, space.brain, settings, min(degree, 1))
+    for next_degree in (min(degree, 2), degree):
+        suspect = _blobs(evidence.suspicion(HEALTHY_BELOW) > SUSPECT, SUSPECT_MM, space)
+        healthy = space.healthy(within(suspect, MARGIN_MM, space.spacing_mm))
+        evidence = Evidence(space, healthy, settings, next_degree)
+    return evidence
 
 
-def _box(first: np.ndarray, last: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """The voxels that a box touches."""
-    sides = zip(np.indices(shape, sparse=True), first, last, strict=True)
-    x, y, z = ((at >= low - 0.5) & (at <= high + 0.5) for at, low, high in sides)
-    return x & y & z
+def find_candidates(evidence: Evidence) -> np.ndarray:
+    """Return a mask of the places where lesions lie. A healthy brain has none.
+
+    Healthy brains have small bright spots in pairs, so a tumour that faces itself across the
+    midline must be larger than one on a single side. On T2 any small pool of fluid is as bright as
+    a lesion, so only the strong and large blobs count.
+    """
+    space, least_mm = evidence.space, evidence.settings.least_diameter_mm
+    level = evidence.settings.detection_level
+    if space.is_t2:
+        suspicion = evidence.suspicion()
+        blobs = touching(_blobs(suspicion > level, least_mm, space), suspicion > T2_PEAK * level)
+        return _without_minor(blobs)
+    one_sided, anywhere = (evidence.suspicion(most) > level for most in (np.inf, HEALTHY_BELOW))
+    bilateral = _blobs(anywhere, max(BILATERAL_MM, least_mm), space)
+    if not (_blobs(one_sided, least_mm, space) | bilateral).any():
+        return np.zeros_like(space.brain)
+    blobs = _blobs(anywhere, least_mm, space)
+    blobs = _without_minor(blobs) | _nearly_as_bright(blobs, evidence.main)
+    return blobs | _small_lesions(evidence, blobs)
+
+
+def _blobs(mask: np.ndarray, least_diameter_mm: float, space: Workspace) -> np.ndarray:
+    """Return the connected parts of a mask that are as large as a ball of this diameter."""
+    blobs, _ = ndimage.label(mask)
+    return mask & (np.bincount(blobs.ravel()) >= voxels_in_ball(least_diameter_mm, space))[blobs]
+
+
+def _without_minor(candidates: np.ndarray) -> np.ndarray:
+    blobs, _ = ndimage.label(candidates)
+    sizes = np.bincount(blobs[candidates], minlength=1)
+    return candidates & (sizes >= MINOR_SHARE * sizes.max())[blobs]
+
+
+def _nearly_as_bright(candidates: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """Return the blobs that are nearly as bright as the largest. Fainter ones are often cortex."""
+    blobs, count = ndimage.label(candidates)
+    numbers, scores = blobs[candidates] - 1, score[candidates]
+    levels = np.array([np.percentile(scores[numbers == blob], 75) for blob in range(count)])
+    kept = levels >= NEARLY_AS_BRIGHT * levels[np.bincount(numbers).argmax()]
+    return np.append(False, kept)[blobs]
+
+
+def _small_lesions(evidence: Evidence, tumour: np.ndarray) -> np.ndarray:
+    """Return the centres of solid spots that stand out nearly as much as the tumour does.
+
+    The blur that locates a tumour dilutes them, and without a tumour they would pass for plaques.
+    """
+    space, score = evidence.space, evidence.score
+    footprint = ball(SOLID_SHARE * evidence.settings.least_diameter_mm, space)
+    solid = ndimage.grey_erosion(score * space.deep, footprint=footprint)
+    sigma = SURROUNDINGS_MM / space.spacing_mm
+    around = ndimage.gaussian_filter(score.clip(0, SATURATION), sigma, truncate=2)
+    # Pairs of spots are anatomy, such as the caps on the ventricles' horns.
+    elsewhere = solid * ~within(tumour, MARGIN_MM / 2, space.spacing_mm)
+    opposite = space.mirrored(ndimage.grey_dilation(elsewhere, footprint=ball(PAIRED_MM, space)))
+    least_step = max(LEAST_STEP, STEP_SHARE * np.median(score[tumour]))
+    return solid - np.maximum(around, opposite) > least_step
