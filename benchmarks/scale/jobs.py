@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 
 from benchmarks.harness import peak_bytes
 from benchmarks.scale.growth import Cost, Costs
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.importing import imports, uploads
-from labelpond_web.datasets.importing.choices import Choices
 from labelpond_web.datasets.importing.manifest import ManifestEntry
 from labelpond_web.datasets.models import Dataset, Import
 from labelpond_web.jobs.models import Queue, State, Task

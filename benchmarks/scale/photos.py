@@ -69,7 +69,7 @@ def urls() -> dict[str, str]:
     ids = {
         "project_id": dataset.project_id,
         "dataset_id": dataset.pk,
-        "import_id": dataset.last_import.pk,
+        "import_id": dataset.imports.last().pk,
         "job_id": applied.job_id,
         "run_id": run.pk,
         "sweep_id": sweep.pk,

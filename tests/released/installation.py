@@ -19,7 +19,7 @@ from labelpond_web.comparisons.services.imports import confirm_masks, import_mas
 from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.comparisons.services.sweeps import start_sweep
 from labelpond_web.datasets import concepts
-from labelpond_web.datasets.services import change_schema, import_archive
+from labelpond_web.datasets.masks import change_schema
 from labelpond_web.explore.own_vectors import upload_vectors
 from labelpond_web.jobs.models import Job, Queue, State
 from labelpond_web.jobs.runner import run_next
@@ -34,6 +34,7 @@ from labelpond_web.reviews.queues import services as reviews
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model, launch
 from labelpond_web.viewer.services import save_edit
+from tests.uploading import upload_archive
 
 PHOTO_PRESETS = ("patsi-cedd", "patsi-hsv", "pda-jpeg", "multi-patsi", "classic", "best")
 PHOTO_PRESETS += ("zero-shot", "own-vectors")
@@ -113,10 +114,10 @@ def _small_phantoms(folder):
 
 
 def _import(project, owner, folder):
-    dataset = project.datasets.create(name=folder.name, kind=folder.name, is_synthetic=True)
-    import_archive(dataset, Path(shutil.make_archive(folder, "zip", folder)), "upload.zip", owner)
+    archive = Path(shutil.make_archive(folder, "zip", folder))
+    imported = upload_archive(project, owner, archive, name=folder.name)
     finish_jobs()
-    return project.datasets.get(pk=dataset.pk)
+    return project.datasets.get(imports=imported)
 
 
 def _upload_vectors(photos, owner, scratch):

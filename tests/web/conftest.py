@@ -3,11 +3,11 @@
 import pytest
 from django.contrib.auth.models import User
 
-from labelpond_web.datasets.services import import_archive
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.runner import run_next
 from labelpond_web.projects.services import create_project
 from labelpond_web.runs.services import launch
+from tests.uploading import upload_archive
 
 
 @pytest.fixture(autouse=True)
@@ -55,10 +55,9 @@ def finish_jobs():
 @pytest.fixture
 def imported(project, owner, zip_of, finish_jobs):
     def make(folder, kind):
-        dataset = project.datasets.create(name=folder.name, kind=kind)
-        import_archive(dataset, zip_of(folder), "upload.zip", owner)
+        sent = upload_archive(project, owner, zip_of(folder), name=folder.name, kind=kind)
         finish_jobs()
-        return dataset
+        return project.datasets.get(imports=sent)
 
     return make
 

@@ -21,7 +21,7 @@ ALLOWED = {
     Role.VIEWER: """
         project, members, activity, export-activity, job-progress, await-job,
         dataset, browse, concepts, versions, import-report, photo, thumbnail, insights, search,
-        explore-photo, own-vectors,
+        change-set, explore-photo, own-vectors,
         run, reproduce-run, concept, tagged-photo, tuning, suspects, tagging-model, tagging-file,
         try-photo, POST try-photo, run-masks, segmentation-model, run-report,
         mask-labels, case-result, case-mask, view-case, reference-mask, layer, box, download-edit,
@@ -46,7 +46,8 @@ ALLOWED = {
         import, POST import, POST discard-import, import-picture, import-case-preview, import-case,
         POST import-case, POST change-concepts, dataset-settings, POST dataset-settings,
         POST delete-dataset, POST delete-patient, POST restore-version, POST make-index,
-        POST own-vectors, POST mask-labels,
+        POST own-vectors, undo-change, POST undo-change, POST remove-photos, review-item,
+        POST review-item, apply-corrections, POST mask-labels,
         upload-network, POST upload-network,
         launch, POST launch, POST paper-runs, apply-model, POST apply-model, edit-run,
         POST edit-run, POST star-run, POST delete-run, POST adopt-edit,

@@ -9,8 +9,8 @@ from django.urls import reverse
 from labelpond.segmentation.reading import read_volume
 from labelpond_web.comparisons.services.imports import import_masks
 from labelpond_web.comparisons.services.sweeps import start_sweep
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.importing import uploads
-from labelpond_web.datasets.importing.choices import Choices
 from labelpond_web.datasets.importing.manifest import ManifestEntry
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.projects.models import Role
@@ -19,6 +19,7 @@ from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.comments import add_comment
 from labelpond_web.reviews.queues.services import start_review
 from labelpond_web.viewer.services import save_edit, start_box
+from tests.uploading import upload_archive
 from tests.web.routes import routes
 
 MARKUP = "=<img src=x onerror=alert(1)>"
@@ -88,7 +89,7 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
     review = start_review(run, owner, users, "random", 2, name=MARKUP)
     edit = save_edit(reference, result, read_volume(reference.files().mask), owner)
     box = start_box(reference, [[-40, -40, -20], [40, 40, 20]], owner)
-    waiting = _import_in_preview(project, owner, archive_of_masks)
+    waiting = upload_archive(project, owner, archive_of_masks, None, f"{MARKUP}.zip", preview=True)
     masks = import_masks(scans, archive_of_masks, MARKUP)
     finish_jobs()
     for named in (project, photos, scans, run, segmented):
@@ -99,6 +100,8 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
         "project_id": project.pk,
         "dataset_id": photos.pk,
         "version_id": photos.current.pk,
+        "change_id": photos.current.change_id,
+        "item_id": review.items.first().pk,
         "run_id": run.pk,
         "job_id": run.job_id,
         "sweep_id": sweep.pk,
@@ -131,11 +134,3 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
     }
     of_scans = {"dataset_id": scans.pk, "run_id": segmented.pk}
     return World(ids, of_scans, of_route, of_user, tokens, [run.pk, rival.pk])
-
-
-def _import_in_preview(project, owner, archive):
-    size = archive.stat().st_size
-    upload = uploads.begin(project, owner, [ManifestEntry(f"{MARKUP}.zip", size, 0)], Choices())
-    with archive.open("rb") as file:
-        uploads.receive(upload, 0, size, file.read)
-    return upload.imported

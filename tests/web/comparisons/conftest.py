@@ -5,10 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from labelpond.annotation.labels import Labels, Split
-from labelpond.files import sha256_of
+from labelpond_web.datasets import changes
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.services import add_version
-from labelpond_web.jobs import store
+from labelpond_web.datasets.truth import PhotoTruth
+from labelpond_web.datasets.truth.reverting import restoring
 
 
 @pytest.fixture
@@ -53,16 +53,17 @@ def scored(uploaded):
 
 
 @pytest.fixture
-def corrected(owner, tmp_path):
+def corrected(owner):
     """Adds a version in which `change(tags, split)` has edited the labels."""
 
     def make(dataset, change):
-        known, path = dataset.current.photo_labels, tmp_path / "labels"
+        known, truth = dataset.photo_labels, dataset.photo_truth()
         tags, split = known.labels.tags.copy(), known.labels.split.copy()
         change(tags, split)
-        replace(known, labels=Labels.from_tags(known.labels.tree, tags, split)).save(path)
-        store.put({(key := sha256_of(path)): path})
-        add_version(dataset, "Corrected", owner, {}, key)
+        said = PhotoTruth.of(Labels.from_tags(known.labels.tree, tags, split), split)
+        patch = restoring(truth, replace(said, photos=truth.photos))
+        patch = replace(patch, cells=patch.cells.updated(said.cells))
+        changes.commit(dataset, owner, "answers", "Corrected", patch)
         return Dataset.objects.get(pk=dataset.pk)
 
     return make

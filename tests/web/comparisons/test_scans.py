@@ -7,8 +7,8 @@ from django.urls import reverse
 from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond_web.comparisons.models import MaskImport
 from labelpond_web.comparisons.services.rescoring import rescore_together
+from labelpond_web.datasets.masks import adopt
 from labelpond_web.datasets.patients import delete_patient
-from labelpond_web.datasets.services import add_scan_version
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job, State
 from labelpond_web.jobs.store import path_of
@@ -76,11 +76,9 @@ def test_a_discarded_import_leaves_nothing(theirs, signed_in, finish_jobs):
 def test_rescoring_on_new_masks_keeps_failed_cases_as_misses(
     scans, outside, owner, finished, compared, signed_in, finish_jobs
 ):
-    old, (first, second) = finished(scans, "tumour"), scans.current.references.all()
+    old, first = finished(scans, "tumour"), scans.current.references.first()
     ours = old.cases.first()
-    add_scan_version(
-        scans, "Corrected", owner, {first.case_id: ours.mask, second.case_id: second.mask}
-    )
+    adopt(scans, owner, {first.case_id: ours.mask}, "Corrected")
     signed_in.post(reverse("rescore", args=[old.pk]))
     finish_jobs()
     new = old.derived.get()

@@ -9,9 +9,10 @@ from labelpond.errors import Problem
 from labelpond_web.datasets.importing.imports import report
 from labelpond_web.datasets.models import Finding
 from labelpond_web.datasets.photos import photos_in_order
-from labelpond_web.datasets.services import delete, import_archive
+from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import store
 from labelpond_web.jobs.models import State
+from tests.uploading import upload_archive
 
 
 def test_an_import_keeps_each_photo_with_its_labels(photos, scenes):
@@ -44,19 +45,19 @@ def test_an_unreadable_case_is_named_and_the_rest_import(imported, phantoms, tmp
 
 def test_a_file_that_is_no_archive_fails_with_the_reason(project, owner, finish_jobs, tmp_path):
     (tmp_path / "notes").write_text("not a zip")
-    dataset = project.datasets.create(name="Notes", kind="photos")
-    import_archive(dataset, tmp_path / "notes", "notes.zip", owner)
+    sent = upload_archive(project, owner, tmp_path / "notes", file_name="notes.zip")
     finish_jobs()
-    assert dataset.imports.get().job.state == State.FAILED
-    assert "zip" in dataset.imports.get().failure_for(owner)
-    assert dataset.current is None
+    sent.refresh_from_db()
+    assert sent.job.state == State.FAILED
+    assert "zip" in sent.failure_for(owner)
+    assert not project.datasets.exists()
 
 
 def test_shared_content_goes_with_its_last_dataset(imported, scenes, finished, finish_jobs, home):
     first = imported(scenes, "photos")
     alone = set(store.stored_keys())
     second = imported(scenes, "photos")
-    assert len(set(store.stored_keys()) - alone) == 1  # its labels
+    assert set(store.stored_keys()) == alone
     finished(second, "patsi-cedd")
 
     delete(second)
@@ -92,7 +93,7 @@ def test_the_report_downloads_with_every_finding(signed_in, added, picture):
 
 def test_the_report_pages_and_filters_all_its_findings(signed_in, scans):
     problems = [Problem(f"{number}.txt", "Unread.") for number in range(6020)]
-    report(scans.last_import, Finding.SKIPPED, problems)
+    report(scans.imports.last(), Finding.SKIPPED, problems)
     scans.cases.update(notes=["Resampled."] * 4)
 
     def shown(parameter, value):

@@ -9,9 +9,9 @@ from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond.segmentation.schema import UNSTATED
 from labelpond_web.comparisons.comparison import Mismatch, compare
 from labelpond_web.comparisons.services.rescoring import rescore
-from labelpond_web.datasets.importing.choices import Choices
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.schemas import schema_after_import
-from labelpond_web.datasets.services import restore
+from labelpond_web.datasets.undoing import restore
 from labelpond_web.runs.models import Run
 
 

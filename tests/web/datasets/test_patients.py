@@ -91,7 +91,9 @@ def test_only_its_sender_is_told_which_member_got_an_archive_refused(client, sen
 
 
 def test_the_report_names_no_member_of_a_refused_archive(added, dicom, refused):
-    assert added(dicom | refused).last_import.problems.filter(reason__contains="outside").exists()
+    assert (
+        added(dicom | refused).imports.last().problems.filter(reason__contains="outside").exists()
+    )
     assert "Othername" not in database()
 
 

@@ -44,7 +44,7 @@ def test_a_new_tag_separator_is_shown_before_it_is_imported(sent, submit, pictur
     imported = sent({"0.jpg": picture(0), "1.jpg": picture(1), "labels.csv": table})
     for separator, concepts in (("spaces", "blue,sea,sky"), ("none", "blue sky,sea")):
         submit(imported, separator=separator)
-        assert ",".join(name for name, *_ in imported.summary["concepts"]) == concepts
+        assert ",".join(name for name, *_ in imported.summary.concepts) == concepts
     submit(imported, separator="spaces", confirm="")
     assert imported.is_in_preview
     submit(imported, confirm="")
@@ -56,10 +56,10 @@ def test_another_source_of_labels_can_be_chosen(sent, submit, picture):
     table = "image,labels\n" + "".join(f"{path},pet\n" for path in files)
     imported = sent(files | {"labels.csv": table.encode()})
     before = imported.summary
-    other = next(each for each in before["alternatives"] if each["id"] != before["source"])
-    submit(imported, source=other["id"])
-    assert [name for name, *_ in before["concepts"]] == ["pet"]
-    assert [name for name, *_ in imported.summary["concepts"]] == ["cat", "dog"]
+    other = next(each for each in before.alternatives if each.id != before.source)
+    submit(imported, source=other.id)
+    assert [name for name, *_ in before.concepts] == ["pet"]
+    assert [name for name, *_ in imported.summary.concepts] == ["cat", "dog"]
 
 
 def test_the_given_split_can_give_way_to_a_seeded_one(sent, submit, scenes, files_of):
@@ -144,7 +144,7 @@ def test_rival_tables_are_offered_as_a_choice(signed_in, sent, submit, picture):
     imported = sent(files | {"0.jpg": picture(0)})
     offered = signed_in.get(imported.get_absolute_url()).context["form"].fields["source"].choices
     submit(imported, source=next(value for value, title in offered if "new.csv" in title))
-    assert imported.summary["concepts"] == [["new", 1, 0]]
+    assert imported.summary.concepts == [("new", 1, 0)]
 
 
 def test_slices_can_be_imported_with_their_stacking_left_to_detect(sent, submit, picture):

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from labelpond.errors import InputError
 from labelpond.files import sha256_of
-from labelpond_web.datasets.importing.choices import Choices
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.importing.imports import start_from_folder
 from labelpond_web.datasets.models import Dataset, Import
 from labelpond_web.datasets.services import delete

@@ -117,6 +117,6 @@ def test_an_unfinished_upload_can_be_discarded(signed_in, begin, project, stored
 
 def test_a_damaged_archive_among_other_files_is_named(owner, added, sent, picture):
     dataset = added({"a.jpg": picture(0), "old.zip": b"PK cut short"})
-    assert dataset.last_import.problems.get().path == "old.zip"
+    assert dataset.imports.last().problems.get().path == "old.zip"
     refused = sent({"images.zip": b"PK", "labels.csv": b"a,b"})
     assert "images.zip was skipped" in refused.failure_for(owner)

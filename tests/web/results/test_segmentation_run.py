@@ -11,7 +11,7 @@ from labelpond.segmentation.methods.trained.model import SEEN
 from labelpond.segmentation.phantoms import phantom
 from labelpond.segmentation.reading import write_volume
 from labelpond.segmentation.schema import Region
-from labelpond_web.datasets.services import change_schema
+from labelpond_web.datasets.masks import change_schema
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.store import path_of
 from labelpond_web.results.segmentation import steps

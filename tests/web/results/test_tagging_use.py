@@ -2,7 +2,6 @@ import csv
 import io
 import shutil
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,13 +9,11 @@ from PIL import Image
 
 from labelpond.annotation.descriptors.cedd import Cedd
 from labelpond.annotation.model import Model
-from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.services import add_version, import_archive
-from labelpond_web.jobs.store import put_written
 from labelpond_web.results.annotation.suspects import suspected_labels
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.services import apply_model
+from tests.uploading import upload_archive
 
 
 @pytest.fixture
@@ -64,7 +61,7 @@ def test_when_a_library_grows_only_the_new_photo_is_described(
     first = applied(source, library)
     (tmp_path / "more").mkdir()
     Image.new("RGB", (64, 48), "teal").save(tmp_path / "more/new.png")
-    import_archive(library, zip_of(tmp_path / "more"), "more.zip", owner)
+    upload_archive(library.project, owner, zip_of(tmp_path / "more"), library, "more.zip")
     finish_jobs()
     assert "has gained 1 photo since" in signed_in.get(first.get_absolute_url()).text
     calls, describe = [], Cedd.describe
@@ -86,15 +83,12 @@ def test_zero_shot_tags_a_library_after_fetching_weights(
         assert signed_in.get(url).status_code == 200
 
 
-def test_a_dataset_of_training_photos_alone_gives_a_model(signed_in, photos, finished):
-    known = photos.current.photo_labels
-    trained = PhotoLabels(
-        known.photo_ids, replace(known.labels, split=np.ones_like(known.labels.split))
-    )
-    add_version(
-        photos, "All train", None, trained.counts(), put_written(trained.save, ".safetensors")
-    )
-    run = finished(Dataset.objects.get(pk=photos.pk), "fast")
+def test_a_dataset_of_training_photos_alone_gives_a_model(
+    signed_in, project, owner, scenes, zip_of, finish_jobs, finished
+):
+    upload_archive(project, owner, zip_of(scenes), labels={"split": "seeded"}, test_share=0)
+    finish_jobs()
+    run = finished(photos := project.datasets.get(), "fast")
     assert len(Tagging(run).training_ids) == photos.photos.count()
     assert "The model is ready" in signed_in.get(run.get_absolute_url()).text
 

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from labelpond.annotation.concepts import ConceptTree
 from labelpond.errors import InputError
 from labelpond.segmentation.reading import read_volume
+from labelpond_web.datasets import concepts
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.services import add_version
-from labelpond_web.jobs.store import path_of, put_written
+from labelpond_web.jobs.store import path_of
 from labelpond_web.reviews.queues.corrections import apply_corrections
 from labelpond_web.reviews.queues.findings import ReviewResults
 from labelpond_web.reviews.queues.services import judge_case, judge_photo, reassign, start_review
@@ -47,11 +46,11 @@ def test_only_what_all_reviewers_agree_on_changes_the_labels(run, owner, pair):
     judge_photo(second, [*kept, disputed, "kite"])
     judge_photo(waiting.verdicts.first(), [])
 
-    version = apply_corrections(review, owner)
+    version = apply_corrections(review, owner).version
     assert tags_in(version, item.photo_id) == {*kept, disputed, "kite"}
     assert tags_in(version, waiting.photo_id) == set(waiting.labelled)
     assert dropped in tags_in(run.version, item.photo_id)
-    assert ReviewResults(review).is_disputed(item)
+    assert ReviewResults(review).disputed == 1
     with pytest.raises(InputError, match="already has these labels"):
         apply_corrections(review, owner)
 
@@ -100,7 +99,7 @@ def test_bulk_verdicts_touch_only_the_selected_photos(signed_in, run, owner):
     chosen = {"verdict": review.verdicts.first().pk, "action": "reject", "added": "kite"}
     signed_in.post(reverse("bulk-review", args=[review.pk]), chosen)
     first, second = review.verdicts
-    assert set(first.tags) == set(first.item.labelled) - set(first.item.proposed) | {"kite"}
+    assert set(first.tags) == set(first.item.labelled) | {"kite"}
     assert second.decided is None
 
 
@@ -120,7 +119,7 @@ def test_an_accepted_edit_replaces_the_reference_and_keeps_its_labels(scans, fin
     judge_case(mended, "accept", save_edit(result.reference, result, mask, owner))
     judge_case(accepted, "accept")
 
-    masks = dict(apply_corrections(review, owner).references.values_list("case", "mask"))
+    masks = dict(apply_corrections(review, owner).version.references.values_list("case", "mask"))
     new = read_volume(path_of(masks[result.reference.case_id])).data
     np.testing.assert_array_equal(new > 0, mask.data > 0)
     assert set(np.unique(new)) == set(np.unique(read_volume(result.reference.files().mask).data))
@@ -139,10 +138,8 @@ def test_in_bulk_a_suspicion_is_accepted_or_rejected_whole(signed_in, run, owner
 def test_a_model_that_spells_concepts_otherwise_is_reviewed_in_the_datasets_spelling(
     run, owner, photos, finish_jobs
 ):
-    known = photos.current.photo_labels
-    shouted = replace(known.labels, tree=ConceptTree.flat(map(str.upper, known.labels.concepts)))
-    key = put_written(replace(known, labels=shouted).save, ".safetensors")
-    add_version(photos, "Upper case", owner, known.counts(), key)
+    for name in photos.photo_labels.labels.concepts:
+        concepts.rename(photos, owner, [name], name.upper())
     applied = apply_model(run, Dataset.objects.get(pk=photos.pk), owner)
     finish_jobs()
     review = start_review(Run.objects.get(pk=applied.pk), owner, [owner], "random", 1)
@@ -151,13 +148,13 @@ def test_a_model_that_spells_concepts_otherwise_is_reviewed_in_the_datasets_spel
     assert set(review.verdicts.get().tags) == set(verdict.item.proposed) != set()
 
     judge_photo(verdict, [])
-    assert tags_in(apply_corrections(review, owner), verdict.item.photo_id) == set()
+    assert tags_in(apply_corrections(review, owner).version, verdict.item.photo_id) == set()
 
 
 def test_a_new_tag_is_one_concept_however_reviewers_type_it(run, owner, pair):
     review = start_review(run, owner, pair, "random", 2)
     for verdict, tag in zip(review.verdicts, ["Kite", "kite", "KITE", "kite."], strict=True):
         judge_photo(verdict, [*verdict.item.labelled, tag])
-    labels = apply_corrections(review, owner).photo_labels.labels
+    labels = apply_corrections(review, owner).version.photo_labels.labels
     assert labels.concepts[:-1] == run.version.photo_labels.labels.concepts
     assert labels.tags[:, -1].sum() == 2

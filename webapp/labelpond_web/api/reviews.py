@@ -101,7 +101,7 @@ def list_your_reviews(request: Request) -> Any:
 @router.get("/reviews/{int:review_id}", response=FindingsOut)
 def get_findings(request: Request, review_id: int) -> Any:
     found = ReviewResults(reach(request.user, Review, pk=review_id))
-    counts = {"items": len(found.assigned), "settled": len(found.settled())}
+    counts = {"items": found.review.items.count(), "settled": found.settled}
     precision = None if hides_findings(found.review, request.user) else found.precision()
     return {**counts, "agreement": found.agreement(), "precision": precision}
 
@@ -129,7 +129,7 @@ def give_verdict(request: Request, verdict_id: int, body: VerdictIn) -> Verdict:
 def apply_corrections(request: Request, review_id: int) -> Version:
     """Make a new version of the dataset from what the reviewers agree on."""
     review = reach(request.user, Review, Role.EDITOR, pk=review_id)
-    return corrections.apply_corrections(review, request.user)
+    return corrections.apply_corrections(review, request.user).version
 
 
 @router.get("/runs/{int:run_id}/sign-offs", response=SignOffsOut)

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from labelpond_web.api.auth import PersonalToken
 from labelpond_web.api.schemas import JobOut, Text
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.importing import expiry, imports, uploads
-from labelpond_web.datasets.importing.choices import Choices
 from labelpond_web.datasets.importing.manifest import LARGEST_BYTES, ManifestEntry
 from labelpond_web.datasets.models import Dataset, Import, Stage, Upload
 from labelpond_web.projects.access import Request, reach
@@ -52,6 +52,10 @@ class ImportOut(Schema):
     is_in_preview: bool
     summary: dict[str, Any] = Field(description="How the files were read, during the preview.")
     dataset_id: int | None
+
+    @staticmethod
+    def resolve_summary(imported: Import) -> dict[str, Any]:
+        return summary.model_dump(mode="json") if (summary := imported.summary) else {}
 
     @staticmethod
     def resolve_failure(imported: Import, context: dict[str, Any]) -> str:

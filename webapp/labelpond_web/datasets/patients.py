@@ -4,9 +4,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.dispatch import Signal
 
+from labelpond_web.datasets import changes
 from labelpond_web.datasets.importing.privacy import Redactor
-from labelpond_web.datasets.models import Case, ImportProblem, Version
-from labelpond_web.datasets.services import free_disk, latest_version, masks_of, scan_counts, shown
+from labelpond_web.datasets.models import Case, Dataset, ImportProblem, Version
+from labelpond_web.datasets.services import free_disk
 from labelpond_web.jobs import lifecycle
 from labelpond_web.projects.activity import log
 
@@ -17,17 +18,18 @@ patient_deleted = Signal()
 
 @transaction.atomic
 def delete_patient(case: Case, user: User) -> None:
-    """Also those of its name that it replaced."""
+    """Delete a case from every version, with the earlier cases of the same name."""
     dataset = case.dataset
     lifecycle.hold(dataset)
-    latest_version(dataset)
+    changes.lock(dataset)
     cases = dataset.cases.filter(name=case.name)
     versions = list(Version.objects.filter(references__case__in=cases).distinct())
     cases.delete()
     for version in versions:
-        version.counts = shown(scan_counts(masks_of(version)))
+        version.counts = changes.shown_counts(version.case_truth().counts())
         version.save(update_fields=["counts"])
     _forget_name(case)
+    _forget_masks(dataset)
     patient_deleted.send(sender=Case, versions=versions)
     log(dataset.project_id, user, f"deleted a patient from “{dataset}”")
     free_disk()
@@ -44,6 +46,13 @@ def _forget_name(case: Case) -> None:
         imported.source = hide(imported.source)
         imported.folder = imported.folder if hide(imported.folder) == imported.folder else ""
         imported.save(update_fields=["source", "folder"])
-    for version in case.dataset.versions.all():
-        version.note = hide(version.note)
-        version.save(update_fields=["note"])
+    for notes in (case.dataset.versions.all(), case.dataset.changes.all()):
+        for pk, note in notes.values_list("pk", "note"):
+            notes.filter(pk=pk).update(note=hide(note))
+
+
+def _forget_masks(dataset: Dataset) -> None:
+    cases = set(dataset.cases.values_list("pk", flat=True))
+    for records in (dataset.changes.all(), dataset.imports.all()):
+        for pk, masks in records.values_list("pk", "masks"):
+            records.filter(pk=pk).update(masks=[pair for pair in masks if pair[0] in cases])

@@ -10,7 +10,7 @@ from labelpond.segmentation.label_names import named_schema, with_values, with_w
 from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond.segmentation.relation import Relation
 from labelpond.segmentation.schema import LabelSchema, Region
-from labelpond_web.datasets.importing.choices import Choices
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs import store
 

@@ -2,6 +2,7 @@ from django.urls import path
 
 from labelpond_web.datasets.views import (
     browse,
+    changes,
     concepts,
     mask_labels,
     overview,
@@ -30,10 +31,13 @@ urlpatterns = [
     path("datasets/<int:dataset_id>/concepts/", concepts.listing, name="concepts"),
     path("datasets/<int:dataset_id>/concepts/change/", concepts.change, name="change-concepts"),
     path("datasets/<int:dataset_id>/labels/", mask_labels.page, name="mask-labels"),
-    path("datasets/<int:dataset_id>/versions/", overview.versions, name="versions"),
+    path("datasets/<int:dataset_id>/versions/", changes.versions, name="versions"),
     path("datasets/<int:dataset_id>/report/", report.page, name="import-report"),
     path("datasets/<int:dataset_id>/settings/", overview.dataset_settings, name="dataset-settings"),
-    path("versions/<int:version_id>/restore/", overview.restore_version, name="restore-version"),
+    path("versions/<int:version_id>/restore/", changes.restore_version, name="restore-version"),
+    path("changes/<int:change_id>/", changes.change_set, name="change-set"),
+    path("changes/<int:change_id>/undo/", changes.undo, name="undo-change"),
+    path("datasets/<int:dataset_id>/remove-photos/", changes.remove_photos, name="remove-photos"),
     path("photos/<int:photo_id>/", browse.photo, name="photo"),
     path("photos/<int:photo_id>/thumbnail/", browse.thumbnail, name="thumbnail"),
 ]

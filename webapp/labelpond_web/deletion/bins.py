@@ -157,7 +157,7 @@ def _jobs_within(thing: Deletable, **lookup: object) -> Iterator[Job]:
 def _drop_unfinished_uploads(dataset: Dataset) -> None:
     """Drop them, since they may hold raw DICOM. A dataset with no version yet goes with them."""
     dataset.uploads.filter(imported=None).delete()
-    for imported in dataset.pending_imports():
+    for imported in dataset.imports.pending():
         discard(imported)
 
 

@@ -66,7 +66,7 @@ def _of_dataset(dataset: Dataset) -> Consequences:
     going += _counted(dataset.sweeps.count(), "sweep") + _work_on(runs)
     edits = MaskEdit.objects.filter(reference__case__dataset=dataset)
     going += _counted(edits.count(), "mended mask")
-    unfinished = dataset.pending_imports().count() + dataset.uploads.filter(imported=None).count()
+    unfinished = dataset.imports.pending().count() + dataset.uploads.filter(imported=None).count()
     going += _counted(unfinished, "unfinished upload", ", which the bin does not keep")
     return Consequences(going, _derived_from(runs))
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from labelpond_web.comparisons.models import Sweep
-from labelpond_web.datasets.importing.choices import validated
+from labelpond_web.datasets.choices import validated
 from labelpond_web.datasets.models import Case, Dataset
 from labelpond_web.deletion import bins, consequences, services
 from labelpond_web.projects.access import Request, reach

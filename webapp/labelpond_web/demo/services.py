@@ -3,10 +3,10 @@ from uuid import uuid4
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.importing import imports
-from labelpond_web.datasets.importing.choices import Choices
-from labelpond_web.datasets.importing.staging import Staging
 from labelpond_web.datasets.models import Kind
+from labelpond_web.datasets.staging import Staging
 from labelpond_web.jobs.work import Phase
 from labelpond_web.projects.models import Project
 

@@ -11,8 +11,9 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from labelpond.annotation.labels import Split
-from labelpond_web.datasets.labels import PhotoLabels
+from labelpond_web.datasets.history import photo_history
 from labelpond_web.datasets.models import Dataset, Photo
+from labelpond_web.datasets.truth import PhotoLabels
 from labelpond_web.explore import indexes, queries
 from labelpond_web.explore.indexes import TITLES, Indexed
 from labelpond_web.explore.pages import photo_dataset
@@ -26,14 +27,16 @@ FOUND_PER_PAGE = 24
 
 def photo(request: Request, photo_id: int) -> HttpResponse:
     photo = reach(request.user, Photo, pk=photo_id)
-    dataset, version = photo_dataset(request, photo.dataset_id)
-    known = version.photo_labels
+    dataset, _ = photo_dataset(request, photo.dataset_id)
+    known = dataset.photo_labels
     [row] = known.rows_of(np.array([photo.pk]))
     labels = known.labels.tags_of(row) if row >= 0 else []
     context: dict[str, Any] = {
         **_index_state(dataset, list(TITLES)),
         "photo": photo,
         "labels": labels,
+        "is_held": row >= 0,
+        "history": photo_history(photo),
         "split": Split(known.labels.split[row]).name.capitalize() if row >= 0 else "None",
     }
     if (index := context["index"]) and index.content:
@@ -47,14 +50,14 @@ def photo(request: Request, photo_id: int) -> HttpResponse:
 
 
 def search(request: Request, dataset_id: int) -> HttpResponse:
-    dataset, version = photo_dataset(request, dataset_id)
+    dataset, _ = photo_dataset(request, dataset_id)
     context = _index_state(dataset, ["siglip"])
     index, text = context["index"], request.GET.get("q", "").strip()
     if index and index.content and text:
         context["query"] = query = queries.ask_text(dataset, text)
         if query.vector:
             ids, cosines = indexes.nearest(index.content, bytes(query.vector), MOST_FOUND)
-            context |= _found(request, version.photo_labels, ids, cosines, text.lower().split())
+            context |= _found(request, dataset.photo_labels, ids, cosines, text.lower().split())
     return TemplateResponse(request, "explore/search.html", context)
 
 

@@ -14,9 +14,9 @@ from django.urls import reverse
 from labelpond.annotation.insights import Insights
 from labelpond.annotation.labels import Split
 from labelpond.measures import Metric
-from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Dataset, Version
 from labelpond_web.datasets.photos import Tile
+from labelpond_web.datasets.truth import PhotoLabels
 from labelpond_web.explore.charts import concept_counts, cooccurrence
 from labelpond_web.explore.models import Insight
 from labelpond_web.explore.pages import photo_dataset

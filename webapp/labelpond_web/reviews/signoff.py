@@ -8,7 +8,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from labelpond.errors import InputError
-from labelpond_web.datasets.models import Version
+from labelpond_web.datasets.changes import current_version
+from labelpond_web.datasets.models import ChangeSet, Reference
 from labelpond_web.projects.activity import log
 from labelpond_web.results.models import AnnotationResult
 from labelpond_web.reviews.models import SignOff, Verdict
@@ -24,16 +25,17 @@ def content_hash(run: Run) -> str:
         run.seed,
         list(AnnotationResult.objects.filter(run=run).values_list("prediction", "photos")),
         list(run.cases.values_list("reference__case", "mask")),
-        _ground_truth(run.version),
-        _ground_truth(run.dataset.versions.all()[0]),
+        _ground_truth(run.version.change),
+        _ground_truth(run.dataset.changes.latest("pk")),
         list(MaskEdit.objects.filter(result__run=run).values_list("result", "mask")),
         list(verdicts.values_list("pk", "tags", "decision", "edit")),
     ]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def _ground_truth(version: Version) -> list[Any]:
-    return [version.labels, *version.references.values_list("case", "mask")]
+def _ground_truth(change: ChangeSet) -> list[Any]:
+    masks = Reference.objects.filter(version__change=change).values_list("case", "mask")
+    return [change.digest, *masks]
 
 
 @transaction.atomic
@@ -41,6 +43,7 @@ def sign_off(run: Run, user: User, seen_hash: str) -> SignOff:
     """`seen_hash` is the content that the user looked at."""
     if not run.job.is_done:
         raise InputError("Only a finished run can be signed off.")
+    current_version(run.dataset)
     if seen_hash != content_hash(run):
         raise InputError("The run, its labels or its reviews have changed. Look again, then sign.")
     signature, is_new = run.sign_offs.get_or_create(signer=user, content_hash=seen_hash)

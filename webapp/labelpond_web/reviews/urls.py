@@ -1,6 +1,6 @@
 from django.urls import path
 
-from labelpond_web.reviews.views import comments, reviews, verdicts
+from labelpond_web.reviews.views import comments, items, reviews, verdicts
 
 urlpatterns = [
     path("inbox/", comments.inbox, name="inbox"),
@@ -13,6 +13,7 @@ urlpatterns = [
     path("reviews/<int:review_id>/", reviews.review, name="review"),
     path("reviews/<int:review_id>/bulk/", verdicts.bulk, name="bulk-review"),
     path("reviews/<int:review_id>/reassign/", reviews.reassign, name="reassign"),
-    path("reviews/<int:review_id>/apply/", reviews.apply_corrections, name="apply-corrections"),
+    path("reviews/<int:review_id>/apply/", items.apply_corrections, name="apply-corrections"),
+    path("review-items/<int:item_id>/", items.item, name="review-item"),
     path("verdicts/<int:verdict_id>/", verdicts.verdict, name="verdict"),
 ]

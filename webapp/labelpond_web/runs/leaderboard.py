@@ -78,7 +78,9 @@ def _key(metric: str, region: str) -> str:
 def _left_out(dataset: Dataset) -> int:
     """Files and rows that the latest import could not use."""
     findings = (Finding.SKIPPED, Finding.READING)
-    return ImportProblem.objects.filter(imported=dataset.last_import, finding__in=findings).count()
+    return ImportProblem.objects.filter(
+        imported=dataset.imports.last(), finding__in=findings
+    ).count()
 
 
 def _passes_filters(run: Run, request: Request) -> bool:

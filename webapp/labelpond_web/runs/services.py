@@ -13,7 +13,8 @@ from labelpond.annotation import presets
 from labelpond.errors import InputError
 from labelpond.segmentation.methods.base import Method
 from labelpond.settings import changed_settings, list_settings, override
-from labelpond_web.datasets.models import Dataset, Version
+from labelpond_web.datasets.changes import current_version
+from labelpond_web.datasets.models import Dataset
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Work
@@ -51,7 +52,7 @@ def launch(
     changed = changed_settings(engine.presets[preset], method)
     run = dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
-        version=_imported_version(dataset),
+        version=current_version(dataset),
         name=name or unused_name(dataset, preset, changed),
         preset=preset,
         parameters=engine.presets.dump(method),
@@ -82,7 +83,7 @@ def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
     inherited = ("preset", "parameters", "settings", "changes", "seed", "mask_schema")
     return dataset.runs.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}])),
-        version=_imported_version(dataset),
+        version=current_version(dataset),
         name=unused_name(dataset, f"{source} from {source.dataset}", {}),
         origin=Origin.APPLIED,
         source=source,
@@ -104,14 +105,8 @@ def _mask_schema(method: object, dataset: Dataset) -> dict[str, Any]:
     if not isinstance(method, Method):
         return {}
     if method.learns:
-        return _imported_version(dataset).label_schema
+        return current_version(dataset).label_schema
     return method.label_schema.model_dump(mode="json")
-
-
-def _imported_version(dataset: Dataset) -> Version:
-    if dataset.current is None:
-        raise InputError("This dataset has not been imported yet.")
-    return dataset.current
 
 
 def unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from labelpond.errors import InputError
+from labelpond_web.datasets import masks
 from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
@@ -69,6 +70,6 @@ def download_edit(request: Request, edit_id: int) -> HttpResponseBase:
 def adopt_edit(request: Request, edit_id: int) -> HttpResponse:
     edit = reach(request.user, MaskEdit, Role.EDITOR, pk=edit_id)
     dataset, case_id = edit.reference.version.dataset, edit.reference.case_id
-    version = services.replace_masks(dataset, {case_id: edit.as_reference}, request.user, str(edit))
+    version = masks.adopt(dataset, request.user, {case_id: edit.as_reference}, str(edit)).version
     messages.success(request, f"{version} of the dataset has this mask. Earlier runs keep theirs.")
     return redirect("view-case", version.references.get(case=case_id).pk)

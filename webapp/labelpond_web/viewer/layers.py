@@ -15,6 +15,7 @@ from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.models import CaseResult
 from labelpond_web.viewer.grid import DisplayGrid, grid_of
+from labelpond_web.viewer.models import MaskEdit
 
 LEVELS = 2**16 - 1
 
@@ -49,10 +50,11 @@ def _file(reference: Reference, kind: str, pk: int) -> Path:
     if kind == "reference" and (mask := reference.files().mask):
         return Path(mask)
     results = CaseResult.objects.filter(reference__case=reference.case_id)
+    edits = MaskEdit.objects.filter(reference__case=reference.case_id)
     keys = {
         "result": results.values_list("mask", flat=True),
         "probability": results.values_list("probability", flat=True),
-        "edit": reference.edits.values_list("mask", flat=True),
+        "edit": edits.values_list("mask", flat=True),
         "box": reference.boxes.values_list("mask", flat=True),
     }
     if kind in keys and (key := keys[kind].filter(pk=pk).first()):

@@ -1,19 +1,17 @@
 """Mending masks, and making them a dataset's references."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from labelpond.errors import InputError
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond.segmentation.relation import nearest_labels
 from labelpond.segmentation.volume import Volume
-from labelpond_web.datasets.models import Dataset, Reference, Version
-from labelpond_web.datasets.services import add_scan_version
+from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase
@@ -51,14 +49,3 @@ def start_box(
     project = reference.version.dataset.project
     job = lifecycle.start(project, Queue.QUICK, Phase("viewer.box", [{}]))
     return reference.boxes.create(job=job, corners_mm=corners_mm, created_by=user)
-
-
-@transaction.atomic
-def replace_masks(dataset: Dataset, masks: Mapping[int, str], user: User, note: str) -> Version:
-    """A new version: the latest one, with these cases' masks replaced."""
-    latest = Dataset.objects.select_for_update().get(pk=dataset.pk).current
-    before = dict(latest.references.values_list("case_id", "mask")) if latest else {}
-    after = {case_id: masks.get(case_id, mask) for case_id, mask in before.items()}
-    if after == before:
-        raise InputError("The dataset already has these masks.")
-    return add_scan_version(dataset, note, user, after)

@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.template.response import TemplateResponse
 
 from labelpond.segmentation.metrics import METRICS
+from labelpond_web.datasets.history import case_history
 from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
@@ -14,6 +15,7 @@ from labelpond_web.projects.binning import outside_bin
 from labelpond_web.results.models import CaseResult
 from labelpond_web.results.segmentation import charts
 from labelpond_web.ui.tables import Column, Row, Table
+from labelpond_web.viewer.models import MaskEdit
 from labelpond_web.viewer.scene import first_layers, scene_of
 
 HEADLINE_FIGURES = 6
@@ -21,13 +23,15 @@ HEADLINE_FIGURES = 6
 
 def view_case(request: Request, reference_id: int) -> HttpResponse:
     reference = reach(request.user, Reference, pk=reference_id)
-    edits = reference.edits.filter(result=None).select_related("created_by")
+    of_case = MaskEdit.objects.filter(reference__case=reference.case_id)  # in any version
+    edits = of_case.filter(result=None).select_related("created_by")
     edit = chosen(request, "edit", edits)
     context = {
         "reference": reference,
         "dataset": reference.version.dataset,
         "scene": scene_of(reference, edit=edit, can_edit=reference.can_review),
         "edits": edits,
+        "history": case_history(reference.case),
         "results": outside_bin(reference.results.select_related("run")),
     }
     return TemplateResponse(request, "viewer/case.html", context)

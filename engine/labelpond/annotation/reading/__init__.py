@@ -6,7 +6,6 @@ from labelpond.annotation.reading.collection import (
     read_collection,
     read_labels,
 )
-from labelpond.annotation.reading.concepts import drop_concepts, merge_concepts
 from labelpond.annotation.reading.options import Alternative, ReadingOptions, RivalLabels
 from labelpond.annotation.reading.photos import (
     WORKING_SIDE,
@@ -25,10 +24,8 @@ __all__ = [
     "RivalLabels",
     "check_photo",
     "decode_photo",
-    "drop_concepts",
     "hold_out",
     "list_photos",
-    "merge_concepts",
     "read_collection",
     "read_labels",
 ]

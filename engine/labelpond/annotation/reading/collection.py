@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from posixpath import commonpath, dirname
 
@@ -46,6 +47,7 @@ class Collection:
     stated_split: np.ndarray | None = None  # uint8 `Split`s, 0 where the files give no side
     metadata: Mapping[str, Metadata] = field(default_factory=dict)  # by photo, from label tables
     has_sidecars: bool = False  # the photos came with XMP files or keywords
+    declares_concepts: bool = False  # as a table with a column for each does, unlike lists of tags
 
 
 def read_collection(
@@ -78,7 +80,7 @@ def read_collection(
     if twins:
         note = f"RAW files that give way to another file of the same shot: {len(twins):,}."
         found = replace(found, notes=(*found.notes, note))
-    collection = _collect(root, tuple(index.photos), found, unlisted)
+    collection = _collect(root, tuple(index.photos), found, unlisted, own)
     return collection if train or test else _with_test_set(collection, options, test_share, seed)
 
 
@@ -94,7 +96,7 @@ def read_labels(path: Path, options: ReadingOptions = AS_FOUND) -> Collection:
     found = choose_sources(
         candidates.folder, candidates, sheets, PhotoIndex(photos), options.source
     )
-    return _collect(candidates.folder, photos, found, [])
+    return _collect(candidates.folder, photos, found, [], photos)
 
 
 def list_photos(root: Path) -> tuple[str, ...]:
@@ -126,7 +128,10 @@ def _unwrapped(root: Path, files: list[str]) -> tuple[Path, list[str]]:
     return root / wrapper, [name.removeprefix(f"{wrapper}/") for name in files]
 
 
-def _collect(root: Path, photos: tuple[str, ...], found: Found, left: list[Problem]) -> Collection:
+def _collect(
+    root: Path, photos: tuple[str, ...], found: Found, left: list[Problem], own: Sequence[str]
+) -> Collection:
+    """The photos that are not its `own` are elsewhere, and may have labels there."""
     sources = found.sources
     assembled = assemble(photos, sources)
     labels = assembled.labels
@@ -137,8 +142,8 @@ def _collect(root: Path, photos: tuple[str, ...], found: Found, left: list[Probl
     notes += [*assembled.notes, *found.notes]
     if not sources:
         notes.append("No labels were read, so the photos are unlabelled.")
-    elif unlabelled := len(labels.rows(Split.UNLABELLED)):
-        notes.append(f"Photos with no row are unlabelled: {unlabelled:,} of {len(photos):,}.")
+    elif unlabelled := len(set(own).difference(compress(photos, labels.split))):
+        notes.append(f"Photos with no row are unlabelled: {unlabelled:,} of {len(own):,}.")
     problems = (*left, *found.problems, *unmatched, *assembled.problems)
     separator = next(filter(None, (source.matched.sheet.separator for source in sources)), None)
     is_complete = all(source.matched.sheet.unlisted == Answer.NO for source in sources)
@@ -157,6 +162,7 @@ def _collect(root: Path, photos: tuple[str, ...], found: Found, left: list[Probl
         stated_split=assembled.stated_split,
         metadata=_metadata(photos, sources),
         has_sidecars=found.has_sidecars,
+        declares_concepts=any(source.matched.sheet.concepts for source in sources),
     )
 
 

@@ -13,6 +13,7 @@ from labelpond.segmentation.label_names import with_values
 from labelpond.segmentation.reading.values import LARGEST_LABEL
 from labelpond.segmentation.schema import LabelSchema
 from labelpond_web.comparisons.models import MaskImport
+from labelpond_web.datasets.changes import current_version
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import lifecycle
@@ -100,7 +101,7 @@ def _imported_run(
 ) -> Run:
     run = dataset.runs.create(
         job=job,
-        version=dataset.versions.latest("number"),
+        version=current_version(dataset),
         name=unused_name(dataset, name, {}),
         origin=Origin.IMPORTED,
         parameters={},

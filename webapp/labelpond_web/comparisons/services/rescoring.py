@@ -7,6 +7,7 @@ from django.db import transaction
 
 from labelpond.errors import InputError
 from labelpond_web.comparisons.comparison import check_comparable
+from labelpond_web.datasets.changes import current_version
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import ACTIVE, Queue, State
 from labelpond_web.jobs.work import Phase
@@ -22,7 +23,7 @@ def rescore(source: Run, user: User | None) -> Run:
     """A new run with all of its predictions that the current version still has a use for."""
     if not source.job.is_done:
         raise InputError(f"{source} has not finished.")
-    if source.version == (current := source.dataset.current):
+    if source.version == (current := current_version(source.dataset)):
         raise InputError(f"{source} was scored on the current version already.")
     return _queue(source, user, f"on {str(current).lower()}", [])
 
@@ -38,7 +39,7 @@ def rescore_together(sources: Sequence[Run], user: User | None) -> list[Run]:
 def _queue(source: Run, user: User | None, suffix: str, together: list[int]) -> Run:
     """Asking twice gives the same run."""
     dataset = source.dataset
-    version = dataset.versions.latest("number")
+    version = current_version(dataset)
     phase = Phase(f"rescore.{dataset.kind}", [{"together": together}])
     earlier = source.derived.filter(version=version, job__state__in=[*ACTIVE, State.DONE])
     for run in earlier.filter(origin=Origin.RESCORED):

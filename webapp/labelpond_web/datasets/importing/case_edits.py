@@ -10,7 +10,8 @@ from labelpond.errors import InputError
 from labelpond.segmentation.reading import VolumeSource
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan
-from labelpond_web.datasets.models import Import, Kind
+from labelpond_web.datasets.models import Import
+from labelpond_web.datasets.summaries import ScanSummary
 
 
 def rename_cases(imported: Import, names: Mapping[int, str]) -> None:
@@ -56,7 +57,7 @@ def _editing(imported: Import) -> Iterator[ScanPlan]:
     """Nothing is saved unless every case is still a valid one."""
     with transaction.atomic():
         imports.lock_for_change(imported)
-        if imported.summary.get("kind") != Kind.SCANS:
+        if not isinstance(imported.summary, ScanSummary):
             raise InputError("These files were not read as scans.")
         plan = ScanPlan.of(imported)
         yield plan

@@ -18,8 +18,8 @@ from labelpond.segmentation.grids import resample
 from labelpond.segmentation.reading import CaseFiles, load_case, measure_case
 from labelpond.segmentation.volume import Volume
 from labelpond_web.datasets.importing.scan_plan import Draft
-from labelpond_web.datasets.importing.staging import JsonFolder
 from labelpond_web.datasets.models import Import
+from labelpond_web.datasets.staging import JsonFolder
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase

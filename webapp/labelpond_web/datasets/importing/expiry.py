@@ -9,9 +9,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from labelpond.errors import InputError
-from labelpond_web.datasets.importing.staging import staging_root
 from labelpond_web.datasets.models import Import, Stage, Upload
 from labelpond_web.datasets.services import delete
+from labelpond_web.datasets.staging import staging_root
 from labelpond_web.jobs import lifecycle
 
 

@@ -8,13 +8,15 @@ from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from labelpond.errors import InputError, Problem
-from labelpond_web.datasets.importing.choices import Choices
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.importing.manifest import archive_stem
-from labelpond_web.datasets.importing.staging import Staging
-from labelpond_web.datasets.models import Dataset, Finding, Import, ImportProblem, Stage
+from labelpond_web.datasets.models import ChangeSet, Dataset, Finding, Import, ImportProblem, Stage
 from labelpond_web.datasets.server_files import resolve_folder
+from labelpond_web.datasets.staging import Staging
+from labelpond_web.datasets.undoing import UndoneChanges
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job, Queue
 from labelpond_web.jobs.work import Phase, Work
@@ -54,8 +56,9 @@ def start_from_folder(
 def correct(imported: Import, changes: dict[str, Any]) -> bool:
     """Change some of its choices. True if the files must be read again, which is then queued."""
     lock_for_change(imported)
-    choices = imported.choices.changed(changes)
-    reads_again = not (imported.job.is_done and choices.reads_like(imported.choices))
+    choices, summary = imported.choices.changed(changes), imported.summary
+    is_read = summary and imported.job.is_done
+    reads_again = not (summary and is_read and choices.reads_like(imported.choices, summary.kind))
     imported.choices_json = choices.model_dump(mode="json")
     imported.save()
     if reads_again:
@@ -78,7 +81,7 @@ def is_correctable(imported: Import) -> bool:
 @transaction.atomic
 def confirm(imported: Import) -> None:
     lock_for_change(imported)
-    if not imported.job.is_done:
+    if not imported.is_in_preview:
         raise InputError("The files have not been read.")
     accept(imported)
     _give_job(imported, import_phase(imported.target.kind))
@@ -90,22 +93,39 @@ def import_phase(kind: str) -> Phase:
 
 def accept(imported: Import) -> None:
     """Give it a dataset, and record as much of where it came from as can name no patient."""
-    imported.source = title_of(imported)
-    imported.folder = "" if _is_private(imported) else imported.staging.read("source")["folder"]
+    summary = imported.summary
+    assert summary is not None
+    imported.source, imported.folder = _origin(imported)
     imported.dataset = imported.dataset or imported.project.datasets.create(
-        name=name_for(imported), kind=imported.summary["kind"]
+        name=name_for(imported), kind=summary.kind
     )
     imported.stage = Stage.IMPORTING
     imported.save()
 
 
+def earlier_imports(imported: Import) -> QuerySet[Import]:
+    """Give the dataset's finished imports of the same folder or upload, unless they were undone."""
+    if imported.dataset is None:
+        return Import.objects.none()
+    source, folder = _origin(imported)
+    same = imported.dataset.imports.filter(stage=Stage.DONE, source=source, folder=folder)
+    undone = UndoneChanges(imported.dataset)
+    return same.exclude(
+        change__in=[pk for pk in same.values_list("change", flat=True) if pk in undone]
+    )
+
+
+def _origin(imported: Import) -> tuple[str, str]:
+    return title_of(imported), "" if _is_private(imported) else imported.server_folder
+
+
 def _is_private(imported: Import) -> bool:
-    return imported.uses_codes or imported.summary.get("has_dicom", False)
+    return imported.uses_codes or imported.has_dicom
 
 
 def title_of(imported: Import) -> str:
     if _is_private(imported):
-        return "DICOM scans" if imported.summary["has_dicom"] else "Scans"
+        return "DICOM scans" if imported.has_dicom else "Scans"
     return storable(imported.staging.read("source")["title"])[:255]
 
 
@@ -114,10 +134,15 @@ def name_for(imported: Import) -> str:
     return imported.choices.name or (archive_stem(title) or title)[:120]
 
 
-def finish(imported: Import, notes: Iterable[str]) -> None:
-    """Call it in the transaction that adds the version."""
-    notes = list(map(storable, notes))
-    Import.objects.filter(pk=imported.pk).update(stage=Stage.DONE, notes=notes)
+def finish(imported: Import, change: ChangeSet | None, notes: Iterable[str]) -> None:
+    """Call it in the transaction that makes the change, if the import made one."""
+    imported.stage, imported.notes = Stage.DONE, list(map(storable, notes))
+    imported.change = change
+    if change is None:
+        imported.notes.append("Nothing changed, so no version was made.")
+        # It is the base for the next import only as long as the one that it repeats stands.
+        imported.change_id = earlier_imports(imported).values_list("change", flat=True).last()
+    imported.save(update_fields=["stage", "notes", "labels", "masks", "change"])
     imported.staging.remove()
 
 

@@ -15,8 +15,9 @@ from labelpond.progress import Progress
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, check_names, survey_scans
 from labelpond.segmentation.reading.names import MASK, UNNAMED, parse_name
 from labelpond.segmentation.reading.source import DICOM, PICTURES
-from labelpond_web.datasets.importing.staging import JsonFolder
-from labelpond_web.datasets.models import Case, Import, Kind
+from labelpond_web.datasets.models import Case, Import
+from labelpond_web.datasets.staging import JsonFolder
+from labelpond_web.datasets.summaries import ScanSummary
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def coded(drafts: Sequence[Draft], imported: Import) -> list[Draft]:
     return [each if each.is_only_mask else replace(each, name=next(codes)) for each in drafts]
 
 
-def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> None:
+def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> ScanSummary:
     root = imported.staging.files
     survey = survey_scans(root, stack_slices=imported.choices.stack_slices, progress=progress)
     known = {case.name.casefold(): case for case in known_cases(imported).prefetch_related("scans")}
@@ -95,13 +96,10 @@ def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> None:
     plan.write("problems", list(map(astuple, survey.problems)))
     plan.write("paths", [*list_files(root), *(path for path, _ in skipped)])
     formats = {source.format for source in (*used, *survey.unused)}
-    summary = {
-        "kind": Kind.SCANS,
-        "has_dicom": DICOM in formats,
-        "has_pictures": PICTURES in formats,
-        "label_names": [(value, name[:60]) for value, name in survey.label_names.items() if name],
-    }
-    plan.write("summary", summary)
+    names = [(value, name[:60]) for value, name in survey.label_names.items() if name]
+    return ScanSummary(
+        has_dicom=DICOM in formats, has_pictures=PICTURES in formats, label_names=names
+    )
 
 
 def _draft(found: CaseFiles, namesake: Case | None) -> Draft:

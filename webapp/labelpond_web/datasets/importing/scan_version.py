@@ -1,22 +1,26 @@
 """The version that an import of scans makes, once each case has been checked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
 from labelpond.errors import Problem
 from labelpond.segmentation.schema import UNSTATED
+from labelpond_web.datasets import changes
 from labelpond_web.datasets.importing import imports
-from labelpond_web.datasets.importing.arrivals import ArrivedItem, settle
+from labelpond_web.datasets.importing.arrivals import ItemFile, settle
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
-from labelpond_web.datasets.models import Case, Finding, Import
+from labelpond_web.datasets.masks import corrections_of
+from labelpond_web.datasets.models import Case, ChangeKind, Finding, Import
 from labelpond_web.datasets.schemas import schema_after_import
-from labelpond_web.datasets.services import add_scan_version, latest_version, masks_of
+from labelpond_web.datasets.truth import CaseTruth
 
 Findings = dict[Finding, list[Problem]]
+Masks = dict[int, str | None]
+KEEPS_CORRECTION = "A person has corrected its mask, which stays in place of the new one."
 
 
 def early_findings(imported: Import) -> Findings:
-    """Those of unpacking and reading. They are recorded last, when it is known what to hide."""
+    """Those of unpacking and reading are recorded last, when it is known what to hide."""
     plan = imported.staging.plan
     hide = Redactor(plan.read("paths")).hide if imported.uses_codes else str
     found = {
@@ -29,81 +33,98 @@ def early_findings(imported: Import) -> Findings:
     }
 
 
-def save_version(imported: Import, early: Findings) -> None:
+def save_import(imported: Import, early: Findings) -> None:
     dataset = imported.target
-    latest = latest_version(dataset)
-    masks = masks_of(latest)
+    before = changes.case_truth(dataset)
     cases = {case.pk: case for case in dataset.cases.order_by("pk").prefetch_related("scans")}
     arrived = [case for case in cases.values() if case.imported_id == imported.pk]
-    changes = _admit(arrived, cases, masks, imported.choices.replace)
-    changes += _drop_lost(cases, masks)
-    held = sorted((cases[pk] for pk in masks), key=lambda case: case.name)
-    later = {Finding.CHANGED: changes, Finding.DUPLICATE: list(_duplicates(held, imported))}
+    values = {value for case in arrived for value in case.label_values}
+    masks = dict(before.masks)
+    findings = [*_admit(imported, arrived, cases, masks), *_drop_lost(imported, cases, masks)]
+    held = sorted((cases[pk] for pk in masks if masks[pk] is not None), key=lambda case: case.name)
+    later = {Finding.CHANGED: findings, Finding.DUPLICATE: list(_duplicates(held, imported))}
     for finding, problems in (early | later).items():
         imports.report(imported, finding, problems)
-    values = {value for case in arrived for value in case.label_values}
-    names = dict(imported.summary.get("label_names", []))
-    before = latest.schema if latest else UNSTATED
-    schema = schema_after_import(before, values, names, imported.choices)
-    masks = {case.pk: masks[case.pk] for case in held}
-    add_scan_version(dataset, f"Imported {imported}", imported.created_by, masks, schema)
-    imports.finish(imported, ["Codes replaced the cases’ names."] * imported.uses_codes)
+    names = dict(imported.scan_summary.label_names)
+    schema = schema_after_import(before.schema or UNSTATED, values, names, imported.choices)
+    note, patch = f"Imported {imported}", CaseTruth(masks, schema)
+    made = changes.commit(dataset, imported.created_by, ChangeKind.IMPORT, note, patch)
+    imports.finish(
+        imported, made, ["Codes replaced the cases’ names."] if imported.uses_codes else []
+    )
 
 
 def _admit(
-    arrived: list[Case], cases: dict[int, Case], masks: dict[int, str], replace: bool
-) -> list[Problem]:
-    """Put them among `masks`, and say what that changed."""
-    old = _items(cases[pk] for pk in masks)
-    arrivals = settle(old, _items(case for case in arrived if case.scans.all()), replace, False)
-    changes = arrivals.changes
-    for before, after in arrivals.replacing.items():
-        mask = masks.pop(before)
-        # A mask outlives its scan's move, but not its change.
-        masks[after] = mask if _item(cases[before]).content == _item(cases[after]).content else ""
+    imported: Import, arrived: list[Case], cases: Mapping[int, Case], masks: Masks
+) -> Iterator[Problem]:
+    """Put the cases and their masks among `masks`, and say what that changed."""
+    old = [_file(cases[pk]) for pk in masks]
+    new = [_file(case) for case in arrived if case.scans.all()]
+    said_before = _said_before(imported)
+    held = {file.name: file.pk for file in old}
+    ids = {case.pk: held.get(case.name) for case in arrived}  # so far, for lone masks
+    for arrival in settle(old, new, imported.choices.replace, has_suffixes=False):
+        ids[arrival.new.pk] = arrival.pk
+        if finding := arrival.finding():
+            yield finding
+        if not arrival.is_known:
+            cases[arrival.pk].name, masks[arrival.pk] = arrival.name, ""
+            cases[arrival.pk].save(update_fields=["name"])
+        if arrival.old and not arrival.is_known:
+            # A mask outlives its scan's move, but not its change.
+            if arrival.old.content == arrival.new.content:
+                masks[arrival.pk] = masks[arrival.old.pk]
+                said_before[arrival.pk] = said_before.get(arrival.old.pk, "")
+            masks[arrival.old.pk] = None
+    corrected = {} if imported.choices.overwrite else corrections_of(imported.target)
     for case in arrived:
-        pk = arrivals.ids.get(case.name)
-        if pk is None:  # a mask for a patient who has been deleted meanwhile
-            case.delete()
-            continue
-        if masks.get(pk) and case.imported_mask not in ("", masks[pk]):
-            changes.append(Problem(case.name, "It has a new mask."))
-        masks[pk] = case.imported_mask or masks.get(pk, "")
+        pk, mask = ids[case.pk], case.imported_mask
+        if pk is not None and mask:  # without an id, its patient has been deleted meanwhile
+            imported.masks.append([pk, mask])
+            if mask not in (masks[pk], said_before.get(pk)):
+                if masks[pk] in corrected:
+                    yield Problem(cases[pk].name, KEEPS_CORRECTION)
+                else:
+                    if masks[pk]:
+                        yield Problem(cases[pk].name, "It has a new mask.")
+                    masks[pk] = mask
         if pk != case.pk:
-            _hand_over(case, cases[pk])
-        elif pk in arrivals.renamed:
-            case.name = arrivals.renamed[pk]
-            case.save(update_fields=["name"])
-    return changes
+            _discard(case, cases[pk] if pk else None)
 
 
-def _hand_over(needless: Case, kept: Case) -> None:
-    kept.label_values = sorted({*kept.label_values, *needless.label_values})
-    kept.save(update_fields=["label_values"])
+def _said_before(imported: Import) -> dict[int, str]:
+    """Give each case the mask that the same folder or upload last had for it."""
+    earlier = () if imported.choices.overwrite else imports.earlier_imports(imported)
+    return {case: mask for each in earlier for case, mask in each.masks}
+
+
+def _discard(needless: Case, kept: Case | None) -> None:
+    if kept:
+        kept.label_values = sorted({*kept.label_values, *needless.label_values})
+        kept.save(update_fields=["label_values"])
     needless.delete()
 
 
-def _items(cases: Iterable[Case]) -> dict[str, ArrivedItem]:
-    return {case.name: _item(case) for case in cases}
-
-
-def _item(case: Case) -> ArrivedItem:
+def _file(case: Case) -> ItemFile:
     scans = case.scans.all()
     content = tuple((scan.contrast, scan.content) for scan in scans)
-    return ArrivedItem(case.pk, content, scans[0].location, "".join(scan.stamp for scan in scans))
+    stamp = "".join(scan.stamp for scan in scans)
+    return ItemFile(case.pk, case.name, content, scans[0].location, stamp)
 
 
-def _drop_lost(cases: dict[int, Case], masks: dict[int, str]) -> list[Problem]:
-    """Cases whose server files have changed or gone, and that this import does not bring again."""
-    lost = {
-        pk: Problem(cases[pk].name, f"Left out of the new version: its {scan.contrast} {fault}.")
-        for pk in masks
-        for scan in cases[pk].scans.all()
-        if (fault := scan.fault())
-    }
-    for pk in lost:
-        del masks[pk]
-    return list(lost.values())
+def _drop_lost(imported: Import, cases: Mapping[int, Case], masks: Masks) -> Iterator[Problem]:
+    """Leave out the indexed folder's cases whose files have gone, or can no longer be read."""
+    earlier = {each.pk for each in imports.earlier_imports(imported)}
+    for pk in [pk for pk in masks if masks[pk] is not None] if imported.folder else ():
+        for scan in cases[pk].scans.all():
+            is_own = (
+                scan.location.startswith(f"{imported.folder}/") or cases[pk].imported_id in earlier
+            )
+            if is_own and (fault := scan.fault()):
+                masks[pk] = None
+                reason = f"Left out of the new version: its {scan.contrast} {fault}."
+                yield Problem(cases[pk].name, reason)
+                break
 
 
 def _duplicates(cases: list[Case], imported: Import) -> Iterator[Problem]:

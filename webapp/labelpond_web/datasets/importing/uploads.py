@@ -14,8 +14,8 @@ from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 
 from labelpond.errors import InputError
+from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.importing import imports, manifest
-from labelpond_web.datasets.importing.choices import Choices
 from labelpond_web.datasets.models import Dataset, Upload
 from labelpond_web.jobs import disk
 from labelpond_web.projects.models import Project
@@ -42,8 +42,8 @@ def begin(
         _check_room(2 * size)
         upload = Upload(project=project, size=size, file_count=len(entries), **same)
         upload.staging.create(manifest.title(entries))
-        upload.staging.write("manifest", entries)
         upload.staging.stream.touch()
+        upload.staging.write("manifest", entries)
     upload.choices_json = choices.model_dump(mode="json")
     upload.save()
     return upload

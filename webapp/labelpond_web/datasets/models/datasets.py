@@ -1,18 +1,15 @@
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
 from labelpond.segmentation.schema import LabelSchema
-from labelpond_web.datasets.labels import PhotoLabels
-from labelpond_web.jobs.store import ContentField, path_of
+from labelpond_web.datasets.models.changes import ChangeSet
+from labelpond_web.datasets.truth import CaseTruth, PhotoLabels, PhotoTruth
 from labelpond_web.projects.binning import Binnable, OutsideBin
 from labelpond_web.projects.models import InProject, Project
-
-if TYPE_CHECKING:
-    from labelpond_web.datasets.models.imports import Import
 
 
 class Kind(models.TextChoices):
@@ -34,6 +31,7 @@ class Dataset(Binnable):
     name = models.CharField(max_length=120)
     kind = models.CharField(max_length=10, choices=Kind)
     is_synthetic = models.BooleanField(default=False)
+    has_sidecars = models.BooleanField(default=False)  # its photos came with XMP files or keywords
     created = models.DateTimeField(auto_now_add=True)
 
     objects = DatasetManager()
@@ -57,18 +55,24 @@ class Dataset(Binnable):
         """None until the first import has finished."""
         return self.versions.first()
 
-    @cached_property
-    def last_import(self) -> "Import | None":
-        return self.imports.select_related("job").last()
+    def draft(self) -> models.QuerySet[ChangeSet]:
+        """Give the changes that are in no version yet."""
+        return self.changes.filter(pk__gt=self.current.change_id if self.current else 0)
 
-    def pending_imports(self) -> "models.QuerySet[Import]":
-        return self.imports.exclude(stage="done").select_related("job")
+    def photo_truth(self) -> PhotoTruth:
+        """Give the latest truth, with the draft."""
+        latest = self.changes.only("key", "dataset").last()
+        return latest.photo_truth() if latest else PhotoTruth()
+
+    @property
+    def photo_labels(self) -> PhotoLabels:
+        return self.photo_truth().photo_labels
 
 
 class Version(InProject):
     """What a dataset held, with its labels and split or its masks, at one time. Never changed.
 
-    Pages and runs see a dataset only through a version, so an unfinished import shows nothing.
+    Runs see a dataset only through a version. Pages may also show the draft that follows it.
     """
 
     project_lookup = "dataset__project"
@@ -77,7 +81,7 @@ class Version(InProject):
     number = models.PositiveIntegerField()
     note = models.CharField(max_length=300)
     counts = models.JSONField()  # for display: pairs such as ["photos", 5000]
-    labels = ContentField(blank=True)  # of photos; scans have `references`
+    change = models.OneToOneField(ChangeSet, models.CASCADE)  # the last one that it holds
     label_schema = models.JSONField(default=dict)  # of scans: what their masks' values mean
     created = models.DateTimeField(auto_now_add=True)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -95,4 +99,7 @@ class Version(InProject):
 
     @cached_property
     def photo_labels(self) -> PhotoLabels:
-        return PhotoLabels.load(path_of(self.labels))
+        return self.change.photo_truth().photo_labels
+
+    def case_truth(self) -> CaseTruth:
+        return CaseTruth(dict(self.references.values_list("case_id", "mask")), self.schema)

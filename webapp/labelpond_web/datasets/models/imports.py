@@ -1,15 +1,18 @@
 from functools import cached_property
-from typing import Any
+from typing import Self
 from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
-from labelpond_web.datasets.importing.choices import Choices
-from labelpond_web.datasets.importing.staging import Staging
-from labelpond_web.datasets.models.datasets import Dataset, Kind
+from labelpond_web.datasets.choices import Choices
+from labelpond_web.datasets.models.changes import ChangeSet
+from labelpond_web.datasets.models.datasets import Dataset
+from labelpond_web.datasets.staging import Staging
+from labelpond_web.datasets.summaries import SUMMARY, PhotoSummary, ScanSummary
 from labelpond_web.jobs.models import HasJob
+from labelpond_web.jobs.store import ContentField
 from labelpond_web.projects.models import InProject, Project
 
 
@@ -17,6 +20,11 @@ class Stage(models.TextChoices):
     READING = "reading"  # and then waiting in the preview
     IMPORTING = "importing"
     DONE = "done"
+
+
+class Imports(models.QuerySet["Import"]):
+    def pending(self) -> Self:
+        return self.exclude(stage=Stage.DONE).select_related("job")
 
 
 class Import(HasJob):
@@ -33,6 +41,12 @@ class Import(HasJob):
     checksum = models.CharField(max_length=64, blank=True)  # SHA-256, of an upload of one file
     notes = models.JSONField(default=list)  # how the files were read
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    # What its files said, which is the base when the same folder or upload is imported again.
+    labels = ContentField(blank=True)
+    masks = models.JSONField(default=list)  # pairs of a case's id and its mask
+    change = models.ForeignKey(ChangeSet, models.SET_NULL, null=True, related_name="imports")
+
+    objects = Imports.as_manager()
 
     class Meta:
         ordering = ["pk"]
@@ -62,16 +76,37 @@ class Import(HasJob):
         return Choices.model_validate(self.choices_json)
 
     @property
-    def summary(self) -> dict[str, Any]:
-        """Of how the files were last read. Empty before that, and once the import is done."""
-        return self.staging.plan.read("summary", {})
+    def server_folder(self) -> str:
+        """This is the folder that it indexes, while it is under way."""
+        return str(self.staging.read("source")["folder"])
+
+    @property
+    def summary(self) -> PhotoSummary | ScanSummary | None:
+        """This says how the files were last read. There is none once the import is done."""
+        saved = self.staging.plan.read("reading")
+        return saved and SUMMARY.validate_python(saved)
+
+    @property
+    def photo_summary(self) -> PhotoSummary:
+        summary = self.summary
+        assert isinstance(summary, PhotoSummary)
+        return summary
+
+    @property
+    def scan_summary(self) -> ScanSummary:
+        summary = self.summary
+        assert isinstance(summary, ScanSummary)
+        return summary
+
+    @property
+    def has_dicom(self) -> bool:
+        return isinstance(summary := self.summary, ScanSummary) and summary.has_dicom
 
     @property
     def uses_codes(self) -> bool:
-        chosen, summary = self.choices.codes, self.summary
-        return summary["kind"] == Kind.SCANS and (
-            summary["has_dicom"] if chosen is None else chosen
-        )
+        if self.choices.codes is None:
+            return self.has_dicom
+        return self.choices.codes and isinstance(self.summary, ScanSummary)
 
     @property
     def is_in_preview(self) -> bool:

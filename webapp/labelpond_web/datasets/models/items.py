@@ -46,6 +46,7 @@ class Photo(Stored):
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     fingerprint = models.BinaryField(default=b"")  # near duplicates have similar ones
+    metadata = models.JSONField(default=dict)  # texts: its date and camera, and its table's columns
 
     def __str__(self) -> str:
         return self.path

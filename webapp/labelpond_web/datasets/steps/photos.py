@@ -1,6 +1,7 @@
 """Importing photos as their plan says."""
 
 import os
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -8,11 +9,11 @@ from labelpond.annotation.reading import check_photo
 from labelpond.errors import InputError, Problem
 from labelpond.parallel import chunked
 from labelpond_web.datasets.importing import imports
-from labelpond_web.datasets.importing.photo_version import prepare_version, save_version
-from labelpond_web.datasets.importing.staging import JsonFolder
+from labelpond_web.datasets.importing.photo_change import PhotoPlan
+from labelpond_web.datasets.importing.photo_version import prepare_import, save_import
 from labelpond_web.datasets.models import Finding, Photo
 from labelpond_web.datasets.server_files import stamp_of
-from labelpond_web.datasets.services import latest_version
+from labelpond_web.datasets.staging import JsonFolder
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 
 PHOTOS_PER_TASK = 250
@@ -21,10 +22,10 @@ PHOTOS_PER_TASK = 250
 @step("import.photos", "Planning", own_share=0.01)
 def plan(work: Work) -> None:
     staging = imports.import_of(work).staging
-    root, parts = staging.plan.read("summary")["root"], JsonFolder(work.pass_on("parts"))
-    chunks = chunked(staging.plan.read("photos")["sent"], PHOTOS_PER_TASK)
+    planned, parts = PhotoPlan(**staging.plan.read("photos")), JsonFolder(work.pass_on("parts"))
+    chunks = chunked(planned.to_check, PHOTOS_PER_TASK)
     for part, paths in enumerate(chunks):
-        parts.write(str(part), [root, paths])
+        parts.write(str(part), [planned.root, planned.folder, paths])
     parts.folder.mkdir(exist_ok=True)
     tasks = [{"part": part} for part in range(len(chunks))]
     work.then(Phase("import.check-photos", tasks, 20), Phase("import.finish-photos", [{}]))
@@ -33,9 +34,9 @@ def plan(work: Work) -> None:
 @step("import.check-photos", "Checking photos")
 def check(work: Work, part: int) -> Publish:
     imported = imports.import_of(work)
-    root, paths = JsonFolder(work.folder / "parts").read(f"{part}")
+    root, prefix, paths = JsonFolder(work.folder / "parts").read(f"{part}")
     folder, photos, problems = imported.staging.files / root, [], []
-    for index, path in enumerate(paths):
+    for index, (path, columns) in enumerate(paths):
         work.progress(index / len(paths))
         try:
             photo = _stage(work, folder / path, index, in_place=bool(imported.folder))
@@ -43,7 +44,8 @@ def check(work: Work, part: int) -> Publish:
             problems.append(Problem(path, str(error)))
         else:
             photo.dataset_id, photo.imported_id = imported.target.pk, imported.pk
-            photo.path = imports.storable(path)
+            photo.path = prefix + imports.storable(path)
+            photo.metadata |= columns
             photos.append(photo)
 
     def publish() -> None:
@@ -70,20 +72,11 @@ def _stage(work: Work, source: Path, index: int, in_place: bool) -> Photo:
     photo.thumbnail = work.store(thumbnail, ".jpg", sha256(checked.thumbnail).hexdigest())
     photo.content, photo.media_type = checked.sha256, checked.media_type
     photo.width, photo.height = checked.width, checked.height
-    photo.fingerprint = checked.fingerprint
+    photo.fingerprint, photo.metadata = checked.fingerprint, dict(checked.metadata)
     return photo
 
 
 @step("import.finish-photos", "Saving labels")
 def finish(work: Work) -> Publish:
     imported = imports.import_of(work)
-    previous = imported.target.current
-    prepared = prepare_version(imported, previous)
-
-    def publish() -> None:
-        latest = latest_version(imported.target)
-        save_version(
-            imported, prepared if latest == previous else prepare_version(imported, latest)
-        )
-
-    return publish
+    return partial(save_import, imported, prepare_import(imported))

@@ -1,23 +1,21 @@
 """The steps before the preview: getting at the files, and reading them."""
 
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from pathlib import Path
 
 from labelpond.annotation.reading import RivalLabels
-from labelpond.archives import unpack
 from labelpond.errors import InputError, Problem
 from labelpond.files import sha256_of
 from labelpond.inspection import detect_kind
 from labelpond_web.datasets.importing import imports, photo_plan, scan_plan
 from labelpond_web.datasets.importing.manifest import ManifestEntry
 from labelpond_web.datasets.importing.privacy import discreetly
-from labelpond_web.datasets.importing.staging import JsonFolder, Staging
 from labelpond_web.datasets.importing.stream import restore
 from labelpond_web.datasets.models import Import, Kind
 from labelpond_web.datasets.server_files import link_files
+from labelpond_web.datasets.staging import JsonFolder, Staging
+from labelpond_web.datasets.summaries import PhotoSummary
 from labelpond_web.jobs.work import Publish, Work, step
-
-PLANNERS = {Kind.PHOTOS: photo_plan.write_plan, Kind.SCANS: scan_plan.write_plan}
 
 
 @step("import.unpack", "Unpacking", own_share=0.25)
@@ -25,12 +23,9 @@ PLANNERS = {Kind.PHOTOS: photo_plan.write_plan, Kind.SCANS: scan_plan.write_plan
 def unpack_upload(work: Work) -> Publish:
     imported = imports.import_of(work)
     staging, files = imported.staging, work.scratch / "files"
-    entries = [ManifestEntry(*entry) for entry in staging.read("manifest", [])]
+    entries = [ManifestEntry(*entry) for entry in staging.read("manifest")]
     try:
-        if entries:
-            problems = restore(staging.stream, entries, files, work.progress)
-        else:
-            problems = unpack(staging.stream, files, work.progress)
+        problems = restore(staging.stream, entries, files, work.progress)
     except InputError as error:
         raise _refusal(staging, str(error), "The files could not be unpacked.") from None
     checksum = sha256_of(staging.stream) if len(entries) < 2 else ""
@@ -66,11 +61,12 @@ def read(work: Work) -> Publish:
     try:
         kind = imported.dataset.kind if imported.dataset else choices.kind
         kind = Kind(kind or detect_kind(staging.files))
-        PLANNERS[kind](imported, plan, work.progress)
+        write_plan = photo_plan.write_plan if kind == Kind.PHOTOS else scan_plan.write_plan
+        plan.write("reading", write_plan(imported, plan, work.progress).model_dump(mode="json"))
     except InputError as error:
         if isinstance(error, RivalLabels):  # enough for the form to offer the choice
-            rivals = list(map(asdict, error.alternatives))
-            staging.plan.write("summary", {"kind": Kind.PHOTOS, "alternatives": rivals})
+            rivals = PhotoSummary(alternatives=list(error.alternatives))
+            staging.plan.write("reading", rivals.model_dump(mode="json"))
         lost = [f" {path} was skipped: {why}" for path, why in staging.read("skipped", [])[:1]]
         reason = "".join([str(error), *lost])
         raise _refusal(staging, reason, "The files could not be read.") from None

@@ -12,10 +12,10 @@ from labelpond.segmentation.reading.source import NIFTI
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.importing.privacy import Redactor, discreetly
 from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded
-from labelpond_web.datasets.importing.scan_version import early_findings, save_version
-from labelpond_web.datasets.importing.staging import JsonFolder
+from labelpond_web.datasets.importing.scan_version import early_findings, save_import
 from labelpond_web.datasets.models import Finding, Import, Scan
 from labelpond_web.datasets.server_files import fault_of, stamp_of
+from labelpond_web.datasets.staging import JsonFolder
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 
 SUFFIX = ".nii.gz"
@@ -95,4 +95,4 @@ def finish(work: Work) -> Publish:
     imported = imports.import_of(work)
     if not imported.cases.exists():
         raise InputError(f"No case could be read. {imported.problems.first()}")
-    return partial(save_version, imported, early_findings(imported))
+    return partial(save_import, imported, early_findings(imported))

@@ -1,6 +1,5 @@
 """Looking through the photos or cases of a dataset's version."""
 
-import numpy as np
 from django.core.paginator import Paginator
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -9,12 +8,11 @@ from django.urls import reverse
 
 from labelpond.annotation.labels import Split
 from labelpond_web.datasets.models import Dataset, Kind, Photo, Reference, Version
-from labelpond_web.datasets.photos import Tile, named_like, photos_in_order
+from labelpond_web.datasets.photos import SPLITS, Tile, matching_rows, photos_in_order
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.ui.tables import Column, LazyRows, Row, Table
 
-SPLITS = {split.name.lower(): split for split in Split}
 SPLIT_BADGES = {
     Split.UNLABELLED: [("unlabelled", "warning")],
     Split.TRAIN: [],
@@ -39,8 +37,10 @@ def browse(request: Request, dataset_id: int) -> HttpResponse:
 
 
 def _photos(request: Request, dataset: Dataset, version: Version) -> HttpResponse:
-    ids, labels = version.photo_labels.photo_ids, version.photo_labels.labels
-    page = Paginator(_matching_rows(request, version), 60).get_page(request.GET.get("page"))
+    known = version.photo_labels if "version" in request.GET else dataset.photo_labels
+    ids, labels = known.photo_ids, known.labels
+    rows = matching_rows(dataset, known, request.GET)
+    page = Paginator(rows, 60).get_page(request.GET.get("page"))
     tiles = [
         Tile(
             photo,
@@ -59,18 +59,6 @@ def _photos(request: Request, dataset: Dataset, version: Version) -> HttpRespons
         "splits": SPLITS,
     }
     return TemplateResponse(request, "datasets/photos.html", context)
-
-
-def _matching_rows(request: Request, version: Version) -> np.ndarray:
-    labels = version.photo_labels.labels
-    shown = np.ones(len(labels.split), bool)
-    if (concept := request.GET.get("concept")) in labels.concepts:
-        shown &= labels.tags[:, labels.concepts.index(concept)]
-    if (split := request.GET.get("split")) in SPLITS:
-        shown &= labels.split == SPLITS[split]
-    if name := request.GET.get("name", "").strip():
-        shown &= named_like(version, name)
-    return np.flatnonzero(shown)
 
 
 def _cases(request: Request, dataset: Dataset, version: Version) -> HttpResponse:

@@ -1,6 +1,5 @@
-"""The list of a dataset's concepts, where they are renamed, merged and dropped."""
+"""The list of a dataset's concepts, where they are added, renamed, merged, nested and dropped."""
 
-from functools import lru_cache
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -10,44 +9,81 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from labelpond.annotation.spelling import LONGEST_TAG
 from labelpond.errors import InputError
+from labelpond.measures import Metric
 from labelpond_web.datasets import concepts
-from labelpond_web.datasets.labels import PhotoLabels, concept_counts
-from labelpond_web.datasets.models import Dataset, Kind
-from labelpond_web.datasets.views.tables import concept_table
-from labelpond_web.jobs.store import path_of
+from labelpond_web.datasets.models import ChangeSet, Dataset, Kind
+from labelpond_web.datasets.truth import PhotoLabels
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
+from labelpond_web.ui.tables import Column, Row, Table
+
+MOST_TICK_BOXES = 500
+COUNT_COLUMNS = [
+    Column("name", "Concept"),
+    Column("train", "Train", Metric("Train", "Training photos with this tag.", None, digits=0)),
+    Column("test", "Test", Metric("Test", "Test photos with this tag.", None, digits=0)),
+]
 
 
 def listing(request: Request, dataset_id: int) -> HttpResponse:
     dataset = reach(request.user, Dataset.objects.filter(kind=Kind.PHOTOS), pk=dataset_id)
     if dataset.current is None:
         return redirect(dataset)
-    browse = reverse("browse", args=[dataset.pk])
-    counts = _counts(dataset.current.labels)
-    table = concept_table(request, counts, lambda name: f"{browse}?{urlencode({'concept': name})}")
-    context = {"dataset": dataset, "table": table, "counts": counts}
+    rows = _rows(dataset, dataset.photo_labels)
+    more = [Column("parent", "Under"), Column("synonyms", "Synonyms")]
+    columns = COUNT_COLUMNS + [each for each in more if any(row.values[each.key] for row in rows)]
+    table = Table(request, "concepts", columns, rows, sort="-train")
+    offered = table.rows if len(table.rows) <= MOST_TICK_BOXES else table.page
+    context = {
+        "dataset": dataset,
+        "table": table,
+        "offered": sorted((row.values for row in offered), key=lambda own: own["name"].casefold()),
+        "is_all_offered": len(offered) == len(rows),
+        "longest": LONGEST_TAG,
+    }
     return TemplateResponse(request, "datasets/concepts.html", context)
 
 
-@lru_cache(maxsize=16)
-def _counts(labels: str) -> list[tuple[str, int, int]]:
-    """Remembered by key, since filtering and paging the list ask again."""
-    return concept_counts(PhotoLabels.load(path_of(labels)).labels)
+def _rows(dataset: Dataset, known: PhotoLabels) -> list[Row]:
+    tree, browse, rows = known.labels.tree, reverse("browse", args=[dataset.pk]), []
+    for concept, (name, train, test) in zip(tree.concepts, known.concept_counts, strict=True):
+        parent = "" if concept.parent is None else " › ".join(tree.path(concept.parent))
+        values = {"name": name, "train": train, "test": test, "parent": parent}
+        values["synonyms"] = ", ".join(concept.synonyms)
+        rows.append(Row(values, f"{browse}?{urlencode({'concept': name})}"))
+    return rows
 
 
 @require_POST
 def change(request: Request, dataset_id: int) -> HttpResponse:
     dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
-    names = request.POST.getlist("concept")
     try:
-        if "drop" in request.POST:
-            version = concepts.drop(dataset, request.user, names)
-        else:
-            version = concepts.rename(dataset, request.user, names, request.POST.get("name", ""))
+        made = _change(request, dataset)
     except InputError as error:
         messages.error(request, str(error))
     else:
-        messages.success(request, f"{version.note}, in version {version.number}.")
+        messages.success(request, f"{made.note}. The Versions tab can undo it.")
     return redirect("concepts", dataset.pk)
+
+
+def _change(request: Request, dataset: Dataset) -> ChangeSet:
+    user, posted = request.user, request.POST
+    names, name = posted.getlist("concept"), posted.get("name", "")
+    if "drop" in posted:
+        return concepts.drop(dataset, user, names)
+    if "nest" in posted:
+        return concepts.nest(dataset, user, names, name)
+    if "add" not in posted and "synonyms" not in posted:
+        return concepts.rename(dataset, user, names, name)
+    if len(names) > 1 or ("synonyms" in posted and not names):
+        raise InputError("Select one concept for this.")
+    if "synonyms" in posted:
+        return concepts.set_synonyms(dataset, user, names[0], name.split(","))
+    latest = dataset.changes.last()
+    concept_id = concepts.add(dataset, user, name, parent=names[0] if names else "")
+    if (made := dataset.changes.last()) is None or made == latest:
+        title = dataset.photo_truth().vocabulary.title(concept_id)
+        raise InputError(f"The dataset has that concept already, as “{title}”.")
+    return made

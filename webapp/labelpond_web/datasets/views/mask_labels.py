@@ -12,8 +12,8 @@ from labelpond.errors import InputError
 from labelpond.segmentation.known_schemas import BUILT_IN, numbered_label
 from labelpond.segmentation.label_names import with_whole_region
 from labelpond.segmentation.schema import LabelSchema, Meaning
-from labelpond_web.datasets import services
-from labelpond_web.datasets.importing.choices import validated
+from labelpond_web.datasets import masks
+from labelpond_web.datasets.choices import validated
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.datasets.schemas import TITLES, built_in_fitting
 from labelpond_web.projects.access import Request, reach
@@ -37,7 +37,7 @@ def page(request: Request, dataset_id: int) -> HttpResponse:
                 labels = _posted(request.POST, "label", LABEL_FIELDS)
                 regions = _posted(request.POST, "region", REGION_FIELDS)
                 changed = _schema_of(labels, regions)
-            services.change_schema(dataset, request.user, changed)
+            masks.change_schema(dataset, request.user, changed)
         except InputError as error:
             messages.error(request, str(error))
         else:

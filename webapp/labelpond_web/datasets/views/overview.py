@@ -1,15 +1,13 @@
 """A project's datasets, and each one's versions and settings."""
 
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.views.decorators.http import require_POST
 
 from labelpond.errors import InputError
 from labelpond_web.datasets import services
-from labelpond_web.datasets.models import Dataset, Stage, Version
+from labelpond_web.datasets.models import Dataset, Stage
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Project, Role
 
@@ -25,21 +23,6 @@ def project(request: Request, project_id: int) -> HttpResponse:
         "is_busy": any(imported.job.is_active for imported in imports),
     }
     return TemplateResponse(request, "datasets/project.html", context)
-
-
-def versions(request: Request, dataset_id: int) -> HttpResponse:
-    dataset = reach(request.user, Dataset, pk=dataset_id)
-    run_count = Count("runs", filter=Q(runs__in_bin_until=None))
-    listed = dataset.versions.select_related("created_by").annotate(run_count=run_count)
-    context = {"dataset": dataset, "versions": listed.order_by("-number")}
-    return TemplateResponse(request, "datasets/versions.html", context)
-
-
-@require_POST
-def restore_version(request: Request, version_id: int) -> HttpResponse:
-    version = reach(request.user, Version, Role.EDITOR, pk=version_id)
-    services.restore(version, request.user)
-    return redirect("versions", version.dataset_id)
 
 
 def dataset_settings(request: Request, dataset_id: int) -> HttpResponse:

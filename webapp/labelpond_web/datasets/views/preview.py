@@ -14,8 +14,9 @@ from labelpond_web.datasets.importing.case_previews import case_previews_of
 from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
 from labelpond_web.datasets.models import Import, Kind, Stage
 from labelpond_web.datasets.views import preview_cases
+from labelpond_web.datasets.views.changes import shown_effects
+from labelpond_web.datasets.views.concepts import COUNT_COLUMNS
 from labelpond_web.datasets.views.preview_forms import PreviewForm, form_for
-from labelpond_web.datasets.views.tables import concept_table
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.ui.tables import Column, Row, Table
@@ -38,9 +39,11 @@ def page(request: Request, import_id: int) -> HttpResponse:
     if not imported.is_in_preview:
         context["failure"] = imported.failure_for(request.user)
         return TemplateResponse(request, "datasets/preview/progress.html", context)
-    kind = imported.summary["kind"]
+    summary = imported.summary
+    assert summary is not None
+    kind = summary.kind
     context |= (_photos if kind == Kind.PHOTOS else _scans)(request, imported)
-    context |= {"summary": imported.summary, "title": imports.title_of(imported)}
+    context |= {"summary": summary, "title": imports.title_of(imported)}
     return TemplateResponse(request, f"datasets/preview/{kind}.html", context)
 
 
@@ -62,11 +65,15 @@ def _apply(request: Request, imported: Import, form: PreviewForm) -> None:
 
 
 def _photos(request: Request, imported: Import) -> dict[str, Any]:
-    staging = imported.staging
-    unusable = staging.read("skipped", []) + imported.summary.get("unreadable", [])
+    staging, summary = imported.staging, imported.photo_summary
+    unusable = staging.read("skipped", []) + summary.unreadable
+    rows = (
+        Row({"name": name, "train": train, "test": test}) for name, train, test in summary.concepts
+    )
     return {
-        "counts": imported.summary["counts"],
-        "concepts": concept_table(request, imported.summary["concepts"], page_size=10),
+        **(shown_effects(summary.effects) if summary.effects else {}),
+        "counts": summary.counts,
+        "concepts": Table(request, "concepts", COUNT_COLUMNS, rows, sort="-train", page_size=10),
         "problems": _problems(request, unusable + staging.plan.read("problems")),
     }
 

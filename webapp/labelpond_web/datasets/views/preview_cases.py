@@ -12,12 +12,13 @@ from labelpond.errors import InputError
 from labelpond.segmentation.reading import ROLES, VolumeSource
 from labelpond.segmentation.reading.case_files import role_order
 from labelpond.segmentation.reading.names import MASK
+from labelpond_web.datasets.choices import validated
 from labelpond_web.datasets.importing import case_edits
 from labelpond_web.datasets.importing.case_previews import case_previews_of, request_case_previews
-from labelpond_web.datasets.importing.choices import validated
 from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded, known_cases
-from labelpond_web.datasets.models import Import, Kind
+from labelpond_web.datasets.models import Import
 from labelpond_web.datasets.schemas import built_in_fitting
+from labelpond_web.datasets.summaries import ScanSummary
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 
@@ -57,7 +58,7 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
 def check_mask_labels(imported: Import) -> None:
     """Raises `InputError` if the values in the previewed masks could mean several things."""
     summary, current = imported.summary, imported.dataset and imported.dataset.current
-    if summary["kind"] != Kind.SCANS or imported.choices.mask_labels or summary.get("label_names"):
+    if not isinstance(summary, ScanSummary) or imported.choices.mask_labels or summary.label_names:
         return
     if current and current.schema.labels:
         return
@@ -100,7 +101,7 @@ def case_preview(request: Request, import_id: int, key: int) -> HttpResponse:
 
 def case(request: Request, import_id: int, index: int) -> HttpResponse:
     imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
-    if not imported.is_in_preview or imported.summary["kind"] != Kind.SCANS:
+    if not imported.is_in_preview or not isinstance(imported.summary, ScanSummary):
         return redirect(imported)
     back = f"{imported.get_absolute_url()}?page={index // CASES_PER_PAGE + 1}"
     if request.method == "POST":

@@ -17,6 +17,8 @@ SEPARATORS = {
     "none": "Nothing: a cell is one tag",
 }
 SPLITS = {"given": "The given one, if there is one", "seeded": "Seeded and stratified"}
+ABSENT = {"no": "Means “no”", "unknown": "May have been forgotten"}
+GROUPS = {"": "Nothing else", "folder": "Each folder", "day": "Each day", "camera": "Each camera"}
 AXES = {"across": "Pixel width (mm)", "down": "Pixel height (mm)", "between": "Slice distance (mm)"}
 
 
@@ -37,16 +39,19 @@ class PreviewForm(forms.Form):
         label="It holds", choices=[(Kind.PHOTOS, "Photos"), (Kind.SCANS, "Brain MRI")]
     )
     replace = _either("Where a name is taken by a different file", "Keep both", "Replace the old")
+    overwrite = _either(
+        "Where the files disagree with later changes", "Keep those changes", "Follow the files"
+    )
 
     def __init__(self, imported: Import, data: Any = None) -> None:
-        self.imported, self.summary = imported, imported.summary
+        self.imported, summary = imported, imported.summary
         initial = imported.choices.model_dump()
         super().__init__(data, initial=initial | initial["labels"], label_suffix="")
-        self.initial["kind"] = imported.choices.kind or self.summary.get("kind")
-        if self.summary:
+        self.initial["kind"] = imported.choices.kind or (summary and summary.kind)
+        if summary:
             self.fields["name"].widget.attrs["placeholder"] = imports.name_for(imported)
         self.keep(not imported.dataset, "name", "kind")
-        self.keep(imported.dataset, "replace")
+        self.keep(imported.dataset, "replace", "overwrite")
 
     def keep(self, condition: object, *names: str) -> None:
         for name in () if condition else names:
@@ -59,27 +64,39 @@ class PreviewForm(forms.Form):
 class PhotosForm(PreviewForm):
     source = forms.ChoiceField(label="Labels from")
     separator = forms.ChoiceField(label="Tags are separated by", choices=SEPARATORS)
+    column = forms.CharField(
+        label="Column of tags", required=False, max_length=200, help_text="Empty to detect it."
+    )
+    absent = forms.ChoiceField(label="A tag that a photo lacks", choices=ABSENT)
     keep_tags = _either("A photo’s new tags", "Replace its old ones", "Join its old ones")
     split = forms.ChoiceField(choices=SPLITS)
     test_share = forms.FloatField(
         min_value=0, max_value=0.9, help_text="Duplicates stay on one side."
     )
+    group = forms.ChoiceField(label="Also keep on one side", required=False)
     seed = forms.IntegerField(min_value=0, max_value=2**31 - 1)
 
     def __init__(self, imported: Import, data: Any = None) -> None:
         super().__init__(imported, data)
-        options, sources = imported.choices.labels, self.summary.get("alternatives", [])
-        titles = [(each["id"], f"{each['title']}: {each['photos']:,}") for each in sources]
+        summary = imported.photo_summary
+        options, sources = imported.choices.labels, summary.alternatives
+        titles = [(each.id, f"{each.title}: {each.photos:,}") for each in sources]
         self.fields["source"].choices = titles  # type: ignore[attr-defined]
-        self.initial["source"] = options.source or self.summary.get("source")
-        if (detected := self.summary.get("separator")) and options.separator == "auto":
+        self.initial["source"] = options.source or summary.source
+        if (detected := summary.separator) and options.separator == "auto":
             self.initial["separator"] = detected
-        has_split = self.summary.get("has_split")
+        if options.absent == "auto":
+            self.initial["absent"] = summary.absent
+        groups = GROUPS | {name: f"Each {name}" for name in summary.columns}
+        self.fields["group"].choices = groups  # type: ignore[attr-defined]
+        has_split = summary.has_split
+        self.keep(summary.columns or options.column, "column")
+        self.keep(summary.concepts, "absent")
         self.keep(len(sources) > 1, "source")
         self.keep(detected or options.separator != "auto", "separator")
         self.keep(imported.dataset, "keep_tags")
         self.keep(has_split or options.split == "seeded", "split")
-        self.keep(not has_split, "test_share", "seed")
+        self.keep(not has_split, "test_share", "group", "seed")
 
     def changes(self) -> dict[str, Any]:
         changes, labels = super().changes(), self.imported.choices.labels.model_dump()
@@ -109,7 +126,7 @@ class ScansForm(PreviewForm):
             self.fields[axis] = forms.FloatField(label=title, min_value=0.001, required=False)
         self.initial.update(zip(AXES, imported.choices.spacing or (), strict=False))
         self.initial["codes"] = imported.uses_codes
-        self.keep(self.summary["has_pictures"], "stack_slices", *AXES)
+        self.keep(imported.scan_summary.has_pictures, "stack_slices", *AXES)
 
     def clean(self) -> None:
         if 0 < len([axis for axis in AXES if self.cleaned_data.get(axis)]) < len(AXES):
@@ -122,5 +139,6 @@ class ScansForm(PreviewForm):
 
 
 def form_for(imported: Import, data: Any = None) -> PreviewForm:
-    forms_by_kind = {Kind.PHOTOS: PhotosForm, Kind.SCANS: ScansForm, None: PreviewForm}
-    return forms_by_kind[imported.summary.get("kind")](imported, data)
+    if (summary := imported.summary) is None:
+        return PreviewForm(imported, data)
+    return (PhotosForm if summary.kind == Kind.PHOTOS else ScansForm)(imported, data)

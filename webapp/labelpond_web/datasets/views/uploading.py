@@ -11,8 +11,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from labelpond.errors import InputError
 from labelpond.limits import limits
+from labelpond_web.datasets.choices import Choices, validated
 from labelpond_web.datasets.importing import expiry, imports, uploads
-from labelpond_web.datasets.importing.choices import Choices, validated
 from labelpond_web.datasets.importing.manifest import LARGEST_BYTES, ManifestEntry
 from labelpond_web.datasets.models import Dataset, Upload
 from labelpond_web.datasets.server_files import allowed_folders

@@ -8,9 +8,9 @@ import numpy as np
 from django.urls import reverse
 
 from labelpond.annotation.prediction import Prediction
-from labelpond_web.datasets.labels import PhotoLabels
 from labelpond_web.datasets.models import Photo
 from labelpond_web.datasets.photos import Tile, photos_in_order
+from labelpond_web.datasets.truth import PhotoLabels
 from labelpond_web.results.annotation.tagging import Tagging
 
 RUNNERS_UP = 3

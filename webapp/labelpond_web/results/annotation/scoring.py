@@ -19,6 +19,11 @@ from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import record_metrics
 
 Ids = np.ndarray | Iterable[int]
+MOST_LED_SHARE = 0.1  # of training photos; more would visibly flatter a figure
+NO_VALIDATION = (
+    "No figure from the training photos is shown, because a model chose many of them or proposed "
+    "their labels. To measure accuracy, review a random sample or import labelled test photos."
+)
 
 
 def score_and_publish(
@@ -56,6 +61,9 @@ def score_and_publish(
     if model:
         fit = Model.load(model).fit
         result.tuned, result.details, validation = fit.tuned, fit.details, fit.validation
+        if validation and _rests_on_proposals(run, ids["training"]):
+            validation = {}
+            result.notes.append(NO_VALIDATION)
         (work.scratch / "scored-model").hardlink_to(model)
         model_key = work.store(work.scratch / "scored-model", ".safetensors")
 
@@ -78,10 +86,16 @@ def _score(
     if not len(rows):
         return {}
     tested = Prediction(prediction.concepts, prediction.scores[rows], prediction.decided[rows])
-    evaluation = evaluate(tested, known.labels.take(label_rows[rows]))
+    evaluation = evaluate(tested, known.impartial_labels.take(label_rows[rows]))
     result.concepts, result.unseen = evaluation.concepts, evaluation.unseen
     result.notes += evaluation.caveats()
     return evaluation.overall
+
+
+def _rests_on_proposals(run: Run, training_ids: np.ndarray) -> bool:
+    known = run.version.photo_labels
+    led = known.led_by_a_model()[known.rows_of(training_ids)]
+    return bool(led.sum() > MOST_LED_SHARE * len(led))
 
 
 def leak_notes(source: Tagging, tested_ids: np.ndarray) -> Iterator[str]:

@@ -16,7 +16,7 @@ from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.spelling import folded
 from labelpond.arrays import load_arrays
 from labelpond.registry import UnknownKind
-from labelpond_web.datasets.labels import PhotoLabels
+from labelpond_web.datasets.truth import PhotoLabels
 from labelpond_web.jobs.store import path_of
 from labelpond_web.results.models import AnnotationResult
 from labelpond_web.runs.models import Run
@@ -36,7 +36,7 @@ class Tagging:
         ids, _ = load_arrays(path_of(result.photos))
         self.photo_ids, self.training_ids = ids["tagged"], ids["training"]
         self.known = run.version.photo_labels
-        self.label_rows, self.test_rows = _lined_up(result.photos, run.version.labels)
+        self.label_rows, self.test_rows = _lined_up(result.photos, self.known)
 
     @cached_property
     def model(self) -> Model | None:
@@ -62,12 +62,12 @@ class Tagging:
 
     def mistakes(self, concepts: tuple[str, ...]) -> np.ndarray:
         """For each row, how many of these concepts were given wrongly or missed."""
-        files = (self.result.prediction, self.result.photos, self.run.version.labels)
-        return _mistakes(*files, concepts)
+        return _mistakes(self.result.prediction, self.result.photos, self.known, concepts)
 
     def answer_key(self, concepts: tuple[str, ...], rows: np.ndarray) -> AnswerKey:
         """Give what these rows were scored against, for the named concepts."""
-        return AnswerKey.of(answers_for(concepts, self.known.labels.take(self.label_rows[rows])))
+        labels = self.known.impartial_labels.take(self.label_rows[rows])
+        return AnswerKey.of(answers_for(concepts, labels))
 
     def answers(self, row: int) -> dict[str, bool]:
         """Say for each concept that has a yes or a no whether the photo has it."""
@@ -105,11 +105,10 @@ class Tagging:
         return [spellings.get(folded(each), each) for each in self.known.labels.concepts]
 
 
-# These go over every photo, so they are remembered by key: a stored file never changes.
-@lru_cache(maxsize=64)
-def _lined_up(photos: str, labels: str) -> tuple[np.ndarray, np.ndarray]:
+# These go over every photo, so they are remembered: stored files and labels never change.
+@lru_cache(maxsize=16)
+def _lined_up(photos: str, known: PhotoLabels) -> tuple[np.ndarray, np.ndarray]:
     """Each row's place in the labels, and the rows that are test photos."""
-    known = PhotoLabels.load(path_of(labels))
     label_rows = known.rows_of(load_arrays(path_of(photos))[0]["tagged"])
     return label_rows, np.flatnonzero(known.labels.split[label_rows] == Split.TEST)
 
@@ -121,9 +120,11 @@ def _given_counts(prediction: str) -> list[int]:
 
 
 @lru_cache(maxsize=16)
-def _mistakes(prediction: str, photos: str, labels: str, concepts: tuple[str, ...]) -> np.ndarray:
-    predicted, known = Prediction.load(path_of(prediction)), PhotoLabels.load(path_of(labels))
-    truth = known.labels.take(_lined_up(photos, labels)[0])
+def _mistakes(
+    prediction: str, photos: str, known: PhotoLabels, concepts: tuple[str, ...]
+) -> np.ndarray:
+    predicted = Prediction.load(path_of(prediction))
+    truth = known.labels.take(_lined_up(photos, known)[0])
     given = Labels.from_tags(predicted.concepts, predicted.decided, truth.split)
     key = AnswerKey.of(answers_for(concepts, truth))
     return np.count_nonzero(key.answered(tags_for(concepts, given)) != key.tags, axis=1)

@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
-from labelpond_web.datasets.models import Dataset, Photo
+from labelpond_web.datasets.models import ChangeSet, Dataset, Photo
 from labelpond_web.projects.models import InProject
 from labelpond_web.results.models import CaseResult
 from labelpond_web.runs.models import Run
@@ -30,6 +30,7 @@ class Review(InProject):
     run = models.ForeignKey(Run, models.CASCADE, related_name="reviews")
     name = models.CharField(max_length=120)
     order = models.CharField(max_length=10, choices=Order)
+    base = models.ForeignKey(ChangeSet, models.CASCADE, related_name="+")  # the truth that it shows
     is_blind = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -53,14 +54,21 @@ class Review(InProject):
         return Verdict.objects.filter(item__review=self)
 
 
-class Item(models.Model):
+class Item(InProject):
     """A photo or a case in a queue. Ids are in the queue's order."""
+
+    project_lookup = "review__run__dataset__project"
 
     review = models.ForeignKey(Review, models.CASCADE, related_name="items")
     result = models.ForeignKey(CaseResult, models.CASCADE, null=True, related_name="+")
     photo = models.ForeignKey(Photo, models.CASCADE, null=True, related_name="+")
     proposed = models.JSONField(default=list)  # the run's tags for the photo
     labelled = models.JSONField(null=True)  # its labels; None if it had none
+    # The verdict that an editor chose, where the reviewers differed.
+    ruling = models.ForeignKey("Verdict", models.SET_NULL, null=True, related_name="+")
+    tally = models.TextField(blank=True, default="")  # what its verdicts add up to, once worked out
+    applied = models.ForeignKey(ChangeSet, models.SET_NULL, null=True, related_name="+")
+    is_applied = models.BooleanField(default=False)  # false again once a verdict changes
 
     class Meta:
         ordering = ["pk"]
@@ -83,6 +91,8 @@ class Verdict(InProject):
     reviewer = models.ForeignKey(User, models.CASCADE, related_name="verdicts")
     decided = models.DateTimeField(null=True)
     tags = models.JSONField(default=list)  # all that the photo should have
+    # A verdict in bulk says nothing about other concepts, except that it denies these.
+    denied = models.JSONField(null=True)
     decision = models.CharField(max_length=10, choices=Decision, blank=True)  # of a case
     # The reviewer's own mended mask, if that is what they judged.
     edit = models.ForeignKey(MaskEdit, models.SET_NULL, null=True, related_name="+")
@@ -96,3 +106,8 @@ class Verdict(InProject):
 
     def get_absolute_url(self) -> str:
         return reverse("verdict", args=[self.pk])
+
+    def in_words(self) -> str:
+        if self.decision:
+            return self.get_decision_display().lower() + (" their edit" if self.edit_id else "")
+        return ", ".join(self.tags) or "no tags"

@@ -1,44 +1,56 @@
 """Which of a run's photos or cases a review holds, and in what order."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
-from labelpond_web.datasets.models import Kind
+from labelpond_web.datasets.models import ChangeSet, Kind
+from labelpond_web.datasets.truth import PhotoTruth
+from labelpond_web.datasets.truth.naming import ConceptFinder
 from labelpond_web.results.annotation.suspects import suspected_labels
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.models import Item, Order
 from labelpond_web.runs.models import Run
 
 
-def select(run: Run, order: str, size: int, seed: int | None) -> list[Item]:
-    """Without a seed, every random sample is a new draw."""
+def select(run: Run, base: ChangeSet, order: str, size: int, seed: int | None) -> list[Item]:
+    """Photos come with the labels that they have after `base`, which may follow the run's."""
     rng = np.random.default_rng(seed)
     if run.dataset.kind == Kind.SCANS:
         return _cases(run, order, rng)[:size]
     tagging = Tagging(run)
+    labels = _LatestLabels(run, base.photo_truth())
     if order == Order.SUSPECT:
-        return _suspects(tagging)[:size]
-    return _photos(tagging, _photo_rows(tagging, order, rng)[:size])
-
-
-def _photos(tagging: Tagging, rows: np.ndarray) -> list[Item]:
-    """Tags are spelled as the dataset spells them, which a model from elsewhere may not."""
+        return _suspects(tagging, labels)[:size]
+    rows = _photo_rows(tagging, order, rng)
+    rows = rows[labels.known.rows_of(tagging.photo_ids[rows]) >= 0][:size]
     if not len(rows):
-        raise InputError("This run tagged no photo.")
-    spelling = {folded(name): name for name in tagging.known.labels.concepts}
+        raise InputError("This run tagged no photo that the dataset still holds.")
+    return [labels.item(int(tagging.photo_ids[row]), tagging.given_tags(row)) for row in rows]
 
-    def spelled(tags: list[str]) -> list[str]:
-        return [spelling.get(folded(tag), tag) for tag in tags]
 
-    return [
-        Item(
-            photo_id=int(tagging.photo_ids[row]),
-            proposed=spelled(tagging.given_tags(row)),
-            labelled=(truth := tagging.true_tags(row)) and spelled(truth),
-        )
-        for row in rows
-    ]
+class _LatestLabels:
+    """It spells a run's tags as the dataset does now, after any renaming or merging."""
+
+    def __init__(self, run: Run, truth: PhotoTruth) -> None:
+        self.known, self._now = truth.photo_labels, ConceptFinder(truth.vocabulary)
+        self._then = ConceptFinder(run.version.photo_labels.vocabulary)
+
+    def titles(self, tags: Iterable[str]) -> list[str]:
+        """Concepts that have been dropped since the run are left out."""
+        vocabulary, titles = self.known.vocabulary, []
+        for tag in tags:
+            if (concept_id := self._then.find(tag)) is None:
+                concept_id = self._now.find(tag)
+            if concept_id is None or vocabulary.is_in_use(concept_id):
+                titles.append(tag if concept_id is None else vocabulary.title(concept_id))
+        return list(dict.fromkeys(titles))
+
+    def item(self, photo_id: int, proposed: Iterable[str]) -> Item:
+        labels, [row] = self.known.labels, self.known.rows_of([photo_id])
+        labelled = labels.tags_of(row) if labels.split[row] else None
+        return Item(photo_id=photo_id, proposed=self.titles(proposed), labelled=labelled)
 
 
 def _photo_rows(tagging: Tagging, order: str, rng: np.random.Generator) -> np.ndarray:
@@ -56,17 +68,24 @@ def _photo_rows(tagging: Tagging, order: str, rng: np.random.Generator) -> np.nd
     return rows[np.argsort(-mistakes, kind="stable")]
 
 
-def _suspects(tagging: Tagging) -> list[Item]:
-    """Each photo is proposed with its suspected labels put right."""
-    if not (suspects := suspected_labels(tagging)):
-        raise InputError("This run suspects no training label.")
-    rows = tagging.known.rows_of(np.array([suspect.photo_id for suspect in suspects]))
+def _suspects(tagging: Tagging, labels: _LatestLabels) -> list[Item]:
+    """Each photo is proposed with its suspected labels put right, unless they have been since."""
     items: dict[int, Item] = {}
-    for suspect, row in zip(suspects, rows, strict=True):
-        pk, labelled = suspect.photo_id, tagging.known.labels.tags_of(row)
-        item = items.setdefault(pk, Item(photo_id=pk, proposed=labelled, labelled=labelled))
-        item.proposed = sorted(set(item.proposed) ^ {suspect.concept})
-    return list(items.values())
+    for suspect in suspected_labels(tagging):
+        pk = suspect.photo_id
+        if labels.known.rows_of([pk])[0] >= 0:
+            if pk not in items:
+                items[pk] = item = labels.item(pk, ())
+                item.proposed = item.presumed
+            was_tagged = suspect.concept in tagging.known.labels.tags_of(
+                *tagging.known.rows_of([pk])
+            )
+            proposed, doubted = set(items[pk].proposed), set(labels.titles([suspect.concept]))
+            items[pk].proposed = sorted(proposed - doubted if was_tagged else proposed | doubted)
+    doubtful = [item for item in items.values() if set(item.proposed) != set(item.labelled or ())]
+    if not doubtful:
+        raise InputError("This run suspects no training label that is still as it was.")
+    return doubtful
 
 
 def _cases(run: Run, order: str, rng: np.random.Generator) -> list[Item]:

@@ -1,6 +1,6 @@
 """Starting a review, and giving verdicts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from django.contrib.auth.models import User
@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from labelpond.annotation.spelling import check_tag_length, folded, tidied
+from labelpond.annotation.spelling import folded, tidied
 from labelpond.errors import InputError
+from labelpond_web.datasets.truth.naming import ConceptFinder, checked_name
 from labelpond_web.projects.access import visible
 from labelpond_web.projects.activity import log
 from labelpond_web.projects.models import Role
@@ -48,10 +49,13 @@ def start_review(
     """Every reviewer gets every item, unless the items are shared out among them."""
     if not run.job.is_done:
         raise InputError("Only a finished run can be reviewed.")
-    reviewers, items = list(reviewers), select(run, order, size, seed)
+    base = run.dataset.changes.latest("pk")
+    reviewers, items = list(reviewers), select(run, base, order, size, seed)
     name = name or (Order(order).label if is_blind else f"{Order(order).label}: {run}")[:120]
     with transaction.atomic():
-        review = run.reviews.create(name=name, order=order, is_blind=is_blind, created_by=user)
+        review = run.reviews.create(
+            name=name, order=order, base=base, is_blind=is_blind, created_by=user
+        )
         for item in items:
             item.review = review
         Verdict.objects.bulk_create(
@@ -70,27 +74,53 @@ def reassign(review: Review, giver: User, taker: User, user: User) -> None:
     if giver == taker:
         return
     pending = review.verdicts.filter(reviewer=giver, decided=None)
+    review.items.filter(verdicts__in=pending).update(tally="")
     pending.filter(item__verdicts__reviewer=taker).delete()
     pending.update(reviewer=taker)
     review.notices.create(user=taker)
     log(review.run.dataset.project_id, user, f"passed {giver}'s part of “{review}” to {taker}")
 
 
-def judge_photo(verdict: Verdict, tags: Iterable[str]) -> None:
-    """`tags` is all that the photo should have.
+def judge_photo(verdict: Verdict, tags: Iterable[str], denied: Iterable[str] | None = None) -> None:
+    """`tags` is all that the photo should have, unless `denied` lists the only ones that it lacks.
 
     A tag is spelled as the dataset, the run or another reviewer of the photo already spells it.
     """
     item = verdict.item
     others = item.verdicts.exclude(pk=verdict.pk).values_list("tags", flat=True)
-    known = item.review.run.version.photo_labels.labels.concepts
-    spelling = {folded(name): name for name in chain(*others, item.proposed, known)}
-    chosen = {spelling.setdefault(folded(tag), tag) for tag in map(tidied, tags) if tag}
+    spelling = {folded(name): name for name in chain(*others, item.proposed)}
+    finder = ConceptFinder(item.review.base.photo_truth().vocabulary)
+
+    def spelled(tag: str) -> str:
+        if (concept_id := finder.find(tag)) is not None:
+            return finder.vocabulary.title(concept_id)
+        return spelling.setdefault(folded(tag), checked_name(tag))
+
+    chosen = {spelled(tag) for tag in map(tidied, tags) if tag}
     if len(chosen) > MOST_TAGS:
         raise InputError(f"This gives a photo {len(chosen):,} tags; the limit is {MOST_TAGS:,}.")
-    for tag in chosen.difference(known):
-        check_tag_length(tag)
-    _decide(verdict, tags=sorted(chosen))
+    if denied is not None:
+        denied = sorted({spelled(tag) for tag in map(tidied, denied) if tag})
+        chosen.difference_update(denied)
+    _decide(verdict, tags=sorted(chosen), denied=denied)
+
+
+def judge_in_bulk(
+    verdict: Verdict, accepts: bool, added: Sequence[str] = (), removed: Sequence[str] = ()
+) -> None:
+    """Accept or reject what the run proposes to change. Rejecting keeps the labels as they are."""
+    item = verdict.item
+    proposed, labelled = set(item.proposed), set(item.labelled or ())
+    tags, denied = labelled, set[str]()
+    if accepts:
+        tags = labelled | proposed
+        if item.review.order == Order.SUSPECT:  # the proposal is the labels, put right
+            denied = labelled - proposed
+    elif len(proposed - labelled) == 1:  # of several, some may be right
+        denied = proposed - labelled
+    wanted = set(map(folded, added))
+    denied = {tag for tag in denied if folded(tag) not in wanted}
+    judge_photo(verdict, [*tags, *added], [*denied, *removed])
 
 
 def judge_case(verdict: Verdict, decision: str, edit: MaskEdit | None = None) -> None:
@@ -100,7 +130,17 @@ def judge_case(verdict: Verdict, decision: str, edit: MaskEdit | None = None) ->
 
 
 @transaction.atomic
+def settle_dispute(verdict: Verdict, user: User) -> None:
+    """Let this verdict alone decide its item's corrections."""
+    Item.objects.filter(pk=verdict.item_id).update(tally="", ruling=verdict, is_applied=False)
+    review = verdict.item.review
+    action = f"chose {verdict.reviewer}'s verdict on item {verdict.item_id} of “{review}”"
+    log(review.run.dataset.project_id, user, action)
+
+
+@transaction.atomic
 def _decide(verdict: Verdict, **values: object) -> None:
+    Item.objects.filter(pk=verdict.item_id).update(tally="", ruling=None, is_applied=False)
     own = Verdict.objects.filter(pk=verdict.pk, reviewer=verdict.reviewer_id)
     if not own.update(decided=timezone.now(), **values):
         raise InputError("This item has been passed to someone else.")

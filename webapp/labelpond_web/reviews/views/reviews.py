@@ -1,5 +1,7 @@
 """Starting a review, following it, and acting on it."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import Count, Q, QuerySet, TextField
@@ -7,19 +9,21 @@ from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from labelpond.errors import InputError
-from labelpond_web.datasets.models import Dataset, Kind
+from labelpond_web.datasets.models import ChangeSet, Dataset, Kind
+from labelpond_web.datasets.undoing import UndoneChanges
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.binning import outside_bin
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews import signoff
 from labelpond_web.reviews.blinding import hides_findings
 from labelpond_web.reviews.forms import ReviewForm
-from labelpond_web.reviews.models import Item, Review, Verdict
-from labelpond_web.reviews.queues import corrections, services
-from labelpond_web.reviews.queues.findings import ReviewResults
+from labelpond_web.reviews.models import Review
+from labelpond_web.reviews.queues import services
+from labelpond_web.reviews.queues.findings import ReviewResults, Tally
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, LazyRows, Row, Table
 
@@ -81,7 +85,6 @@ def review(request: Request, review_id: int) -> HttpResponse:
     review.notices.filter(user=request.user).delete()
     findings = ReviewResults(review)
     is_scans = review.run.dataset.kind == Kind.SCANS
-    changes = corrections.mask_changes(findings) if is_scans else corrections.tag_changes(findings)
     progress = review.verdicts.values("reviewer__username").order_by("reviewer__username")
     takers = services.possible_reviewers(review.run)
     stranded = review.verdicts.filter(decided=None).exclude(reviewer__in=takers)
@@ -92,43 +95,40 @@ def review(request: Request, review_id: int) -> HttpResponse:
         "progress": progress.annotate(assigned=Count("pk"), done=Count("decided")),
         "agreement": findings.agreement(),
         "precision": None if hides_findings(review, request.user) else findings.precision(),
-        "changes": len(changes),
+        "changes": findings.corrections,
+        "disputed": findings.disputed,
+        "applied": ChangeSet.objects.filter(pk__in=review.items.values("applied")).last(),
+        "undone": UndoneChanges(review.run.dataset),
         "takers": takers,
         "stranded": sorted(set(stranded.values_list("reviewer__username", flat=True))),
-        "table": _items_table(request, findings),
+        "table": _items_table(request, review),
     }
     return TemplateResponse(request, "reviews/review.html", context)
 
 
-def _items_table(request: Request, findings: ReviewResults) -> Table:
-    review, items = findings.review, list(findings.assigned)
-    names = dict(review.items.values_list("pk", ITEM_NAME))
-    reviewers = dict(
-        review.verdicts.values_list("reviewer", "reviewer__username").order_by().distinct()
-    )
+def _items_table(request: Request, review: Review) -> Table:
+    items = review.items.annotate(name=ITEM_NAME).prefetch_related("verdicts__reviewer")
 
-    def row(item: Item) -> Row:
-        verdicts = findings.assigned[item]
+    def row(item: Any) -> Row:
+        verdicts = item.verdicts.all()
         own = next((each for each in verdicts if each.reviewer_id == request.user.pk), None)
         # Others' verdicts would sway someone who has yet to decide.
-        seen = [] if own and not own.decided else findings.decided.get(item, [])
-        state = "Decided" if seen == verdicts else "Waiting"
-        state = "Disputed" if seen and findings.is_disputed(item) else state
-        said = "; ".join(f"{reviewers[each.reviewer_id]}: {_in_words(each)}" for each in seen)
+        seen = [] if own and not own.decided else [each for each in verdicts if each.decided]
+        state = "Decided" if len(seen) == len(verdicts) else "Waiting"
+        if seen and item.tally and Tally.model_validate_json(item.tally).is_disputed:
+            state = "Disputed"
+        said = "; ".join(f"{each.reviewer}: {each.in_words()}" for each in seen)
         style = {"Disputed": "warning", "Decided": "good"}.get(state, "queued")
-        values = {"item": names[item.pk], "state": state, "verdicts": said}
         url = own.get_absolute_url() if own and review.can_review else ""
-        return Row(values, url, styles={"state": style})
+        if review.can_edit and (own is None or state == "Disputed" or item.ruling_id):
+            url = reverse("review-item", args=[item.pk])
+        return Row(
+            {"item": item.name, "state": state, "verdicts": said}, url, styles={"state": style}
+        )
 
     columns = [Column("item", "Item"), Column("state", "State"), Column("verdicts", "Verdicts")]
-    rows = LazyRows(len(items), lambda part: map(row, items[part]))
+    rows = LazyRows(review.items.count(), lambda part: map(row, items[part]))
     return Table(request, "items", columns, rows)
-
-
-def _in_words(verdict: Verdict) -> str:
-    if verdict.decision:
-        return verdict.get_decision_display().lower() + (" their edit" if verdict.edit else "")
-    return ", ".join(verdict.tags) or "no tags"
 
 
 @require_POST
@@ -139,12 +139,4 @@ def reassign(request: Request, review_id: int) -> HttpResponse:
     able = services.possible_reviewers(review.run)
     taker = get_object_or_404(able, username=request.POST.get("to"))
     services.reassign(review, giver, taker, request.user)
-    return redirect(review)
-
-
-@require_POST
-def apply_corrections(request: Request, review_id: int) -> HttpResponse:
-    review = reach(request.user, Review, Role.EDITOR, pk=review_id)
-    version = corrections.apply_corrections(review, request.user)
-    messages.success(request, f"{version} has the corrections. Earlier runs can be rescored on it.")
     return redirect(review)

@@ -8,12 +8,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from labelpond.annotation.spelling import folded
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.results.models import CaseResult
-from labelpond_web.reviews.models import Item, Order, Review, Verdict
-from labelpond_web.reviews.queues.services import judge_case, judge_photo
+from labelpond_web.reviews.models import Item, Review, Verdict
+from labelpond_web.reviews.queues.services import judge_case, judge_in_bulk, judge_photo
 from labelpond_web.viewer.scene import first_layers, scene_of
 from labelpond_web.viewer.views import chosen
 
@@ -69,7 +68,7 @@ def _photo_context(verdict: Verdict) -> dict[str, Any]:
         "tags": [
             (tag, tag in ticked) for tag in dict.fromkeys(item.proposed + item.presumed + ticked)
         ],
-        "concepts": item.review.run.version.photo_labels.labels.concepts,
+        "concepts": item.review.base.photo_truth().vocabulary.tree.titles,
     }
 
 
@@ -77,7 +76,9 @@ def bulk(request: Request, review_id: int) -> HttpResponse:
     """Many photos at once."""
     review = reach(request.user, Review, Role.REVIEWER, pk=review_id)
     pending = review.verdicts.filter(reviewer=request.user, decided=None, item__result=None)
-    pending = pending.select_related("item__photo", "item__review__run__version", "reviewer")
+    pending = pending.select_related(
+        "item__photo", "item__review__base", "item__review__run__dataset", "reviewer"
+    )
     if request.method == "POST":
         _judge_selected(request, pending)
         return redirect("bulk-review", review.pk)
@@ -90,20 +91,9 @@ def bulk(request: Request, review_id: int) -> HttpResponse:
 @transaction.atomic
 def _judge_selected(request: Request, pending: QuerySet[Verdict]) -> None:
     ids = [pk for pk in request.POST.getlist("verdict") if pk.isdecimal() and len(pk) < 18]
-    unwanted, accepts = (
-        set(map(folded, _typed(request, "removed"))),
-        request.POST.get("action") == "accept",
-    )
+    accepts = request.POST.get("action") == "accept"
     for verdict in pending.filter(pk__in=ids):
-        kept = [tag for tag in _tags_if(verdict.item, accepts) if folded(tag) not in unwanted]
-        judge_photo(verdict, [*kept, *_typed(request, "added")])
-
-
-def _tags_if(item: Item, accepted: bool) -> set[str]:
-    proposed, labelled = set(item.proposed), set(item.labelled or ())
-    if item.review.order == Order.SUSPECT:  # the proposal is the labels, put right
-        return proposed if accepted else labelled
-    return labelled | proposed if accepted else labelled - proposed
+        judge_in_bulk(verdict, accepts, _typed(request, "added"), _typed(request, "removed"))
 
 
 def _typed(request: Request, name: str) -> list[str]:

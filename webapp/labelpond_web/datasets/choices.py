@@ -31,6 +31,9 @@ class Choices(Parameters):
     replace: bool = Field(
         False, description="Whether a photo or case replaces a different one of the same name."
     )
+    overwrite: bool = Field(
+        False, description="Whether the files outrank people's corrections and later imports."
+    )
 
     labels: ReadingOptions = Field(ReadingOptions(), description="How photos' labels are read.")
     test_share: float = Field(0.2, ge=0, le=0.9, description="Held out where no split is given.")
@@ -54,8 +57,11 @@ class Choices(Parameters):
     def changed(self, changes: dict[str, Any]) -> "Choices":
         return validated(Choices, self.model_dump() | changes)
 
-    def reads_like(self, other: "Choices") -> bool:
+    def reads_like(self, other: "Choices", kind: str) -> bool:
+        """Say whether the two give the same preview. That of photos shows what will change."""
         names = {"kind", "labels", "test_share", "seed", "stack_slices"}
+        if kind == "photos":
+            names |= {"replace", "overwrite", "keep_tags"}
         return self.model_dump(include=names) == other.model_dump(include=names)
 
 
