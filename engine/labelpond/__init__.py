@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from labelpond.public.plugins import register as register
     from labelpond.public.segmenting import segment as segment
     from labelpond.public.tagger import Tagger as Tagger
+    from labelpond.public.teacher import Teacher as Teacher
     from labelpond.segmentation.methods.base import Method as Method
     from labelpond.segmentation.methods.base import Segmentation as Segmentation
     from labelpond.segmentation.training.trainable import TrainableMethod as TrainableMethod
@@ -30,6 +31,7 @@ _MODULES = {
     "Annotator": "annotation.annotators.base",
     "Descriptor": "annotation.descriptors.base",
     "Tagger": "public.tagger",
+    "Teacher": "public.teacher",
     "Client": "public.client",
     "Editor": "public.editor",
     "TrainableMethod": "segmentation.training.trainable",

@@ -10,6 +10,7 @@ from labelpond.annotation.annotators.zero_shot import ZeroShot
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.own import OWN
 from labelpond.annotation.distances import DISTANCES
+from labelpond.annotation.teaching.annotator import Taught
 from labelpond.registry import Registry
 
 # The runs that Stanek, Maier and Kwasnicka submitted to ImageCLEF 2010, in their order.
@@ -48,6 +49,10 @@ PRESETS: Registry[Annotator] = Registry.of_presets(
             ),
         ),
         "zero-shot": ("Tags photos from the concepts' names alone, with no labels.", ZeroShot()),
+        "taught": (
+            "For a few screens of answers from teaching, or any concept with few labels.",
+            Taught(),
+        ),
         "own-vectors": (
             "The method of the best preset, on vectors that you supply.",
             KernelPda(descriptors=(OWN,), names=False),

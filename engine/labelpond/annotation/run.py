@@ -92,9 +92,9 @@ def annotate(
     )
 
 
-def unlabelled(root: Path) -> Collection:
-    """Every photo under `root`, for a model to tag. Label tables among them are ignored."""
-    photos = list_photos(root)
+def unlabelled(root: Path, photos: tuple[str, ...] | None = None) -> Collection:
+    """Collect these photos, or all under `root`, and ignore any label tables among them."""
+    photos = list_photos(root) if photos is None else photos
     split = np.full(len(photos), Split.UNLABELLED, np.uint8)
     return Collection(
         root, photos, Labels.from_tags((), np.zeros((len(photos), 0), bool), split), (), ()

@@ -7,7 +7,7 @@ import pytest
 import labelpond
 from tests.examples import EXAMPLES, run_examples
 
-DOCUMENTED = ["annotate", "segment", "load_model", "register", "Tagger"]
+DOCUMENTED = ["annotate", "segment", "load_model", "register", "Tagger", "Teacher"]
 
 
 def test_importing_the_package_loads_no_library():

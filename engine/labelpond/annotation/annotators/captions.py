@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -11,11 +11,6 @@ from labelpond.annotation.cache import MissingVectors, VectorCache
 from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.digests import DIGEST_BYTES
 from labelpond.progress import Progress
-
-
-def text_reader(descriptors: Iterable[Descriptor]) -> Descriptor | None:
-    """Find the first descriptor whose photos can be matched with texts."""
-    return next((each for each in descriptors if each.reads_texts), None)
 
 
 def embed_concepts(

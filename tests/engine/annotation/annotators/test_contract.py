@@ -47,7 +47,7 @@ def test_file_order_changes_nothing_and_a_photo_finds_itself(preset):
     assert np.array_equal(first.galleries[0].rows, 59 - second.galleries[0].rows)
 
 
-@pytest.mark.parametrize("preset", LEARNERS)
+@pytest.mark.parametrize("preset", [name for name in LEARNERS if name != "taught"])  # it has none
 def test_validation_does_not_credit_copies_or_noise(preset):
     training = training_for(PRESETS[preset], count=100, shares=(0.3,) * 6)
     noise = np.random.default_rng(1).permutation(training.tags)
@@ -103,4 +103,9 @@ def test_every_setting_is_explained_and_reads_back(preset):
 def test_downloads_are_those_of_the_descriptors(monkeypatch):
     monkeypatch.setattr(runtime, "pending_downloads", lambda weights: {weights.repository: 1})
     counts = {name: len(PRESETS[name].pending_downloads()) for name in PRESETS}
-    assert {name: n for name, n in counts.items() if n} == {"best": 2, "fast": 1, "zero-shot": 1}
+    assert {name: n for name, n in counts.items() if n} == {
+        "best": 2,
+        "fast": 1,
+        "zero-shot": 1,
+        "taught": 2,
+    }
