@@ -27,7 +27,7 @@ def with_photos(name: str) -> Path:
 def hugging_face() -> dict:
     import datasets
 
-    rows = datasets.load_dataset("imagefolder", data_dir=str(ROOT / "jsonl"), split="train")
+    rows = datasets.load_dataset("imagefolder", data_files=f"{ROOT}/jsonl/**", split="train")
     rows = rows.cast_column("image", datasets.Image(decode=False))
     return {Path(row["image"]["path"]).name: row["labels"] for row in rows}
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from labelpond.annotation.reading.cells import CellRow, read_rows
+from labelpond.annotation.reading.paths import check_path
 from labelpond.annotation.reading.text import read_text
 from labelpond.annotation.reading.workbooks import is_workbook
 from labelpond.annotation.spelling import folded, tidied
@@ -20,10 +21,12 @@ NUMBER = re.compile(r"\d+[.):]?(\s+|$)")
 
 
 def read_concepts(path: Path) -> tuple[str, ...]:
-    """One name a line, numbered or not; or all on one line; or a table's column of names."""
+    """Read a name from each line, numbered or not; or all from one line; or a table's column."""
     try:
         rows = list(read_rows(path, is_key=bool)) if is_workbook(path) else _rows(read_text(path))
         names = _names(rows)
+        for name in names:
+            check_path(name)
         limits().check("concepts", len(names), f"It lists {len(names):,} concepts")
     except (InputError, csv.Error) as error:
         raise InputError(f"{path.name}: {error}") from error

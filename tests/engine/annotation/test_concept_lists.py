@@ -35,3 +35,9 @@ def test_an_unclear_list_is_refused(tmp_path, text, message):
     (tmp_path / "names.txt").write_text(text)
     with pytest.raises(InputError, match=message):
         read_concepts(tmp_path / "names.txt")
+
+
+def test_a_name_past_the_limit_is_refused(tmp_path):
+    (tmp_path / "concepts.txt").write_text("sky\n" + "x" * 201)
+    with pytest.raises(InputError, match="the limit is 200"):
+        read_concepts(tmp_path / "concepts.txt")

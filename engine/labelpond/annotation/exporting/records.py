@@ -14,9 +14,9 @@ from labelpond.annotation.reading import marks
 from labelpond.annotation.reading.headings import KEY, SPLIT, SPLIT_TICKS, means, plain
 from labelpond.progress import Progress, unreported
 
-CELLS_PER_CHUNK = 1 << 22  # photos times concepts
+PHOTOS_PER_CHUNK = 500
 PARTS = {Split.UNLABELLED: "", Split.TRAIN: "train", Split.TEST: "test"}
-OTHER_ANSWERS = (Answer.NO, Answer.ABSENT, Answer.UNKNOWN)  # in a tie, the earlier goes unlisted
+OTHER_ANSWERS = (Answer.UNKNOWN, Answer.ABSENT, Answer.NO)  # in a tie, the earlier goes unlisted
 
 
 class Source(IntEnum):
@@ -73,10 +73,9 @@ class LabelExport:
         return {name: f"meta {name}" if _is_reserved(name) else name for name in names}
 
     def records(self, progress: Progress = unreported) -> Iterator[PhotoRecord]:
-        step = max(1, CELLS_PER_CHUNK // max(1, len(self.paths)))
-        for start in range(0, len(self.photos), step):
-            yield from self._chunk(slice(start, start + step))
-            progress(min(1, (start + step) / len(self.photos)))
+        for start in range(0, len(self.photos), PHOTOS_PER_CHUNK):
+            progress(start / len(self.photos))
+            yield from self._chunk(slice(start, start + PHOTOS_PER_CHUNK))
 
     def fields_of(self, record: PhotoRecord) -> dict[str, str | list[str]]:
         """Give all of a record but its photo and labels, with the same keys for every record."""
@@ -87,23 +86,49 @@ class LabelExport:
             **{key: record.metadata.get(name, "") for name, key in self.metadata_fields.items()},
         }
 
+    @cached_property
+    def _defaults(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row of the labels' defaults has a commonest answer, and bools for the exceptions."""
+        labels, count = self.labels, len(self.labels.defaults)
+        nothing = sparse.csr_array((count, len(self.paths)), dtype=np.int8)
+        split = np.zeros(count, np.uint8)
+        answers = Labels(labels.tree, nothing, split, labels.defaults, np.arange(count)).answers()
+        uses = [np.count_nonzero(answers == answer, axis=1) for answer in OTHER_ANSWERS]
+        commonest = np.array(OTHER_ANSWERS, np.int8)[np.argmax(uses, axis=0)]
+        return commonest, answers != commonest[:, None]
+
+    @cached_property
+    def _roots(self) -> np.ndarray:
+        tree = self.labels.tree
+        return np.array([[own, *tree.ancestors(own)][-1] for own in range(len(tree))], int)
+
+    def _listed_answers(self, labels: Labels) -> dict[Answer, sparse.csr_array]:
+        """Mark the cells, photos by concepts, that have each answer but are not `unlisted`.
+
+        Only the concepts that can differ are looked at, so that the cost follows the labels.
+        """
+        commonest, is_exception = self._defaults
+        is_related = np.isin(self._roots, self._roots[labels.stated.indices])
+        columns = np.flatnonzero(is_related | is_exception[np.unique(labels.default_rows)].any(0))
+        answers = labels.answers(columns)
+        rows, places = np.nonzero(answers != commonest[labels.default_rows, None])
+        cells = (answers[rows, places], (rows, columns[places]))
+        listed = sparse.csr_array(cells, labels.stated.shape)
+        return {answer: listed == answer for answer in Answer}
+
     def _chunk(self, rows: slice) -> Iterator[PhotoRecord]:
         labels = self.labels.take(rows)
-        answers, tags = labels.answers(), labels.stated == Answer.YES
-        counts = [np.count_nonzero(answers == int(answer), axis=1) for answer in OTHER_ANSWERS]
-        unlisted = np.array(OTHER_ANSWERS, np.int8)[np.argmax(counts, axis=0)]
-        unlisted[(labels.split == Split.UNLABELLED) & (np.max(counts, axis=0) == 0)] = (
-            Answer.UNKNOWN
-        )
-        cells = {}
-        for answer, count in zip(OTHER_ANSWERS, counts, strict=True):
-            if (is_listed := (unlisted != answer) & (count > 0)).any():
-                cells[marks.ANSWER_FIELDS[answer]] = (answers == int(answer)) & is_listed[:, None]
+        listed, tags = self._listed_answers(labels), labels.stated == Answer.YES
+        unlisted = self._defaults[0][labels.default_rows]
+        cells = {field: listed[answer] for answer, field in marks.ANSWER_FIELDS.items()}
         if self.sources is not None:
             for source, field in SOURCE_FIELDS.items():
                 cells[field] = tags.multiply(self.sources[rows] == source)
         if self.run_tags is not None:
-            cells[marks.FROM_RUN] = self.run_tags[rows].multiply(answers < int(Answer.NO))
+            proposed, answered = self.run_tags[rows], listed[Answer.YES] + listed[Answer.NO]
+            by_default = proposed.multiply((unlisted != Answer.NO)[:, None]).tocsr()
+            by_listing = proposed.multiply(listed[Answer.UNKNOWN] + listed[Answer.ABSENT])
+            cells[marks.FROM_RUN] = (by_listing + by_default) > answered
             tags = tags + cells[marks.FROM_RUN]
         lists = {field: self._names(own) for field, own in cells.items()}
         for row, (photo, names) in enumerate(
@@ -118,7 +143,7 @@ class LabelExport:
                 self.metadata[rows.start + row] if self.metadata else {},
             )
 
-    def _names(self, cells: np.ndarray | sparse.sparray) -> list[list[str]]:
+    def _names(self, cells: sparse.sparray) -> list[list[str]]:
         cells = sparse.csr_array(cells, copy=True)
         cells.eliminate_zeros()
         cells.sort_indices()

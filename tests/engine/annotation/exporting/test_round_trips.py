@@ -77,6 +77,13 @@ def test_every_answer_and_side_reads_back_and_a_runs_tags_do_not(tmp_path, forma
         }
 
 
+def test_a_run_fills_exactly_the_cells_that_people_left_open():
+    export = random_export(0)
+    is_filled = export.run_tags.toarray() & (export.labels.answers() < Answer.NO)
+    filled = [record.lists.get("from_run", []) for record in export.records()]
+    assert filled == [list(np.array(TREE.path_names)[row]) for row in is_filled]
+
+
 @pytest.fixture
 def small():
     """People said that a.jpg has sky and no sea. Nobody has looked at b.jpg."""

@@ -18,8 +18,7 @@ from labelpond.errors import InputError
 Record = dict[str, Any]
 
 OWN_SECTION = "labelpond"  # of an export: each photo's record of what FiftyOne has no room for
-LABELS = re.compile(rb'\{\s*"classes"\s*:|\{.*?"labels"\s*:\s*\{', re.DOTALL)
-SAMPLES = re.compile(rb'\{.*?"samples"\s*:\s*\[', re.DOTALL)
+OPENING = re.compile(rb'\{\s*"(classes|labels|samples)"\s*:|\{.*?"sample_fields"', re.DOTALL)
 FIRST_KEY = re.compile(rb'\{\s*"([^"]+)"\s*:\s*[\["]')
 OBJECT_LISTS = ("classifications", "detections", "polylines", "keypoints")
 
@@ -29,7 +28,7 @@ def find(candidates: LabelCandidates) -> Iterator[Sheet]:
         start = read_start(candidates.folder / name)
         key = FIRST_KEY.match(start)
         is_mapping = key and candidates.index.could_name_photo(key[1].decode(errors="replace"))
-        if is_mapping or LABELS.match(start) or SAMPLES.match(start):
+        if is_mapping or OPENING.match(start):
             with candidates.taking(name) as path:
                 data = read_json(path)
                 try:
