@@ -115,6 +115,15 @@ def test_downloads_hold_what_the_page_shows(signed_in, photos, finished, finish_
     assert signed_in.get(f"/runs/{run.pk}/files/other/").status_code == 404
 
 
+def test_photos_with_sidecars_get_a_command_in_place_of_a_zip(signed_in, photos, finished):
+    run = finished(photos, "patsi-cedd")
+    Dataset.objects.filter(pk=photos.pk).update(has_sidecars=True)
+    page = signed_in.get(f"/runs/{run.pk}/files/short-sidecars/").text
+    assert "-tags.csv --xmp-name photo.xmp</code>" in page
+    assert f"/runs/{run.pk}/files/tags/" in page
+    assert not run.exports.exists()
+
+
 def test_the_surface_marks_the_chosen_cell(signed_in, photos, finished):
     run = finished(photos, "patsi-cedd")
     surface, chosen = signed_in.get(f"/runs/{run.pk}/tuning/").context["surface"]["data"]

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
+from functools import cache
 
 from labelpond.annotation.reading.headings import MISSING
 from labelpond.annotation.reading.literals import LITERAL, tags_in_literal
@@ -48,10 +49,10 @@ def cut_cells(
         kinds, known = [SEPARATORS.get(separator, "")], frozenset()
     else:
         kinds = find_separators(texts, known, None if has_literals else spaces_are_likely)
-    pattern = cutter(kinds)
+    pattern, tidy = cutter(kinds), cache(tidied)  # so that each tag is also held only once
     for cell, own in lines.items():
         pieces = [cell] if known and folded(cell) in known else pattern.findall("\n".join(own))
-        tags[cell] = tuple(tag for tag in map(tidied, pieces) if tag and tag not in MISSING)
+        tags[cell] = tuple(tag for tag in map(tidy, pieces) if tag and tag not in MISSING)
     names = [name for kind in kinds for name, marks in SEPARATORS.items() if marks == kind]
     return TagLists(tags, (*names, "none")[0], _describe(names, texts, has_literals))
 

@@ -29,6 +29,7 @@ class Download:
     suffix: str
     media_type: str
     write: Callable[[Path, Tagging], None]
+    naming: xmp.Naming | None = None  # of a zip of sidecars
 
 
 def _paths(ids: np.ndarray) -> list[str]:
@@ -59,7 +60,7 @@ def _write_suspects(path: Path, tagging: Tagging) -> None:
 
 def _sidecars(naming: xmp.Naming) -> Download:
     write = partial(_write_sidecars, naming)
-    return Download(f"Sidecars, as {naming}", ".zip", "application/zip", write)
+    return Download(f"Sidecars, as {naming}", ".zip", "application/zip", write, naming)
 
 
 DOWNLOADS = {
@@ -82,7 +83,7 @@ def offered_downloads(tagging: Tagging) -> dict[str, Download]:
 
 @transaction.atomic
 def request_export(run: Run, kind: str) -> Export:
-    """The run's export of this kind, which is queued if there is none yet."""
+    """Find the run's export of this kind, or queue one."""
     Run.objects.select_for_update().get(pk=run.pk)
     return run.exports.filter(kind=kind).first() or run.exports.create(
         kind=kind,
@@ -100,10 +101,13 @@ def write_export(work: Work) -> Publish:
 
 
 def download(request: Request, run_id: int, kind: str) -> HttpResponseBase:
-    """The file if it is ready, and otherwise a page that waits for it."""
+    """Serve the file if it is ready, and otherwise a page that waits for it."""
     run = reach(request.user, Run, pk=run_id)
     if not (chosen := offered_downloads(Tagging(run)).get(kind)):
         raise Http404
+    if chosen.naming and run.dataset.has_sidecars:  # which unpacking a zip would destroy
+        merging = {"run": run, "naming": chosen.naming, "tags": _file_name(run, "tags.csv")}
+        return TemplateResponse(request, "results/annotation/merge_sidecars.html", merging)
     wanted = request_export(run, kind)
     if wanted.content and "waiting" not in request.GET:
         return store.serve(wanted.content, chosen.media_type, _file_name(run, kind + chosen.suffix))
