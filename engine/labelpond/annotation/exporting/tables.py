@@ -14,7 +14,7 @@ from labelpond.spreadsheets import write_csv
 
 
 def write_csv_table(file: BinaryIO, export: LabelExport, progress: Progress) -> None:
-    text = codecs.getwriter("utf-8")(file, errors="backslashreplace")
+    text = codecs.getwriter("utf-8")(file, "backslashreplace")
     write_csv(cast(TextIO, text), _header(export), _rows(export, progress))
 
 

@@ -38,7 +38,7 @@ def _is_answers(path: Path) -> bool:
 
 
 def _read_names(candidates: LabelCandidates) -> dict[str, str]:
-    names = {}
+    names: dict[str, str] = {}
     for path in candidates.name_lists:
         if NAMES_FILE.fullmatch(path.name) and b"/m/" in read_start(path):
             with candidates.taking(candidates.name_of(path)):
