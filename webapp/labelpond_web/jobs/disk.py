@@ -10,6 +10,8 @@ from django.conf import settings
 
 from labelpond_web.startup import SCRATCH
 
+MOST_SYNCED_SINGLY = 8  # each waits for the disk, so one sync of everything is quicker for more
+
 _syncfs = getattr(ctypes.CDLL(None, use_errno=True), "syncfs", None)  # Linux only
 
 
@@ -19,8 +21,15 @@ def scratch_folder(name: str) -> Path:
 
 
 def sync(paths: Iterable[Path]) -> None:
-    """Wait until these files' contents, or these folders' lists of names, are on the disk."""
-    for path in paths:
+    """Wait until these files' contents, or these folders' lists of names, are on the disk.
+
+    They must all be on one file system.
+    """
+    listed = list(paths)
+    if _syncfs and len(listed) > MOST_SYNCED_SINGLY:
+        sync_file_system(listed[0].parent)
+        return
+    for path in listed:
         with _opened(path) as descriptor:
             os.fsync(descriptor)
 
