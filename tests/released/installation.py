@@ -170,7 +170,8 @@ def _review_scans(run, owner):
     verdict = review.verdicts.first()
     result = verdict.item.result
     mask = read_volume(path_of(result.mask))
-    edit = save_edit(result.reference, result, Volume(np.roll(mask.data, 1, 1), mask.affine), owner)
+    moved = Volume(np.roll(mask.data, 1, 1), mask.affine)
+    edit = save_edit(result.reference, result, moved, result.run.scoring.masks, owner)
     reviews.judge_case(verdict, Decision.ACCEPT, edit)
     corrections.apply_corrections(review, owner)
     add_comment(run, owner, "Mended here.", point_mm=(1, 2, 3), result=result)

@@ -24,7 +24,7 @@ ALLOWED = {
         change-set, explore-photo, own-vectors,
         run, reproduce-run, concept, tagged-photo, tuning, suspects, tagging-model, tagging-file,
         try-photo, POST try-photo, run-masks, segmentation-model, run-report,
-        mask-labels, case-result, case-mask, view-case, reference-mask, layer, box, download-edit,
+        mask-labels, case-result, case-mask, view-case, reference-mask, layer, download-edit,
         compare, comparison-report, disagreements, sweeps, sweep,
         comment, comments, run-reviews, reviews, review,
         api:list_datasets, api:get_dataset, api:list_problems, api:list_runs, api:get_run,
@@ -33,7 +33,8 @@ ALLOWED = {
         api:list_sign_offs, api:list_comments
     """,
     Role.REVIEWER: """
-        POST save-edit, POST start-box, POST comments, POST sign-off, verdict, POST verdict,
+        POST save-edit, POST tool, POST ready-tools,
+        POST comments, POST sign-off, verdict, POST verdict,
         bulk-review, POST bulk-review,
         PUT api:give_verdict, POST api:sign_off, POST api:add_comment, POST api:add_reply
     """,

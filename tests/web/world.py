@@ -18,7 +18,7 @@ from labelpond_web.projects.services import invite
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.comments import add_comment
 from labelpond_web.reviews.queues.services import start_review
-from labelpond_web.viewer.services import save_edit, start_box
+from labelpond_web.viewer.services import save_edit
 from tests.uploading import upload_archive
 from tests.web.routes import routes
 
@@ -87,8 +87,8 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
     reference = result.reference
     photo_id = int(Tagging(run).photo_ids[0])
     review = start_review(run, owner, users, "random", 2, name=MARKUP)
-    edit = save_edit(reference, result, read_volume(reference.files().mask), owner)
-    box = start_box(reference, [[-40, -40, -20], [40, 40, 20]], owner)
+    mask = read_volume(reference.files().mask)
+    edit = save_edit(reference, result, mask, reference.version.schema, owner)
     waiting = upload_archive(project, owner, archive_of_masks, None, f"{MARKUP}.zip", preview=True)
     masks = import_masks(scans, archive_of_masks, MARKUP)
     finish_jobs()
@@ -109,7 +109,6 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
         "result_id": result.pk,
         "reference_id": reference.pk,
         "edit_id": edit.pk,
-        "box_id": box.pk,
         "review_id": review.pk,
         "comment_id": add_comment(run, users[1], MARKUP).pk,
         "import_id": waiting.pk,

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from labelpond.editing.appearance import Appearance
+from labelpond.editing.appearance import Appearance, Box
 from labelpond.editing.discriminant import log_odds, quadratic
 from labelpond.editing.mask import EditedMask
 from labelpond.editing.window import Window
@@ -12,6 +12,8 @@ from labelpond.errors import InputError
 MARGIN_MM = 10
 CELLS_PER_SIDE = 80
 LEAST_EXAMPLES = 50
+OUTSIDE_COST = 2  # of a shade that is also found around the box, against one in it
+BRIGHT = {"outline", "oedema", "enhancing"}
 SMOOTHING_MM = 0.8
 SPECK_SHARE = 0.05  # of the largest part found; smaller ones are dropped
 
@@ -19,10 +21,11 @@ SPECK_SHARE = 0.05  # of the largest part found; smaller ones are dropped
 def outline_in_box(
     mask: EditedMask, appearance: Appearance, corners: np.ndarray, label: int, contrast: str
 ) -> None:
-    """Give `label` to the voxels between two (2, 3) corners that look like it. Nothing is erased.
+    """Give `label` to the voxels between two (2, 3) corners that look like it.
 
-    What it looks like is learnt from the label's voxels in and around the box. Where there are
-    none, it is the part of the box that stands out on `contrast`.
+    That is learnt from the label's voxels in and around the box. Where there are none, it is the
+    part of the box that stands out on `contrast`. An outline is always found afresh, and replaces
+    the one in the box. Nothing else is erased.
     """
     mask, shape, spacing_mm = mask[appearance.box], appearance.scanned.shape, appearance.spacing_mm
     corners = np.sort(corners - [side.start for side in appearance.box], axis=0)
@@ -37,10 +40,13 @@ def outline_in_box(
         raise InputError("That box is outside the scanned head.")
     intensities = appearance.intensities[window.slices][scanned].astype(np.float32)
     examples = labels == label
-    if examples.sum() >= LEAST_EXAMPLES:
+    meaning = next(each.meaning for each in mask.schema.labels if each.value == label)
+    is_outline = meaning == "outline"
+    if examples.sum() >= LEAST_EXAMPLES and not is_outline:
         others = [~examples & ~inside, ~examples & (labels != 0)]
     else:
-        examples = _standing_out(intensities[:, appearance.contrasts.index(contrast)], inside)
+        shades = intensities[:, appearance.contrasts.index(contrast)]
+        examples = _standing_out(shades, inside, (1,) if meaning in BRIGHT else (1, -1))
         others = [~examples & inside, ~examples & ~inside]
     odds = np.full(window.shape, -1, np.float32)
     odds[scanned] = log_odds(quadratic(intensities), [examples], others)
@@ -49,17 +55,31 @@ def outline_in_box(
     parts, _ = ndimage.label(found)
     sizes = np.bincount(parts[found], minlength=2)
     found &= sizes[parts] >= SPECK_SHARE * sizes.max()
+    if is_outline:
+        found = _whole_lesion(found, boxed[window.box], appearance.proposal, window.box)
+        mask.labels[boxed[window.box] & ~found & mask.open_among(frozenset([label]))] = 0
     region = mask.regions_with(frozenset([label]))[0]
     mask.labels[found & mask.open_among((mask.schema.values | {0}) - region)] = label
 
 
-def _standing_out(shades: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """Split the box's shades in two by Ridler and Calvard's rule, and take the rarer outside it."""
-    own = shades[inside]
-    threshold = own.mean()
-    for _ in range(10):
-        if own.min() <= threshold < own.max():
-            threshold = (own[own > threshold].mean() + own[own <= threshold].mean()) / 2
-    bright = shades > threshold
-    is_brighter = inside.all() or bright[inside].mean() >= bright[~inside].mean()
-    return inside & (bright == is_brighter)
+def _whole_lesion(
+    found: np.ndarray, boxed: np.ndarray, proposal: np.ndarray | None, box: Box
+) -> np.ndarray:
+    """What `tumour` finds in the box, unless it has missed most of what stands out there."""
+    if proposal is not None and (proposal[box] & found).sum() > found.sum() / 3:
+        return proposal[box] & boxed
+    return ndimage.binary_fill_holes(found)
+
+
+def _standing_out(shades: np.ndarray, inside: np.ndarray, signs: tuple[int, ...]) -> np.ndarray:
+    """Return the box's voxels beyond the threshold that best tells it from its surroundings.
+
+    With a sign of 1 those are the bright ones, and with -1 the dark ones.
+    """
+    thresholds = np.quantile(shades[inside], np.linspace(0.05, 0.98, 32))
+    candidates = [sign * shades > sign * threshold for sign in signs for threshold in thresholds]
+    outside = max(np.count_nonzero(~inside), 1)
+    gains = [
+        each[inside].mean() - OUTSIDE_COST * each[~inside].sum() / outside for each in candidates
+    ]
+    return inside & candidates[int(np.argmax(gains))]

@@ -1,7 +1,7 @@
 """How a run's, an outside or an edited mask relates to a dataset's label schema."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from labelpond.segmentation.grids import bounding_box
 from labelpond.segmentation.schema import Label, LabelSchema, Region
 
 NOT_TUMOUR = {"csf", "grey matter", "white matter"}
+OUTLINE_VALUE = 255  # beside other labels, so that no tool takes an outline for label 1
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,29 @@ class Relation:
             if reference is None or not (parts := np.isin(reference, list(values))).any():
                 raise InputError(
                     f"Part of this mask is only outlined as “{label.name}”, and the dataset's "
-                    "masks tell a tumour's parts apart. Give the outline a label in the editor."
+                    "masks tell a tumour's parts apart. This case has none to divide it by, so "
+                    "give the outline a label in the editor."
                 )
             converted[voxels] = nearest_labels(voxels, reference * parts, spacing_mm)
         return converted
+
+    def joined(self) -> tuple[LabelSchema, dict[int, int]]:
+        """Return a schema in which to show and edit the masks, and their values' places in it.
+
+        That is the references' schema, with a spare value for an outline. Masks whose labels have
+        no places of their own there keep their schema.
+        """
+        theirs, places, added = self.references, {}, []
+        for label in self.masks.labels:
+            values = self.counterparts[label.value]
+            if len(values) == 1:
+                places[label.value] = min(values)
+            elif values:
+                places[label.value] = max(OUTLINE_VALUE, max(theirs.values) + 1)
+                added.append(replace(label, value=places[label.value], name=_outline_name(theirs)))
+        if len(set(places.values())) < len(self.masks.labels):
+            return self.masks, {value: value for value in self.masks.values}
+        return LabelSchema(labels=(*added, *theirs.labels), regions=theirs.regions), places
 
     def _wholes(self) -> list[ScoredRegion]:
         """Labels with no known meaning can still be compared, all together, with a whole tumour."""
@@ -133,6 +153,11 @@ def _same_as(own: Label, others: Sequence[Label]) -> frozenset[int]:
         return frozenset(same)
     outlines = [each.value for each in others if each.meaning == "outline"]
     return frozenset(() if own.meaning in NOT_TUMOUR else outlines)
+
+
+def _outline_name(schema: LabelSchema) -> str:
+    is_taken = any(label.name.casefold() == "whole tumour" for label in schema.labels)
+    return "undivided outline" if is_taken else "whole tumour"
 
 
 def _clash(one: Label, other: Label) -> bool:

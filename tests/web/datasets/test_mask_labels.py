@@ -12,6 +12,7 @@ from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.schemas import schema_after_import
 from labelpond_web.datasets.undoing import restore
+from labelpond_web.jobs.store import path_of
 from labelpond_web.runs.models import Run
 
 
@@ -62,6 +63,27 @@ def test_the_preview_asks_what_1_2_and_3_mean(phantoms, tmp_path, sent, submit):
     assert "Choose what they mean" in submit(imported, confirm="").text
     submit(imported, confirm="", mask_labels="brats2023")
     assert imported.project.datasets.get().current.schema == BRATS_2023
+
+
+def test_added_masks_are_brought_into_the_datasets_values(scans, phantoms, tmp_path, added):
+    first, second = (each.mask for each in scans.versions.get().references.all())
+    known, scan = read_volume(path_of(first)), min(phantoms.rglob("*_flair.nii.gz"))
+
+    def content(data):
+        write_volume(replace(known, data=data.astype(np.uint8)), path := tmp_path / "m.nii.gz")
+        return path.read_bytes()
+
+    outline = known.data * (np.arange(known.data.shape[2]) % 2) > 0
+    files = {
+        "phantom_01_seg.nii.gz": content(outline),
+        "phantom_02_seg.nii.gz": content(np.minimum(read_volume(path_of(second)).data, 3)),
+        "new_flair.nii.gz": scan.read_bytes(),
+        "new_seg.nii.gz": content(outline),
+    }
+    latest = added(files, scans).current
+    masks = dict(latest.references.values_list("case__name", "mask"))
+    assert (latest.schema, masks["phantom_02"], masks["new"]) == (BRATS, second, "")
+    assert np.array_equal(read_volume(path_of(masks["phantom_01"])).data, known.data * outline)
 
 
 def test_runs_are_compared_only_by_the_same_rules(scans, owner, finished, save_labels, finish_jobs):

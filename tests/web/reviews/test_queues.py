@@ -116,7 +116,9 @@ def test_an_accepted_edit_replaces_the_reference_and_keeps_its_labels(scans, fin
     result = mended.item.result
     mask = read_volume(path_of(result.mask))
     mask = replace(mask, data=np.roll(mask.data, 1, axis=0).astype(np.uint8))
-    judge_case(mended, "accept", save_edit(result.reference, result, mask, owner))
+    judge_case(
+        mended, "accept", save_edit(result.reference, result, mask, result.run.scoring.masks, owner)
+    )
     judge_case(accepted, "accept")
 
     masks = dict(apply_corrections(review, owner).version.references.values_list("case", "mask"))

@@ -1,6 +1,4 @@
-import gzip
-import json
-import zlib
+import io
 
 import nibabel as nib
 import numpy as np
@@ -9,6 +7,7 @@ from django.urls import reverse
 
 from labelpond_web.jobs.store import path_of
 from labelpond_web.viewer.scene import scene_of
+from tests.web.viewer.requests import fetch, parts
 
 # Where the one labelled voxel is: to the patient's left, in front, and above.
 MARK_MM = np.array([-6, 4, 9])
@@ -31,14 +30,6 @@ def reference(request, imported, tmp_path):
     return imported(folder.parent, "scans").current.references.get()
 
 
-def fetch(client, url):
-    response = client.get(url)
-    header = json.loads(response["X-Layer"])
-    return np.frombuffer(gzip.decompress(response.content), "<u2").reshape(
-        header["shape"], order="F"
-    ), header
-
-
 def test_every_orientation_is_shown_alike(signed_in, reference):
     scene = scene_of(reference)
     mask, header = fetch(signed_in, scene["reference"])
@@ -51,19 +42,31 @@ def test_every_orientation_is_shown_alike(signed_in, reference):
 def test_an_edit_returns_to_the_scans_own_grid_and_becomes_a_version(signed_in, reference):
     scene = scene_of(reference, can_edit=True)
     mask, _ = fetch(signed_in, scene["reference"])
-    body = zlib.compress((mask // 2).tobytes("F"))
-    edit = signed_in.post(scene["saveUrl"], body, "application/octet-stream").json()["edit"]
+    mask = np.roll(mask, -1, axis=2)
+    edit = signed_in.post(scene["editor"]["save"], parts(mask)).json()["edit"]
     signed_in.post(reverse("adopt-edit", args=[edit]))
 
     latest = reference.case.references.last()
     before, after = nib.load(reference.files().mask), nib.load(path_of(latest.mask))
     assert latest.version.number == 2
     np.testing.assert_array_equal(after.affine, before.affine)
-    np.testing.assert_array_equal(after.get_fdata(), before.get_fdata() / 2)
+    [voxel] = np.argwhere(after.get_fdata() == 4)
+    assert nib.affines.apply_affine(after.affine, voxel) == pytest.approx(MARK_MM - [0, 0, 3])
 
 
-def test_a_mask_of_another_size_is_refused(signed_in, reference):
-    url = scene_of(reference, can_edit=True)["saveUrl"]
-    response = signed_in.post(url, zlib.compress(bytes(10**7)), "application/octet-stream")
-    assert "does not fit the scan" in response.text
+def test_a_click_reaches_its_voxel_in_every_orientation(signed_in, reference, finish_jobs):
+    scene = scene_of(reference, can_edit=True)
+    mask, _ = fetch(signed_in, scene["reference"])
+    use, url = {"tool": "exclude", "label": 4, "points": [[7, 1, 6]]}, scene["editor"]["tool"]
+    assert signed_in.post(url, parts(mask, use)).status_code == 202
+    finish_jobs()
+    changes = np.frombuffer(signed_in.post(url, parts(mask, use)).content, "<u4")
+    assert changes.tolist() == [mask.ravel("F").argmax(), 1, 4, 0]
+
+
+def test_a_mask_of_another_size_or_with_unknown_labels_is_refused(signed_in, reference):
+    url = scene_of(reference, can_edit=True)["editor"]["save"]
+    assert "does not fit the scan" in signed_in.post(url, parts(np.zeros((9, 11, 6)))).text
+    assert "labels have changed" in signed_in.post(url, parts(np.full((9, 11, 7), 9))).text
+    assert "did not arrive" in signed_in.post(url, {"mask": io.BytesIO(b"cut")}).text
     assert not reference.edits.exists()

@@ -6,9 +6,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from labelpond.errors import InputError
-from labelpond.segmentation.schema import LabelSchema
+from labelpond.segmentation.schema import UNSTATED, LabelSchema
 from labelpond_web.datasets import changes
 from labelpond_web.datasets.models import ChangeKind, ChangeSet, Dataset
+from labelpond_web.datasets.schemas import OfferedMask
 from labelpond_web.datasets.truth import CaseTruth
 from labelpond_web.datasets.undoing import UndoneChanges
 
@@ -31,6 +32,20 @@ def adopt(
     if (change := changes.commit(dataset, user, kind, note, patch)) is None:
         raise InputError("The dataset already has these masks.")
     return change
+
+
+def conformed(dataset: Dataset, offers: Mapping[int, OfferedMask]) -> CaseTruth:
+    """Return the patch that gives these cases these masks, in the dataset's values.
+
+    A dataset that has no labels yet takes those of the masks.
+    """
+    before = changes.case_truth(dataset)
+    schema = before.schema or UNSTATED
+    if offers and not schema.labels:
+        schema = next(iter(offers.values())).schema.with_regions(schema.regions)
+    held = (case for case in offers if case in before.masks)
+    keys = {case: offers[case].conformed(schema, before.masks[case] or "") for case in held}
+    return CaseTruth(keys, schema)
 
 
 @transaction.atomic

@@ -1,8 +1,10 @@
 """What the values of a dataset's masks mean, and bringing other masks into those values."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+
+import numpy as np
 
 from labelpond.segmentation.grids import resample, with_spacing
 from labelpond.segmentation.known_schemas import BUILT_IN, numbered, outline_with
@@ -11,7 +13,6 @@ from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond.segmentation.relation import Relation
 from labelpond.segmentation.schema import LabelSchema, Region
 from labelpond_web.datasets.choices import Choices
-from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs import store
 
 TITLES = {
@@ -51,13 +52,32 @@ def _chosen_schema(name: str, values: Collection[int]) -> LabelSchema:
     return BUILT_IN.get(name) or numbered(values)
 
 
-def conformed(mask: str, schema: LabelSchema, reference: Reference) -> str:
-    """The key of a stored mask in the values of the reference's version. Raises `InputError`."""
-    theirs = reference.version.schema
-    if not theirs.labels or schema.labels == theirs.labels:
-        return mask
-    volume, known = read_volume(store.path_of(mask)), None
-    if reference.mask:
-        known = resample(read_volume(store.path_of(reference.mask)), volume, labels=True).data
-    labels = Relation(schema, theirs).convert(volume.data, known, with_spacing(volume).spacing_mm)
-    return store.put_written(partial(write_volume, replace(volume, data=labels)), ".nii.gz")
+@dataclass(frozen=True)
+class OfferedMask:
+    """A stored mask that is to become a reference: a run's, an edit or an imported one."""
+
+    key: str
+    schema: LabelSchema
+
+    def fits(self, theirs: LabelSchema, reference: str) -> bool:
+        """Whether `conformed` can succeed, judged without reading the mask."""
+        counterparts = Relation(self.schema, theirs).counterparts.values()
+        fitting = (len(values) == 1 or (values and reference) for values in counterparts)
+        return not theirs.labels or all(fitting)
+
+    def conformed(self, theirs: LabelSchema, reference: str) -> str:
+        """Return the key of this mask in a dataset's values. Raises `InputError` if it has none.
+
+        `reference` is the key of the case's mask so far, if it has one.
+        """
+        relation = Relation(self.schema, theirs)
+        if all(values == {own} for own, values in relation.counterparts.items()):
+            return self.key
+        mask, known = read_volume(store.path_of(self.key)), None
+        if reference:
+            known = resample(read_volume(store.path_of(reference)), mask, labels=True).data
+        spacing_mm = with_spacing(mask).spacing_mm
+        converted = replace(mask, data=relation.convert(mask.data, known, spacing_mm))
+        if known is not None and np.array_equal(converted.data, known):
+            return reference
+        return store.put_written(partial(write_volume, converted), ".nii.gz")

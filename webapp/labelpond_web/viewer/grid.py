@@ -41,6 +41,16 @@ class DisplayGrid:
     def shape(self) -> tuple[int, ...]:
         return self.show(self.scan).shape
 
+    @property
+    def to_scan(self) -> np.ndarray:
+        """The affine from this grid's voxels to the scan's own."""
+        turned = orientations.inv_ornt_aff(self._turn, self.scan.data.shape)
+        return turned @ np.diag([*[self.stride] * 3, 1])
+
+    def reordered(self, per_axis: np.ndarray) -> np.ndarray:
+        """Put a value for each of the scan's own axes in the order of this grid's."""
+        return per_axis[np.argsort(self._turn[:, 0])]
+
     def show(self, volume: Volume, *, labels: bool = False) -> np.ndarray:
         data = resample(volume, self.scan, labels=labels).data
         return orientations.apply_orientation(data, self._turn)[(slice(0, None, self.stride),) * 3]
@@ -50,8 +60,7 @@ class DisplayGrid:
         return replace(self.scan, data=orientations.apply_orientation(shown, back))
 
     def as_json(self) -> dict[str, Any]:
-        affine = self.scan.affine @ orientations.inv_ornt_aff(self._turn, self.scan.data.shape)
-        affine = affine @ np.diag([*[self.stride] * 3, 1])
+        affine = self.scan.affine @ self.to_scan
         return {
             "shape": self.shape,
             "spacing": np.linalg.norm(affine[:3, :3], axis=0).tolist(),

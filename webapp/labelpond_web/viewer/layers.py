@@ -1,21 +1,24 @@
 """Sends a scan, mask or probability map to the viewer: raw voxels, first axis fastest."""
 
 import json
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import cache_control
 from isal import igzip
 
 from labelpond.segmentation.reading import read_volume
+from labelpond.segmentation.volume import Volume
 from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.models import CaseResult
 from labelpond_web.viewer.grid import DisplayGrid, grid_of
 from labelpond_web.viewer.models import MaskEdit
+from labelpond_web.viewer.palettes import Palette
 
 LEVELS = 2**16 - 1
 
@@ -24,14 +27,15 @@ LEVELS = 2**16 - 1
 def layer(request: Request, reference_id: int, kind: str, pk: int) -> HttpResponse:
     reference = reach(request.user, Reference, pk=reference_id)
     grid = grid_for(reference, request.GET.get("grid", ""))
-    volume = read_volume(_file(reference, kind, pk))
     header: dict[str, Any] = grid.as_json()
     if kind == "scan":
-        voxels, header["window"], header["range"] = _quantised(grid.show(volume))
+        scan = read_volume(get_object_or_404(reference.case.scans, pk=pk).file())
+        voxels, header["window"], header["range"] = _quantised(grid.show(scan))
     elif kind == "probability":
-        voxels = (grid.show(volume) * 255 + 0.5).astype(np.uint8)
+        probability = _stored(_result(reference, pk).probability)
+        voxels = (grid.show(probability) * 255 + 0.5).astype(np.uint8)
     else:
-        voxels = grid.show(volume, labels=True).astype("<u2")
+        voxels = grid.show(_mask(reference, kind, pk), labels=True).astype("<u2")
     headers = {"Content-Encoding": "gzip", "X-Layer": json.dumps(header)}
     content = igzip.compress(voxels.tobytes("F"), 1)
     return HttpResponse(content, "application/octet-stream", headers=headers)
@@ -44,22 +48,30 @@ def grid_for(reference: Reference, contrast: str) -> DisplayGrid:
     return grid_of(scan.file())
 
 
-def _file(reference: Reference, kind: str, pk: int) -> Path:
-    if kind == "scan" and (scan := reference.case.scans.filter(pk=pk).first()):
-        return scan.file()
-    if kind == "reference" and (mask := reference.files().mask):
-        return Path(mask)
-    results = CaseResult.objects.filter(reference__case=reference.case_id)
-    edits = MaskEdit.objects.filter(reference__case=reference.case_id)
-    keys = {
-        "result": results.values_list("mask", flat=True),
-        "probability": results.values_list("probability", flat=True),
-        "edit": edits.values_list("mask", flat=True),
-        "box": reference.boxes.values_list("mask", flat=True),
-    }
-    if kind in keys and (key := keys[kind].filter(pk=pk).first()):
-        return path_of(key)
-    raise Http404
+def _mask(reference: Reference, kind: str, pk: int) -> Volume:
+    """Return the mask in its palette's values."""
+    if kind == "reference":
+        key, palette, schema = reference.mask, Palette.of(reference, None), None
+    elif kind == "result":
+        result = _result(reference, pk)
+        key, palette, schema = result.mask, Palette.of(reference, result), None
+    elif kind == "edit":
+        edit = get_object_or_404(MaskEdit, reference__case=reference.case_id, pk=pk)
+        key, palette, schema = edit.mask, Palette.of(reference, edit.result), edit.schema
+    else:
+        raise Http404
+    mask = _stored(key)
+    return replace(mask, data=palette.show(mask.data, schema))
+
+
+def _result(reference: Reference, pk: int) -> CaseResult:
+    return get_object_or_404(CaseResult, reference__case=reference.case_id, pk=pk)
+
+
+def _stored(key: str) -> Volume:
+    if not key:
+        raise Http404
+    return read_volume(path_of(key))
 
 
 def _quantised(data: np.ndarray) -> tuple[np.ndarray, list[float], list[float]]:

@@ -1,18 +1,17 @@
-from dataclasses import replace
 from functools import partial
 
-from labelpond.segmentation.methods.tumour.method import Tumour, outline_lesion
-from labelpond.segmentation.reading import load_case, write_volume
+from labelpond.editing.appearance import Appearance
+from labelpond.segmentation.preparation import prepare
+from labelpond.segmentation.reading import CaseFiles, load_case
 from labelpond_web.jobs.work import Publish, Work, step
-from labelpond_web.viewer.models import BoxSegmentation
+from labelpond_web.viewer.models import CaseAppearance
 
 
-@step("viewer.box", "Segmenting the box")
-def segment_box(work: Work) -> Publish:
-    boxes = BoxSegmentation.objects.filter(job=work.task.job_id)
-    box = boxes.get()
-    case = load_case(replace(box.reference.files(), mask=None))
-    found = outline_lesion(case.scans, box_mm=box.corners_mm)
-    scan = case.scans[Tumour().main_contrast(case.scans)]
-    write_volume(replace(scan, data=found.labels), work.scratch / "mask.nii.gz")
-    return partial(boxes.update, mask=work.store(work.scratch / "mask.nii.gz", ".nii.gz"))
+@step("viewer.appearance", "Preparing the click tools")
+def make_appearance(work: Work) -> Publish:
+    rows = CaseAppearance.objects.filter(job=work.task.job_id)
+    made, path = rows.get(), work.scratch / "appearance"
+    scans = {scan.contrast: scan.file() for scan in made.case.scans.all()}
+    case = prepare(load_case(CaseFiles(made.case.name, scans)).scans)
+    Appearance.of(case, made.contrast).with_proposal(case, made.contrast).save(path)
+    return partial(rows.update, file=work.store(path, ".safetensors"))

@@ -9,8 +9,8 @@ urlpatterns = [
     path("scans/<int:reference_id>/mask/", views.reference_mask, name="reference-mask"),
     path("scans/<int:reference_id>/layers/<slug:kind>/<int:pk>/", layers.layer, name="layer"),
     path("scans/<int:reference_id>/edits/", editing.save_edit, name="save-edit"),
-    path("scans/<int:reference_id>/boxes/", editing.start_box, name="start-box"),
-    path("boxes/<int:box_id>/", editing.box_status, name="box"),
+    path("scans/<int:reference_id>/tools/", editing.tool, name="tool"),
+    path("scans/<int:reference_id>/tools/ready/", editing.ready_tools, name="ready-tools"),
     path("edits/<int:edit_id>/mask/", editing.download_edit, name="download-edit"),
     path("edits/<int:edit_id>/adopt/", editing.adopt_edit, name="adopt-edit"),
 ]

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Mapping
 
 from labelpond.errors import Problem
-from labelpond.segmentation.schema import UNSTATED
 from labelpond_web.datasets import changes
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.importing.arrivals import ItemFile, settle
 from labelpond_web.datasets.importing.privacy import Redactor
+from labelpond_web.datasets.importing.scan_labels import admit_masks
 from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
 from labelpond_web.datasets.masks import corrections_of
 from labelpond_web.datasets.models import Case, ChangeKind, Finding, Import
-from labelpond_web.datasets.schemas import schema_after_import
 from labelpond_web.datasets.truth import CaseTruth
 
 Findings = dict[Finding, list[Problem]]
@@ -38,15 +37,15 @@ def save_import(imported: Import, early: Findings) -> None:
     before = changes.case_truth(dataset)
     cases = {case.pk: case for case in dataset.cases.order_by("pk").prefetch_related("scans")}
     arrived = [case for case in cases.values() if case.imported_id == imported.pk]
-    values = {value for case in arrived for value in case.label_values}
     masks = dict(before.masks)
-    findings = [*_admit(imported, arrived, cases, masks), *_drop_lost(imported, cases, masks)]
+    new_masks: dict[int, Case] = {}
+    findings = list(_admit(imported, arrived, cases, masks, new_masks))
+    schema, converted = admit_masks(imported, before, masks, new_masks)
+    findings += [*converted, *_drop_lost(imported, cases, masks)]
     held = sorted((cases[pk] for pk in masks if masks[pk] is not None), key=lambda case: case.name)
     later = {Finding.CHANGED: findings, Finding.DUPLICATE: list(_duplicates(held, imported))}
     for finding, problems in (early | later).items():
         imports.report(imported, finding, problems)
-    names = dict(imported.scan_summary.label_names)
-    schema = schema_after_import(before.schema or UNSTATED, values, names, imported.choices)
     note, patch = f"Imported {imported}", CaseTruth(masks, schema)
     made = changes.commit(dataset, imported.created_by, ChangeKind.IMPORT, note, patch)
     imports.finish(
@@ -55,9 +54,13 @@ def save_import(imported: Import, early: Findings) -> None:
 
 
 def _admit(
-    imported: Import, arrived: list[Case], cases: Mapping[int, Case], masks: Masks
+    imported: Import,
+    arrived: list[Case],
+    cases: Mapping[int, Case],
+    masks: Masks,
+    new_masks: dict[int, Case],
 ) -> Iterator[Problem]:
-    """Put the cases and their masks among `masks`, and say what that changed."""
+    """Put the cases among `masks`, list those that get a new mask, and say what that changed."""
     old = [_file(cases[pk]) for pk in masks]
     new = [_file(case) for case in arrived if case.scans.all()]
     said_before = _said_before(imported)
@@ -87,7 +90,7 @@ def _admit(
                 else:
                     if masks[pk]:
                         yield Problem(cases[pk].name, "It has a new mask.")
-                    masks[pk] = mask
+                    new_masks[pk] = case
         if pk != case.pk:
             _discard(case, cases[pk] if pk else None)
 

@@ -14,12 +14,15 @@ RUNS = Run.objects.filter(dataset__kind=Kind.SCANS)
 
 
 def masks(request: Request, run_id: int) -> FileResponse:
-    """The masks are compressed already, so packing them is only a copy."""
+    """Pack the masks and the latest mends, which are compressed already."""
     run = reach(request.user, RUNS.all(), pk=run_id)
     packed = TemporaryFile()  # noqa: SIM115  (the response closes it)
     with ZipFile(packed, "w", strict_timestamps=False) as archive:
         for name, key in run.cases.exclude(mask="").values_list("reference__case__name", "mask"):
             archive.write(store.path_of(key), f"masks/{name}.nii.gz")
+        mends = run.cases.exclude(edits=None).order_by("edits__id")
+        for name, key in dict(mends.values_list("reference__case__name", "edits__mask")).items():
+            archive.write(store.path_of(key), f"mended/{name}.nii.gz")
     packed.seek(0)
     return FileResponse(packed, as_attachment=True, filename=f"run-{run.pk}-masks.zip")
 

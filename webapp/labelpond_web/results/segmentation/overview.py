@@ -38,9 +38,10 @@ def overview(request: Request, run: Run) -> HttpResponse:
     summaries = summarise(outcomes)
     region = request.GET.get("region", "")
     region = region if region in summaries else next(iter(summaries), "")
-    summary, rows = summaries.get(region, {}), [_row(each, region) for each in results]
+    summary = summaries.get(region, {})
     main = [key for key in MAIN_METRICS if key in summary]
     headline, shows_all = next(iter(main), "dice"), request.GET.get("metrics") == "all"
+    rows = _rows(request, results, region, headline)
     context = {
         "run": run,
         "failures": [each for each in results if each.outcome.error],
@@ -54,6 +55,7 @@ def overview(request: Request, run: Run) -> HttpResponse:
         "figures": [(METRICS[key], summary[key].mean) for key in main],
         "volume_cases": summary["volume_ml"].count if "volume_ml" in summary else 0,
         "cases": len(results),
+        "mended": sum(bool(row.values["mended"]) for row in rows),
         "misses": sum(row.values["status"] == "missed" for row in rows),
         "main_metric": METRICS[headline],
         "ranking": main and charts.ranked_cases(rows, headline, METRICS[headline].title),
@@ -66,13 +68,40 @@ def overview(request: Request, run: Run) -> HttpResponse:
     return TemplateResponse(request, "results/segmentation/run.html", context)
 
 
-def _row(result: CaseResult, region: str) -> Row:
+def neighbours_in_table(request: Request, result: CaseResult) -> tuple[Row | None, Row | None]:
+    """Return the rows before and after a case, as the table that links to it has them."""
+    results = list(result.run.cases.select_related("reference__case"))
+    region = request.GET.get("region") or next(iter(result.run.regions), "")
+    rows = _cases_table(
+        request, _rows(request, results, region, "dice"), list(METRICS), "dice"
+    ).rows
+    padded = [None, *rows, None]
+    places = (place for place, row in enumerate(rows) if row.values["id"] == result.pk)
+    place = next(places, None)
+    return (None, None) if place is None else (padded[place], padded[place + 2])
+
+
+def _rows(request: Request, results: Sequence[CaseResult], region: str, sort: str) -> list[Row]:
+    """Each links to its case with the table's state, which Previous and Next then follow."""
+    state = {"region": region, "cases-sort": request.GET.get("cases-sort", sort)}
+    if find := request.GET.get("cases-find"):
+        state["cases-find"] = find
+    of_run = CaseResult.objects.filter(run__in={each.run_id for each in results})
+    mended = set(of_run.exclude(edits=None).values_list("pk", flat=True))
+    return [_row(each, region, urlencode(state), each.pk in mended) for each in results]
+
+
+def _row(result: CaseResult, region: str, query: str, is_mended: bool) -> Row:
     outcome = result.outcome
     status = outcome.status(region)
     values = {"case": str(result), "region": region, "status": status, "fold": outcome.fold}
-    values["notes"] = " ".join(outcome.notes)
+    values |= {
+        "id": result.pk,
+        "notes": " ".join(outcome.notes),
+        "mended": "yes" if is_mended else "",
+    }
     styles = {"status": STATUS_STYLES.get(status, "")}
-    url = f"{result.get_absolute_url()}?{urlencode({'region': region})}"
+    url = f"{result.get_absolute_url()}?{query}"
     return Row(values | outcome.metrics.get(region, {}), url, styles=styles)
 
 
@@ -81,6 +110,7 @@ def _cases_table(request: Request, rows: Sequence[Row], keys: Sequence[str], sor
     extras = [
         Column("fold", "Fold", replace(COUNT, help="The fold that held the case out.")),
         Column("status", "Status"),
+        Column("mended", "Mended"),
         Column("region", "Region", is_export_only=True),
         Column("notes", "Notes", is_export_only=True),
     ]

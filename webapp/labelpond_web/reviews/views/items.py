@@ -60,6 +60,7 @@ def apply_corrections(request: Request, review_id: int) -> HttpResponse:
     if isinstance(planned, corrections.MaskCorrections):
         shown = shown_case_effects(dataset.current, planned.patch)
         shown["kept_cases"] = dataset.cases.filter(pk__in=planned.conflicts)
+        shown["unfit_cases"] = dataset.cases.filter(pk__in=planned.unfit)
     else:
         shown = shown_effects(effects_of(dataset.photo_truth(), planned.patch, planned.conflicts))
     context = {"review": review, "has_changes": planned.patch.size > 0}

@@ -14,7 +14,7 @@ from labelpond_web.results.models import CaseResult
 from labelpond_web.reviews.models import Item, Review, Verdict
 from labelpond_web.reviews.queues.services import judge_case, judge_in_bulk, judge_photo
 from labelpond_web.viewer.scene import first_layers, scene_of
-from labelpond_web.viewer.views import chosen
+from labelpond_web.viewer.views import chosen_edit
 
 BULK_SIZE = 48
 
@@ -26,10 +26,13 @@ def verdict(request: Request, verdict_id: int) -> HttpResponse:
     queue = own.filter(item__review=review)
     pending = queue.filter(decided=None).exclude(pk=verdict.pk)
     following = pending.filter(item__gt=item.pk).first() or pending.first()
-    edit = item.result and (chosen(request, "edit", item.result.edits.all()) or verdict.edit)
+    edit = None
+    if item.result:
+        own_latest = item.result.edits.filter(created_by=request.user).first()
+        edit = chosen_edit(request, item.result.edits.all(), own_latest or verdict.edit)
     if request.method == "POST":
         if item.result:
-            judge_case(verdict, request.POST.get("decision", ""), edit or None)
+            judge_case(verdict, request.POST.get("decision", ""), edit)
         else:
             judge_photo(verdict, [*request.POST.getlist("tag"), *_typed(request, "added")])
         return redirect(following or review)

@@ -3,21 +3,29 @@ import { overlayOf } from "./overlays.js";
 import { clamp, strides } from "./volumes.js";
 
 // The volume's axes that run right and down the canvas, and through it. Up is `down` with sign -1.
-export const PLANES = [
-  { across: 0, down: 1, through: 2, sign: 1, sides: "RLAP" },
-  { across: 0, down: 2, through: 1, sign: -1, sides: "RLSI" },
-  { across: 1, down: 2, through: 0, sign: -1, sides: "APSI" },
-];
+export const PLANES = {
+  axial: { across: 0, down: 1, through: 2, sign: 1, sides: "RLAP" },
+  coronal: { across: 0, down: 2, through: 1, sign: -1, sides: "RLSI" },
+  sagittal: { across: 1, down: 2, through: 0, sign: -1, sides: "APSI" },
+};
+const PROMPT_COLOURS = { include: "#5cff8a", exclude: "#ff5c5c" };
 
 export class Pane {
-  constructor(element, plane, row, view) {
-    Object.assign(this, plane, { row, view });
-    this.canvas = element.querySelector("canvas");
-    this.slider = element.querySelector("input");
+  // Without a `contrast` of its own, it shows the view's.
+  constructor(plane, row, view, contrast) {
+    Object.assign(this, PLANES[plane], { plane, row, view, ownContrast: contrast });
+    const ariaLabel = `${plane[0].toUpperCase()}${plane.slice(1)} slice${contrast ? ` of ${contrast.toUpperCase()}` : ""}`;
+    this.canvas = Object.assign(document.createElement("canvas"), { tabIndex: 0, role: "img", ariaLabel });
+    this.slider = Object.assign(document.createElement("input"), { type: "range", ariaLabel, max: view.shape[this.through] - 1 });
+    this.element = document.createElement("div");
+    this.element.append(this.canvas, this.slider);
     this.context = this.canvas.getContext("2d");
-    [this.width, this.height] = [view.shape[plane.across], view.shape[plane.down]];
+    [this.width, this.height] = [view.shape[this.across], view.shape[this.down]];
     this.slice = new OffscreenCanvas(this.width, this.height).getContext("2d");
-    this.slider.max = view.shape[plane.through] - 1;
+  }
+
+  get contrast() {
+    return this.ownContrast ?? this.view.contrast;
   }
 
   // From voxel coordinates, in which voxel i spans i to i + 1, to the canvas's pixels.
@@ -43,19 +51,23 @@ export class Pane {
     return this.positionOf(event).map((at, axis) => clamp(Math.floor(at), 0, this.view.shape[axis] - 1));
   }
 
-  draw() {
+  // A figure leaves out the crosshair and the editor's marks.
+  draw({ isFigure = false } = {}) {
     const { canvas, view } = this;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     this.slider.value = view.cursor[this.through];
-    const { voxels, window: [, top] } = view.scan;
+    const scan = view.scans[this.contrast];
+    if (!scan) return this.write(`${this.contrast.toUpperCase()} is not loaded yet`, canvas.width / 2, canvas.height / 2, "center");
+    const { voxels, window: [, top] } = scan;
     const [black, gain] = [(view.level - view.width / 2) * top, 255 / (view.width * top)];
     const grey = [0, 0, 0, 255];
     this.paint((at) => grey.fill((voxels[at] - black) * gain, 0, 3), view.zoom < 3);
     const { fill, outlines } = overlayOf(view, this.row);
     if (fill) this.paint(fill, false);
-    for (const [mask, colour] of outlines) this.stroke(this.outline(mask), `rgb(${colour})`, 1.5);
-    this.drawGuides();
+    for (const outline of outlines) this.stroke(this.outline(outline), `rgb(${outline.colour})`, 1.5);
+    if (!isFigure) this.drawGuides();
+    this.drawCaptions();
   }
 
   eachVoxel(visit) {
@@ -79,18 +91,18 @@ export class Pane {
     this.context.resetTransform();
   }
 
-  outline(mask) {
+  outline({ voxels, values }) {
     const path = new Path2D();
     const steps = strides(this.view.shape);
     const [right, below] = [steps[this.across], steps[this.down]];
+    const has = values ? (at) => values[voxels[at]] : (at) => voxels[at];
     const edge = (x, y, toX, toY) => (path.moveTo(x, y), path.lineTo(toX, toY));
     this.eachVoxel((at, x, y) => {
-      const label = mask[at];
-      if (!label) return;
-      if (x === 0 || !mask[at - right]) edge(x, y, x, y + 1);
-      if (y === 0 || !mask[at - below]) edge(x, y, x + 1, y);
-      if (x === this.width - 1 || !mask[at + right]) edge(x + 1, y, x + 1, y + 1);
-      if (y === this.height - 1 || !mask[at + below]) edge(x, y + 1, x + 1, y + 1);
+      if (!voxels[at] || !has(at)) return;
+      if (x === 0 || !has(at - right)) edge(x, y, x, y + 1);
+      if (y === 0 || !has(at - below)) edge(x, y, x + 1, y);
+      if (x === this.width - 1 || !has(at + right)) edge(x + 1, y, x + 1, y + 1);
+      if (y === this.height - 1 || !has(at + below)) edge(x, y + 1, x + 1, y + 1);
     });
     return path;
   }
@@ -103,20 +115,39 @@ export class Pane {
   }
 
   drawGuides() {
-    const { across, down, canvas, context, view } = this;
+    const { across, down, through, view } = this;
     const [x, y] = [view.cursor[across] + 0.5, view.cursor[down] + 0.5];
     this.stroke(new Path2D(`M${x} 0V${this.height}M0 ${y}H${this.width}`), "#8ab4ff66", 1);
+    if (this.row !== view.rows[0]) return;
     if (view.box) {
       const [from, to] = view.box;
       this.stroke(new Path2D(`M${from[across]} ${from[down]}H${to[across] + 1}V${to[down] + 1}H${from[across]}Z`), "#fff", 1);
     }
+    for (const { tool, points } of [...this.row.mask.prompts, ...view.pendingPrompts]) {
+      const here = points.filter((point) => point[through] === view.cursor[through]);
+      const dots = here.map((point) => `M${point[across] + 0.5} ${point[down] + 0.5}h0.01`);
+      if (dots.length) this.stroke(new Path2D(dots.join("")), PROMPT_COLOURS[tool], points.length > 1 ? 3 : 6);
+    }
+    if (view.brush?.pane === this) {
+      const { centre, radius } = view.brush;
+      const ring = new Path2D();
+      ring.ellipse(centre[across] + 0.5, centre[down] + 0.5, radius / view.spacing[across], radius / view.spacing[down], 0, 0, 7);
+      this.stroke(ring, "#fffa", 1);
+    }
+  }
+
+  drawCaptions() {
+    const { canvas: { width: right, height: bottom }, through, view } = this;
     const unit = 12 * devicePixelRatio;
-    Object.assign(context, { fillStyle: "#cfdadd", font: `600 ${unit}px system-ui`, textBaseline: "middle" });
-    context.fillText(`${view.cursor[this.through] + 1} / ${view.shape[this.through]}`, unit / 2, unit);
+    this.write(`${view.cursor[through] + 1} / ${view.shape[through]}`, unit / 2, unit, "left");
+    this.write(this.contrast.toUpperCase(), right - unit / 2, unit, "right");
     if (!view.isOriented) return;
-    const [right, bottom] = [canvas.width, canvas.height];
     const places = [[unit, bottom / 2], [right - unit, bottom / 2], [right / 2, unit], [right / 2, bottom - unit]];
-    context.textAlign = "center";
-    places.forEach((place, side) => context.fillText(this.sides[side], ...place));
+    places.forEach((place, side) => this.write(this.sides[side], ...place, "center"));
+  }
+
+  write(text, x, y, textAlign) {
+    const font = `600 ${12 * devicePixelRatio}px system-ui`;
+    Object.assign(this.context, { fillStyle: "#cfdadd", font, textBaseline: "middle", textAlign }).fillText(text, x, y);
   }
 }
