@@ -1,3 +1,7 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connection
 from django.urls import reverse
 
 from labelpond_web.projects.access import reach
@@ -37,3 +41,33 @@ def test_a_run_never_seems_done_before_it_has_its_metrics(photos, owner, finish_
     run = reach(owner, Run, pk=launch(photos, owner, "frequency").pk)
     finish_jobs()
     assert (run.job.is_done, run.metrics) == (False, {})
+
+
+def test_a_launch_that_cannot_work_is_not_offered_and_is_refused(
+    signed_in, imported, scenes, phantoms, tmp_path
+):
+    bare = shutil.copytree(scenes, tmp_path / "bare", ignore=shutil.ignore_patterns("*.csv"))
+    unlabelled = imported(bare, "photos")
+    page = signed_in.get(reverse("launch", args=[unlabelled.pk])).text
+    assert 'value="best" disabled' in page
+    assert 'value="zero-shot" checked' in page
+    assert "Launch all five" not in page
+    one_patient = imported(phantoms / "phantom_01", "scans")
+    assert (
+        'value="trained" disabled' in signed_in.get(reverse("launch", args=[one_patient.pk])).text
+    )
+    assert "at least two patients" in post(signed_in, one_patient, preset="trained").text
+    assert "no concepts yet" in post(signed_in, unlabelled, preset="zero-shot").text
+    assert not Run.objects.exists()
+    assert post(signed_in, unlabelled, preset="zero-shot", **{"set-concepts": "sun"}).url
+
+
+def test_runs_launched_together_get_different_names(photos, owner):
+    def launch_one(_):
+        try:
+            return launch(photos, owner, "frequency").name
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(launch_one, range(4)))) == 4

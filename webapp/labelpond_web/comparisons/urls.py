@@ -25,6 +25,7 @@ urlpatterns = [
     path("runs/<int:run_id>/rescore/", rescore.rescore, name="rescore"),
     path("sweeps/<int:sweep_id>/", sweeps.sweep, name="sweep"),
     path("sweeps/<int:sweep_id>/cancel/", sweeps.cancel_sweep, name="cancel-sweep"),
+    path("sweeps/<int:sweep_id>/resume/", sweeps.resume_sweep, name="resume-sweep"),
     path("mask-imports/<int:import_id>/", outside.mask_import, name="mask-import"),
     path("mask-imports/<int:import_id>/discard/", outside.discard_masks, name="discard-masks"),
 ]

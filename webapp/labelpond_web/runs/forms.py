@@ -5,10 +5,11 @@ from typing import Any
 from django import forms
 
 from labelpond.errors import InputError
-from labelpond.parameters import Component
-from labelpond.registry import Registry
 from labelpond.settings import Setting, list_settings, override
+from labelpond_web.datasets.models import Dataset
+from labelpond_web.runs.engines import ENGINES
 from labelpond_web.runs.models import Run
+from labelpond_web.runs.obstacles import Obstacles
 
 SETTING = "set-"
 
@@ -19,9 +20,12 @@ class LaunchForm(forms.Form):
     name = forms.CharField(max_length=120, required=False, help_text="By default, the preset's.")
     seed = forms.IntegerField(min_value=0, max_value=2**31 - 1, initial=0)
 
-    def __init__(self, presets: Registry[Any], state: Mapping[str, Any], *, submitted: bool):
-        self.presets = presets
-        self.preset = state["preset"] if state.get("preset") in presets.named else presets.default
+    def __init__(self, dataset: Dataset, state: Mapping[str, Any], *, submitted: bool):
+        self.presets = presets = ENGINES[dataset.kind].presets
+        self.obstacles = Obstacles(dataset)
+        workable = [name for name in presets if not self.obstacles.to_preset(presets[name])]
+        default = presets.default if presets.default in workable or not workable else workable[0]
+        self.preset = state["preset"] if state.get("preset") in presets.named else default
         self.changes: dict[str, str] = {}
         # Until the page has caught up with a new preset, it still holds the old one's values.
         typed = state if state.get("settings-of", self.preset) == self.preset else {}
@@ -31,7 +35,7 @@ class LaunchForm(forms.Form):
         for setting in settings:
             self.fields[SETTING + setting.key] = _field(setting, self.changes.get(setting.key))
 
-    def _follow(self, method: Component, state: Mapping[str, Any]) -> list[Setting]:
+    def _follow(self, method: Any, state: Mapping[str, Any]) -> list[Setting]:
         """Note each changed setting. A changed choice may bring settings of its own."""
         seen: list[Setting] = []
         while unseen := list(list_settings(method))[len(seen) :]:
@@ -43,10 +47,20 @@ class LaunchForm(forms.Form):
                 with suppress(InputError):  # reported on launch, once all the changes are known
                     method = override(method, {setting.key: text})
         self.downloads = method.pending_downloads()
+        self.obstacle = self.obstacles.to(method)
         return seen
 
-    def preset_choices(self) -> list[tuple[str, str]]:
-        return [(name, self.presets.summaries[name]) for name in self.presets]
+    def preset_choices(self) -> list[tuple[str, str, str]]:
+        """Each preset's name and summary, and why it cannot work here, if it cannot."""
+        return [
+            (name, self.presets.summaries[name], self.obstacles.to_preset(self.presets[name]))
+            for name in self.presets
+        ]
+
+    def query(self) -> dict[str, str]:
+        """The parameters of the URL that opens the form as it is now."""
+        changes = {SETTING + key: text for key, text in self.changes.items()}
+        return {"preset": self.preset, **self.initial, **changes}
 
     def setting_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith(SETTING)]

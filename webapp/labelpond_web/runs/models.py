@@ -91,6 +91,14 @@ class Run(HasJob, Binnable):
             return None if self.origin == Origin.UPLOADED else self.version
         return self.source.training_version if self.source else self.inherited_version
 
+    @property
+    def can_be_rescored(self) -> bool:
+        """Whether a later version has test photos or reference masks."""
+        latest = self.dataset.current
+        if latest is None or latest == self.version:
+            return False
+        return not {"test", "with a mask"}.isdisjoint(dict(latest.counts))
+
     def required_source(self) -> "Run":
         """Return the source of a derived run that is still being computed."""
         if self.source is None:

@@ -13,15 +13,16 @@ from labelpond.annotation import presets
 from labelpond.errors import InputError
 from labelpond.segmentation.methods.base import Method
 from labelpond.settings import changed_settings, list_settings, override
-from labelpond_web.datasets.changes import current_version
+from labelpond_web.datasets.changes import current_version, lock
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.jobs import lifecycle
-from labelpond_web.jobs.models import Queue
+from labelpond_web.jobs.models import Job, Queue
 from labelpond_web.jobs.work import Phase, Work
 from labelpond_web.projects.activity import log
 from labelpond_web.runs.engines import ENGINES
 from labelpond_web.runs.hub_models import check_allowed
 from labelpond_web.runs.models import Origin, Run
+from labelpond_web.runs.obstacles import Obstacles
 
 RECORDED_LIBRARIES = (
     "labelpond",
@@ -33,6 +34,36 @@ RECORDED_LIBRARIES = (
     "onnxruntime",
     "lightgbm",
 )
+INHERITED = ("preset", "parameters", "settings", "changes", "seed", "mask_schema")
+NO_METHOD = {"parameters": {}, "settings": [], "changes": [], "seed": 0}
+
+
+@transaction.atomic
+def create_run(
+    dataset: Dataset,
+    user: User | None,
+    job: Job,
+    name: str,
+    *,
+    is_name_given: bool = False,
+    source: Run | None = None,
+    **fields: Any,
+) -> Run:
+    """Record a run of `job` on the dataset's current version. Every run is made here.
+
+    A derived run inherits the method of its `source`. A name that is taken gets a number, unless
+    the user gave it.
+    """
+    lock(dataset)  # runs that are launched together take turns, and so get different names
+    method = {key: getattr(source, key) for key in INHERITED} if source else NO_METHOD
+    return dataset.runs.create(
+        job=job,
+        version=current_version(dataset),
+        name=name if is_name_given else _unused_name(dataset, name),
+        source=source,
+        created_by=user,
+        **(method | fields),
+    )
 
 
 @transaction.atomic
@@ -50,17 +81,22 @@ def launch(
     method = override(engine.presets[preset], changes or {})
     check_allowed(method)
     changed = changed_settings(engine.presets[preset], method)
-    run = dataset.runs.create(
-        job=lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
-        version=current_version(dataset),
-        name=name or unused_name(dataset, preset, changed),
+    current_version(dataset)  # refuses a dataset that has not been imported
+    if obstacle := Obstacles(dataset).to(method):
+        raise InputError(obstacle)
+    usual_name = " ".join([preset, *(f"{key}={text or 'auto'}" for key, text in changed.items())])
+    run = create_run(
+        dataset,
+        user,
+        lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
+        name or usual_name,
+        is_name_given=bool(name),
         preset=preset,
         parameters=engine.presets.dump(method),
         settings=[(setting.key, setting.text) for setting in list_settings(method)],
         changes=list(changed.items()),
         seed=seed,
         mask_schema=_mask_schema(method, dataset),
-        created_by=user,
     )
     log(dataset.project_id, user, f"launched the run “{run}” on “{dataset}”")
     return run
@@ -80,16 +116,9 @@ def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
     if (dataset.project_id, dataset.kind) != (source.dataset.project_id, source.dataset.kind):
         raise InputError(f"Choose a dataset of {source.dataset.kind} in the same project.")
     log(dataset.project_id, user, f"applied the model of “{source}” to “{dataset}”")
-    inherited = ("preset", "parameters", "settings", "changes", "seed", "mask_schema")
-    return dataset.runs.create(
-        job=lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}])),
-        version=current_version(dataset),
-        name=unused_name(dataset, f"{source} from {source.dataset}", {}),
-        origin=Origin.APPLIED,
-        source=source,
-        created_by=user,
-        **{name: getattr(source, name) for name in inherited},
-    )
+    job = lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}]))
+    name = f"{source} from {source.dataset}"
+    return create_run(dataset, user, job, name, origin=Origin.APPLIED, source=source)
 
 
 @transaction.atomic
@@ -109,8 +138,8 @@ def _mask_schema(method: object, dataset: Dataset) -> dict[str, Any]:
     return method.label_schema.model_dump(mode="json")
 
 
-def unused_name(dataset: Dataset, preset: str, changed: Mapping[str, str]) -> str:
-    base = " ".join([preset, *(f"{key}={text or 'auto'}" for key, text in changed.items())])[:110]
+def _unused_name(dataset: Dataset, name: str) -> str:
+    base = name[:110]
     taken = set(Run.with_binned.filter(dataset=dataset).values_list("name", flat=True))
     names = (f"{base} ({number})" if number > 1 else base for number in count(1))
     return next(name for name in names if name not in taken)

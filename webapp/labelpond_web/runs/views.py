@@ -1,14 +1,15 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
+from django_htmx.http import replace_url
 
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.runs import reproduce, services
-from labelpond_web.runs.engines import ENGINES
 from labelpond_web.runs.forms import ApplyForm, LaunchForm, NotesForm
 from labelpond_web.runs.models import Origin, Run
 
@@ -19,7 +20,7 @@ def launch(request: Request, dataset_id: int) -> HttpResponse:
     # The settings of a choice that was just replaced do not carry over to its successor.
     if changed := request.htmx.trigger_name:
         state = {key: text for key, text in state.items() if not key.startswith(f"{changed}.")}
-    form = LaunchForm(ENGINES[dataset.kind].presets, state, submitted=request.method == "POST")
+    form = LaunchForm(dataset, state, submitted=request.method == "POST")
     if form.is_valid():
         options = {key: form.cleaned_data[key] for key in ("name", "seed")}
         try:
@@ -28,7 +29,9 @@ def launch(request: Request, dataset_id: int) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             return redirect(run)
-    return TemplateResponse(request, "runs/launch.html", {"dataset": dataset, "form": form})
+    response = TemplateResponse(request, "runs/launch.html", {"dataset": dataset, "form": form})
+    # Going back restores the chosen preset, so the URL must bring that preset's fields.
+    return replace_url(response, reverse("launch", args=[dataset.pk], query=form.query()))
 
 
 @require_POST

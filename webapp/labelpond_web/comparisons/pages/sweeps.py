@@ -19,11 +19,12 @@ from labelpond_web.comparisons.pages.heat_map import heat_map
 from labelpond_web.comparisons.ranking import SweepRanking, rank
 from labelpond_web.comparisons.services import sweeps as services
 from labelpond_web.datasets.models import Dataset
+from labelpond_web.jobs.models import State
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.runs.engines import ENGINES
 from labelpond_web.runs.models import Run
-from labelpond_web.ui.tables import Column, Row, Table
+from labelpond_web.ui.tables import Column, Row, Table, text_order
 
 RUNS_COMPARED = 10
 RANK = Column("rank", "Rank", Metric("Rank", "By the validation score.", False, 0))
@@ -85,8 +86,11 @@ def sweep(request: Request, sweep_id: int) -> HttpResponse:
         "ranking": ranking,
         "size": len(runs),
         "active": sum(run.job.is_active for run in runs),
+        "cancelled": sum(run.job.state == State.CANCELLED for run in runs),
         "axes": axes,
-        "chart": heat_map(ranking, trials, {key: sweep.axes[key] for key in axes}),
+        "chart": heat_map(
+            ranking, trials, {key: sorted(sweep.axes[key], key=text_order) for key in axes}
+        ),
         "table": _table(request, sweep, trials, ranking, ranks),
         "leaders": leaders,
         "compare_url": len(leaders) > 1 and f"{compare_url(leaders)}&baseline={leaders[0].pk}",
@@ -130,4 +134,11 @@ def _table(
 def cancel_sweep(request: Request, sweep_id: int) -> HttpResponse:
     sweep = reach(request.user, Sweep, Role.EDITOR, pk=sweep_id)
     services.cancel_sweep(sweep)
+    return redirect(sweep)
+
+
+@require_POST
+def resume_sweep(request: Request, sweep_id: int) -> HttpResponse:
+    sweep = reach(request.user, Sweep, Role.EDITOR, pk=sweep_id)
+    services.resume_sweep(sweep)
     return redirect(sweep)

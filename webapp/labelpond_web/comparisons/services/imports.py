@@ -13,7 +13,6 @@ from labelpond.segmentation.label_names import with_values
 from labelpond.segmentation.reading.values import LARGEST_LABEL
 from labelpond.segmentation.schema import LabelSchema
 from labelpond_web.comparisons.models import MaskImport
-from labelpond_web.datasets.changes import current_version
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.datasets.services import delete
 from labelpond_web.jobs import lifecycle
@@ -21,7 +20,7 @@ from labelpond_web.jobs.models import Job, Queue
 from labelpond_web.jobs.work import Phase, hand_over
 from labelpond_web.projects.activity import log
 from labelpond_web.runs.models import Origin, Run
-from labelpond_web.runs.services import unused_name
+from labelpond_web.runs.services import create_run
 
 UPLOAD = "upload"
 
@@ -99,17 +98,7 @@ def _start(dataset: Dataset, kind: Kind, file: Path, phase: Phase) -> Job:
 def _imported_run(
     dataset: Dataset, user: User | None, name: str, job: Job, schema: LabelSchema | None = None
 ) -> Run:
-    run = dataset.runs.create(
-        job=job,
-        version=current_version(dataset),
-        name=unused_name(dataset, name, {}),
-        origin=Origin.IMPORTED,
-        parameters={},
-        settings=[],
-        changes=[],
-        seed=0,
-        mask_schema=schema.model_dump(mode="json") if schema else {},
-        created_by=user,
-    )
+    mask_schema = schema.model_dump(mode="json") if schema else {}
+    run = create_run(dataset, user, job, name, origin=Origin.IMPORTED, mask_schema=mask_schema)
     log(dataset.project_id, user, f"imported the run “{run}” into “{dataset}”")
     return run

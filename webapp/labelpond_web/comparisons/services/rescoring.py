@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from labelpond.annotation.labels import Split
 from labelpond.errors import InputError
 from labelpond_web.comparisons.comparison import check_comparable
 from labelpond_web.datasets.changes import current_version
+from labelpond_web.datasets.models import Kind, Version
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import ACTIVE, Queue, State
 from labelpond_web.jobs.work import Phase
 from labelpond_web.projects.activity import log
+from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Origin, Run
-from labelpond_web.runs.services import unused_name
-
-INHERITED = ("preset", "parameters", "settings", "changes", "seed", "mask_schema")
+from labelpond_web.runs.services import create_run
 
 
 @transaction.atomic
@@ -40,6 +42,8 @@ def _queue(source: Run, user: User | None, suffix: str, together: list[int]) -> 
     """Asking twice gives the same run."""
     dataset = source.dataset
     version = current_version(dataset)
+    if not _has_something_to_score(source, version):
+        raise InputError(f"{version} has no test labels or masks for what {source} predicted.")
     phase = Phase(f"rescore.{dataset.kind}", [{"together": together}])
     earlier = source.derived.filter(version=version, job__state__in=[*ACTIVE, State.DONE])
     for run in earlier.filter(origin=Origin.RESCORED):
@@ -47,12 +51,14 @@ def _queue(source: Run, user: User | None, suffix: str, together: list[int]) -> 
         if list(asked) == phase.arguments:
             return run
     log(dataset.project_id, user, f"rescored the run “{source}” of “{dataset}” {suffix}")
-    return dataset.runs.create(
-        job=lifecycle.start(dataset.project, Queue.RUNS, phase),
-        version=version,
-        name=unused_name(dataset, f"{source.name[:85]} {suffix}", {}),
-        origin=Origin.RESCORED,
-        source=source,
-        created_by=user,
-        **{name: getattr(source, name) for name in INHERITED},
-    )
+    job, name = lifecycle.start(dataset.project, Queue.RUNS, phase), f"{source.name[:85]} {suffix}"
+    return create_run(dataset, user, job, name, origin=Origin.RESCORED, source=source)
+
+
+def _has_something_to_score(source: Run, version: Version) -> bool:
+    if source.dataset.kind == Kind.SCANS:
+        with_masks = version.references.exclude(mask="").values("case")
+        return source.cases.filter(reference__case__in=with_masks).exists()
+    known = version.photo_labels
+    tested = known.photo_ids[known.labels.rows(Split.TEST)]
+    return bool(np.isin(tested, Tagging(source).photo_ids).any())

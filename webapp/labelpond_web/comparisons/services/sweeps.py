@@ -10,11 +10,12 @@ from labelpond.errors import InputError
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.jobs import lifecycle
-from labelpond_web.jobs.models import Queue
+from labelpond_web.jobs.models import Queue, State
 from labelpond_web.jobs.work import Phase
 from labelpond_web.projects.activity import log
 from labelpond_web.runs.engines import ENGINES
 from labelpond_web.runs.hub_models import check_allowed
+from labelpond_web.runs.obstacles import Obstacles
 from labelpond_web.runs.services import launch
 
 
@@ -36,8 +37,11 @@ def start_sweep(
     combinations, invalid = expand(ENGINES[dataset.kind].presets, presets, values)
     if len(combinations) < 2:
         raise InputError("That is a single run. Choose several presets, or several values.")
-    for combination in combinations:
-        check_allowed(combination.method)
+    obstacles = Obstacles(dataset)
+    for each in combinations:
+        check_allowed(each.method)
+        if obstacle := obstacles.to(each.method):
+            raise InputError(f"{each.preset}: {obstacle}")
     varied = " × ".join(key for key, texts in values.items() if len(texts) > 1)
     sweep = dataset.sweeps.create(
         job=lifecycle.start(dataset.project, Queue.RUNS, Phase("sweep.plan", [{}])),
@@ -64,3 +68,11 @@ def cancel_sweep(sweep: Sweep) -> None:
     lifecycle.cancel(sweep.job_id)
     for job_id in sweep.trials.values_list("run__job", flat=True):
         lifecycle.cancel(job_id)
+
+
+@transaction.atomic
+def resume_sweep(sweep: Sweep) -> None:
+    """Queue its cancelled runs again. What they had finished is kept."""
+    cancelled = sweep.trials.filter(run__job__state=State.CANCELLED, run__in_bin_until=None)
+    for job_id in cancelled.values_list("run__job", flat=True):
+        lifecycle.retry(job_id)

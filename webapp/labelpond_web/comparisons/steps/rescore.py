@@ -18,6 +18,8 @@ from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import run_of
 
+INHERITED_NOTE = "From before the rescore: "
+
 
 @step("rescore.photos", "Rescoring")
 def photos(work: Work, together: list[int]) -> Publish:
@@ -39,8 +41,14 @@ def photos(work: Work, together: list[int]) -> Publish:
         )
     if failed := np.count_nonzero(rows < 0):
         notes.append(f"The run failed on {failed:,} of them, which count as misses.")
+    notes += [_inherited(note) for note in source.result.notes if note not in notes]
     prediction = take_rows(source.prediction, rows)
     return score_and_publish(work, run, prediction, ids, source.training_ids, notes=notes)
+
+
+def _inherited(note: str) -> str:
+    """Its counts are those of the earlier test set, so it says that it is the earlier run's."""
+    return INHERITED_NOTE + note.removeprefix(INHERITED_NOTE)
 
 
 def _asked(tagging: Tagging) -> np.ndarray:

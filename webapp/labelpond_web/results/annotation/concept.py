@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpResponse
 from django.template.response import TemplateResponse
+from django.utils.text import slugify
 
 from labelpond.annotation.metrics import CONCEPT_METRICS
 from labelpond_web.datasets.photos import Tile, photos_in_order
@@ -14,14 +16,14 @@ from labelpond_web.results.annotation.ordering import highest
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
 
-PHOTOS_SHOWN = 12
+PHOTOS_PER_PAGE = 12
 
 
 @dataclass(frozen=True)
 class Group:
     title: str
     explanation: str
-    count: int
+    page: Page
     tiles: list[Tile]
 
 
@@ -43,22 +45,29 @@ def concept(request: Request, run_id: int, column: int) -> HttpResponse:
         "given": np.count_nonzero(given),
         "figures": [(CONCEPT_METRICS[k], metrics[k]) for k in CONCEPT_METRICS if k in metrics],
         "curve": precision_recall(scores[tested], truth) if truth.any() else None,
-        "groups": _groups(tagging, scores, given, tested, truth),
+        "groups": _groups(request, tagging, scores, given, tested, truth),
     }
     return TemplateResponse(request, "results/annotation/concept.html", context)
 
 
 def _groups(
-    tagging: Tagging, scores: np.ndarray, given: np.ndarray, tested: np.ndarray, truth: np.ndarray
+    request: Request,
+    tagging: Tagging,
+    scores: np.ndarray,
+    given: np.ndarray,
+    tested: np.ndarray,
+    truth: np.ndarray,
 ) -> list[Group]:
     def group(title: str, explanation: str, rows: np.ndarray, sign: int = 1) -> Group:
-        shown = rows[highest(sign * scores[rows], PHOTOS_SHOWN)]
+        pages = Paginator(range(len(rows)), PHOTOS_PER_PAGE)
+        page = pages.get_page(request.GET.get(slugify(title)))
+        shown = rows[highest(sign * scores[rows], page.number * PHOTOS_PER_PAGE)[list(page)]]
         photos = photos_in_order(tagging.photo_ids[shown])
         tiles = [
             Tile(photo, tagging.photo_url(row), f"Score {scores[row]:.3f}")
             for photo, row in zip(photos, shown, strict=True)
         ]
-        return Group(title, explanation, len(rows), tiles)
+        return Group(title, explanation, page, tiles)
 
     groups = []
     if len(tested):

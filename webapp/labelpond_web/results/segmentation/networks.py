@@ -24,7 +24,7 @@ from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.activity import log
 from labelpond_web.projects.models import Role
 from labelpond_web.runs.models import Origin, Run
-from labelpond_web.runs.services import run_of, unused_name
+from labelpond_web.runs.services import create_run, run_of
 
 GRAPH = "network.onnx"
 LARGEST_DESCRIPTION_BYTES = 100_000
@@ -70,18 +70,15 @@ def run_network(
     reading = Phase("segmentation.network", [{"description": description.model_dump(mode="json")}])
     job = lifecycle.start(dataset.project, Queue.RUNS, reading)
     hand_over(job.pk, graph, GRAPH)
-    run = dataset.runs.create(
-        job=job,
-        version=dataset.versions.latest("number"),
-        name=unused_name(dataset, name, {}),
+    run = create_run(
+        dataset,
+        user,
+        job,
+        name,
         origin=Origin.UPLOADED,
         preset=OnnxNetwork.kind,
         parameters=PRESETS.dump(OnnxNetwork()),
-        settings=[],
-        changes=[],
-        seed=0,
         mask_schema=description.label_schema.model_dump(mode="json"),
-        created_by=user,
     )
     log(dataset.project_id, user, f"uploaded the network “{run}” to “{dataset}”")
     return run
