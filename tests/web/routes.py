@@ -24,6 +24,7 @@ ALLOWED = {
         change-set, explore-photo, own-vectors,
         run, reproduce-run, concept, tagged-photo, tuning, suspects, tagging-model, tagging-file,
         try-photo, POST try-photo, run-masks, segmentation-model, run-report,
+        contact-sheet, run-measurements, case-picture,
         mask-labels, case-result, case-mask, view-case, reference-mask, layer, download-edit,
         compare, comparison-report, disagreements, sweeps, sweep,
         comment, comments, run-reviews, reviews, review,

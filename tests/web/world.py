@@ -23,7 +23,15 @@ from tests.uploading import upload_archive
 from tests.web.routes import routes
 
 MARKUP = "=<img src=x onerror=alert(1)>"
-ABOUT_SCANS = {"mask-labels", "upload-network", "run-masks", "segmentation-model", "delete-patient"}
+ABOUT_SCANS = {
+    "mask-labels",
+    "upload-network",
+    "run-masks",
+    "contact-sheet",
+    "run-measurements",
+    "segmentation-model",
+    "delete-patient",
+}
 # Enough to pass the API's schemas, which are checked before membership is.
 BODY = {"name": "x", "text": "x", "folder": "x", "content_hash": "x", "files": []}
 

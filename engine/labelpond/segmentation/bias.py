@@ -12,7 +12,8 @@ from numpy.polynomial import legendre
 from labelpond.segmentation.volume import Volume
 
 SAMPLES = 20_000
-ROUNDS = 10
+MOST_ROUNDS = 40
+SETTLED = 2e-4  # the change in the field's logarithm, over the samples, at which a fit ends
 OUTLIER_MADS = 4.5  # three deviations of a Gaussian
 RIDGE = 1e-4  # holds the field flat where there are no samples
 
@@ -58,7 +59,7 @@ def _fit(design: np.ndarray, logs: np.ndarray, classes: int) -> tuple[np.ndarray
     """The field, fitted with the class levels by Tukey's robust least squares, and the misfit."""
     levels = np.quantile(logs, (np.arange(classes) + 0.5) / classes)
     weights = np.zeros(design.shape[1])
-    for _ in range(ROUNDS):
+    for _ in range(MOST_ROUNDS):
         offsets = (logs - design @ weights)[:, None] - levels
         nearest = np.abs(offsets).argmin(axis=1)
         misfit = np.abs(offsets).min(axis=1)
@@ -67,5 +68,8 @@ def _fit(design: np.ndarray, logs: np.ndarray, classes: int) -> tuple[np.ndarray
         weighted = columns.T * (trust / trust.sum())
         normal = weighted @ columns + RIDGE * np.eye(len(weighted))
         step = np.linalg.solve(normal, weighted @ (logs - levels[nearest]))
+        change = np.std(design @ (step[classes:] - weights))
         levels, weights = levels + step[:classes], step[classes:]
+        if change < SETTLED:
+            break
     return weights, float(np.mean(misfit.clip(max=OUTLIER_MADS * np.median(misfit))))

@@ -74,6 +74,7 @@ METRICS = {
     "volume_ml": Metric("Volume (ml)", "The volume of the mask.", None, 1),
     "reference_ml": Metric("Reference (ml)", "The volume of the reference.", None, 1),
 }
+CONFIDENCE = Metric("Confidence", "The Dice to expect, judged without a reference.", True, 2)
 LESION_WISE = ("lesion_dice", "lesion_hd95", "lesions_found", "lesions_missed", "lesions_false")
 
 

@@ -88,6 +88,25 @@ class CaseOutcome(Record):
         """Whether the case has a mask, and a spacing by which to measure it."""
         return any(self.volume_ml(region) is not None for region in self.metrics)
 
+    @property
+    def is_judged(self) -> bool:
+        """Whether the method said how sure it is."""
+        return self.confidence is not None or self.uncertainty is not None
+
+    @property
+    def trust(self) -> tuple[float, int]:
+        """A sort key that puts first the masks that most need a look: by confidence, then flags.
+
+        For a method that gives no confidence, the sharpness of its probabilities stands in.
+        """
+        confidence = self.confidence
+        if confidence is None:
+            is_empty = self.has_volumes and not any(map(self.volume_ml, self.metrics))
+            confidence = (
+                0 if is_empty or Flag.EMPTY_MASK in self.flags else 1 - (self.uncertainty or 0)
+            )
+        return confidence, -len(self.flags)
+
     def volume_ml(self, region: str) -> float | None:
         return self.metrics.get(region, {}).get("volume_ml")
 

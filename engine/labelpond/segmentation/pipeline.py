@@ -14,6 +14,7 @@ from labelpond.segmentation.lesions.visits import Visit, compare_visits
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.methods.in_brain import BrainMethod
 from labelpond.segmentation.outcome import CaseOutcome, Flag, Lesion, Scores, VisitChange
+from labelpond.segmentation.pictures import save_overlay
 from labelpond.segmentation.preparation import PreparedCase, find_preparation, preparation_of
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case, write_volume
 from labelpond.segmentation.reading.cases import read_labels
@@ -47,6 +48,7 @@ def run_case(
     progress: Progress = unreported,
     *,
     probability_path: Path | None = None,
+    picture_path: Path | None = None,
     preparation_path: Path | None = None,
     scoring: Scoring | None = None,
 ) -> CaseOutcome:
@@ -69,6 +71,8 @@ def run_case(
     write_volume(replace(scan, data=found.labels), mask_path)
     if probability_path and found.probability is not None:
         _write_probability(replace(scan, data=found.probability), probability_path)
+    if picture_path:
+        save_overlay(prepared.scans[contrast], found.labels, picture_path, scoring.masks.colours)
     progress(1)
     notes = [*case.notes, *prepared.notes, *found.notes, *scoring_notes]
     if found.fit and not found.fit.converged:

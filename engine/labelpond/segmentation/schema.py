@@ -71,6 +71,10 @@ class LabelSchema(Record):
         return frozenset(label.value for label in self.labels)
 
     @property
+    def colours(self) -> dict[int, str]:
+        return {label.value: label.colour for label in self.labels}
+
+    @property
     def is_outline(self) -> bool:
         return [label.meaning for label in self.labels] == ["outline"]
 

@@ -36,7 +36,7 @@ def dabbed(mask):
 
 def test_a_mended_outline_is_shown_scored_packed_and_adopted(scans, signed_in, finished, mend):
     run = finished(scans, "tumour")
-    rows = signed_in.get(run.get_absolute_url(), {"cases-sort": "-case"}).context["table"].rows
+    rows = signed_in.get(run.get_absolute_url(), {"cases-sort": "-case"}).context["table"].page
     assert signed_in.get(rows[0].url).context["next"].url == rows[1].url
     assert signed_in.get(rows[1].url).context["next"] is None
 

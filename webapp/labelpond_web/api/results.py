@@ -7,6 +7,7 @@ from ninja import Query, Router, Schema
 from ninja.pagination import paginate
 from pydantic import Field
 
+from labelpond.segmentation.outcome import Flag, Lesion, VisitChange
 from labelpond_web.api.paging import PageQuery
 from labelpond_web.api.schemas import Metrics
 from labelpond_web.datasets.photos import photos_in_order
@@ -36,6 +37,10 @@ class CaseOut(Schema):
     error: str = Field(validation_alias="outcome.error")
     notes: list[str] = Field(validation_alias="outcome.notes")
     metrics: dict[str, Metrics] = Field(validation_alias="outcome.metrics")
+    confidence: float | None = Field(validation_alias="outcome.confidence")
+    flags: list[Flag] = Field(validation_alias="outcome.flags")
+    lesions: dict[str, list[Lesion]] = Field(validation_alias="outcome.lesions")
+    change: VisitChange | None = Field(validation_alias="outcome.change")
 
 
 @router.get("/runs/{int:run_id}/concepts", response=dict[str, Metrics])

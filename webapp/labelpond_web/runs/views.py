@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import replace_url
 
 from labelpond.errors import InputError
-from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.models import Case, Dataset
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.runs import reproduce, services
@@ -20,6 +20,8 @@ def launch(request: Request, dataset_id: int) -> HttpResponse:
     # The settings of a choice that was just replaced do not carry over to its successor.
     if changed := request.htmx.trigger_name:
         state = {key: text for key, text in state.items() if not key.startswith(f"{changed}.")}
+    if "preset" not in state and _suits_glioma(dataset):
+        state["preset"] = "glioma"
     form = LaunchForm(dataset, state, submitted=request.method == "POST")
     if form.is_valid():
         options = {key: form.cleaned_data[key] for key in ("name", "seed")}
@@ -32,6 +34,17 @@ def launch(request: Request, dataset_id: int) -> HttpResponse:
     response = TemplateResponse(request, "runs/launch.html", {"dataset": dataset, "form": form})
     # Going back restores the chosen preset, so the URL must bring that preset's fields.
     return replace_url(response, reverse("launch", args=[dataset.pk], query=form.query()))
+
+
+def _suits_glioma(dataset: Dataset) -> bool:
+    """Whether every case has the T1ce and the FLAIR or T2 without which it would fail."""
+    cases = (
+        Case.objects.filter(references__version=dataset.current)
+        if dataset.current
+        else Case.objects.none()
+    )
+    suited = cases.filter(scans__contrast="t1ce").filter(scans__contrast__in=("flair", "t2"))
+    return 0 < suited.distinct().count() == cases.count()
 
 
 @require_POST

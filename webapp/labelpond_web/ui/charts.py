@@ -31,7 +31,9 @@ def figure(traces: Iterable[Trace], x: dict[str, Any], y: dict[str, Any], **layo
     return {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, **layout}}
 
 
-def line(name: str, x: Sequence[float], y: Sequence[float], colour: str, **style: Any) -> Trace:
+def line(
+    name: str, x: Sequence[float | str], y: Sequence[float | None], colour: str, **style: Any
+) -> Trace:
     return {
         "type": "scatter",
         "mode": "lines",

@@ -15,7 +15,7 @@ from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.binning import outside_bin
 from labelpond_web.results.models import CaseResult
 from labelpond_web.results.segmentation import charts
-from labelpond_web.results.segmentation.overview import neighbours_in_table
+from labelpond_web.results.segmentation.case_table import neighbours_in_table
 from labelpond_web.ui.tables import Column, Row, Table
 from labelpond_web.viewer.models import MaskEdit
 from labelpond_web.viewer.scene import first_layers, scene_of

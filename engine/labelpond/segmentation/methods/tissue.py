@@ -1,5 +1,6 @@
 """The `tissue` method: fluid, grey and white matter from T1."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -18,7 +19,8 @@ from labelpond.segmentation.schema import LabelSchema
 from labelpond.segmentation.volume import Volume
 
 CLASSES = 3
-NOISE_MM = 1.0
+NOISE_MM = 0.6  # a blur that quietens noise, which would shift the classes, and spares the cortex
+FLATNESS_MM = 1.0
 # Anatomy passes for a slightly curved bias field, and flattening that costs white matter.
 LEAST_CURVE_GAIN = 0.15
 NO_T1 = "There is no scan named T1. This method expects one: fluid dark, white matter bright."
@@ -32,16 +34,23 @@ class Tissue(BrainMethod):
     # Pure tissues differ from their means by the same noise. Left free, the fluid's class widens
     # to take in darker grey matter, since that is the more likely fit.
     model: ClassModel = Field("tied", description=SflaEm.model_fields["model"].description)
+    bias_degree: int = Field(
+        3, ge=0, le=4, description=BrainMethod.model_fields["bias_degree"].description
+    )
 
     def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
         contrast = self.main_contrast(case.scans)
         brain = self.brain_in(case, contrast)
         scan = brain.scan
         pure = _pure_tissue(scan, brain.inside)
-        even = scan.data / bias_field(scan, pure, CLASSES, self.bias_degree, LEAST_CURVE_GAIN)
+        sigma = (NOISE_MM if self.smoothing else 0) / scan.spacing_mm
+        quiet = replace(scan, data=smooth_within(scan.data, brain.inside, sigma))
+        # Preparation has taken a curved field out of a whole head already, and this refines it.
+        least_gain = 0 if contrast in case.with_skull else LEAST_CURVE_GAIN
+        even = quiet.data / bias_field(quiet, pure, CLASSES, self.bias_degree, least_gain)
         fit = self.fit_mixture(even[pure], CLASSES, seed, between(progress, 0.3, 0.5))
         beliefs = smooth_posteriors(
-            fit.log_posteriors(even),
+            fit.log_posteriors(even) + _evening_out(fit.priors),
             brain.inside,
             scan.spacing_mm,
             self.smoothing,
@@ -52,9 +61,19 @@ class Tissue(BrainMethod):
         return Segmentation(brain.uncropped(labels), fit.report(contrast), notes)
 
 
+def _evening_out(priors: np.ndarray) -> np.ndarray:
+    """Log odds that give grey and white matter equal priors, shaped for classes by voxels.
+
+    Most voxels between the two are blends, which belong to whichever they hold more of. With the
+    priors of the flat voxels, the border would move into the cortex as noise grows.
+    """
+    matter = priors[1:].clip(1e-6)
+    return np.log([1, *(matter.mean() / matter)], dtype=np.float32).reshape(-1, 1, 1, 1)
+
+
 def _pure_tissue(scan: Volume, inside: np.ndarray) -> np.ndarray:
     """The flatter half of the brain. Voxels on an edge are blends, which would blur the classes."""
-    smooth = smooth_within(scan.data, inside, NOISE_MM / scan.spacing_mm)
+    smooth = smooth_within(scan.data, inside, FLATNESS_MM / scan.spacing_mm)
     steepness = np.zeros_like(smooth)
     for axis in np.flatnonzero(np.array(smooth.shape) > 1):
         steepness += np.gradient(smooth, scan.spacing_mm[axis], axis=axis) ** 2

@@ -33,7 +33,12 @@ def test_a_bias_field_is_corrected():
     assert wrong(segment(field, bias_degree=0)) > 0.05
 
 
-def test_the_mrf_removes_noise():
+def test_noise_does_not_move_the_border_between_grey_and_white():
+    clean, noisy = (np.bincount(segment(noise=noise).labels.ravel())[2:] for noise in (1, 10))
+    np.testing.assert_allclose(noisy, clean, rtol=0.01)
+
+
+def test_smoothing_removes_noise():
     assert wrong(segment(noise=12, smoothing=4)) < wrong(segment(noise=12, smoothing=0)) / 2
 
 

@@ -21,7 +21,8 @@ from labelpond_web.comparisons.pages.tables import settings_of
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.charts import ranked_bars
-from labelpond_web.results.notes import case_notes, photo_notes
+from labelpond_web.results.notes import photo_notes
+from labelpond_web.results.segmentation.digest import cases_of
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, Row, metric_columns
 
@@ -71,17 +72,17 @@ def _photos(run: Run) -> dict[str, Any]:
 
 def _scans(run: Run) -> dict[str, Any]:
     regions: dict[str, Items] = {}
-    results = list(run.cases.select_related("reference__case"))
-    for result in results:
-        for region, scores in result.outcome.metrics.items():
-            regions.setdefault(region, {})[str(result)] = scores
+    results = cases_of(run)
+    for outcome in results.outcomes:
+        for region, scores in outcome.metrics.items():
+            regions.setdefault(region, {})[outcome.case] = scores
     return {
         "sections": [
             _section(f"Cases: {region}", "case", CASE_METRICS, cases)
             for region, cases in regions.items()
         ],
-        "notes": case_notes(each.outcome.notes for each in results),
-        "problems": [(str(each), each.outcome.error) for each in results if each.outcome.error],
+        "notes": results.notes,
+        "problems": [(each.case, each.error) for each in results.failures],
     }
 
 

@@ -15,6 +15,7 @@ from labelpond_web.comparisons.services.imports import UPLOAD
 from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
+from labelpond_web.results.segmentation.visits import visits_phase
 from labelpond_web.runs.services import run_of
 
 FILES = "files"
@@ -59,9 +60,13 @@ def read(work: Work, reference_id: int) -> Publish:
 def plan(work: Work) -> None:
     run = run_of(work)
     brought = set(run.mask_import.masks.values_list("case", flat=True))
-    every = run.version.references.all()
+    every = run.version.references.select_related("case")
     cases = [{"reference_id": each.pk} for each in every if each.mask or each.case_id in brought]
-    work.then(Phase("outside.score-mask", cases, 100), Phase("segmentation.summarise", [{}]))
+    work.then(
+        Phase("outside.score-mask", cases, 100),
+        visits_phase(every),
+        Phase("segmentation.summarise", [{}]),
+    )
 
 
 @step("outside.score-mask", "Scoring cases")

@@ -15,6 +15,7 @@ from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.results.annotation.scoring import leak_notes, score_and_publish
 from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.results.segmentation.visits import visits_phase
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import run_of
 
@@ -73,7 +74,11 @@ def scans(work: Work, together: list[int]) -> None:
     cases = [{"reference_id": r.pk} for r in run.version.references.all() if r.case_id in asked]
     if not cases:
         raise InputError(f"None of the cases of {str(run.version).lower()} is left to score.")
-    work.then(Phase("rescore.case", cases, 100), Phase("segmentation.summarise", [{}]))
+    work.then(
+        Phase("rescore.case", cases, 100),
+        visits_phase(run.version.references.select_related("case")),
+        Phase("segmentation.summarise", [{}]),
+    )
 
 
 @step("rescore.case", "Rescoring cases")
@@ -83,10 +88,12 @@ def case(work: Work, reference_id: int) -> Publish:
     before = run.required_source().cases.get(reference__case=reference.case_id)
     mask = path_of(before.mask) if before.mask else None
     scored = score_mask(reference.files(), mask, run.scoring, before.outcome.main_contrast)
-    changes = {"metrics": scored.metrics, "error": before.outcome.error or scored.error}
+    error = before.outcome.error or scored.error
+    changes = {"metrics": scored.metrics, "lesions": scored.lesions, "change": None, "error": error}
     values = {
         "mask": before.mask,
         "probability": before.probability,
+        "picture": before.picture,
         "outcome_json": before.outcome.model_copy(update=changes).model_dump_json(),
     }
     return partial(run.cases.update_or_create, reference=reference, defaults=values)

@@ -1,6 +1,7 @@
 """Which files make up which case: found from their names, and then corrected by the user."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import count
@@ -12,6 +13,7 @@ from django.db.models import QuerySet
 from labelpond.errors import InputError, Problem
 from labelpond.files import list_files
 from labelpond.progress import Progress
+from labelpond.segmentation.patients import patient_of, visit_order
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, check_names, survey_scans
 from labelpond.segmentation.reading.names import MASK, UNNAMED, parse_name
 from labelpond.segmentation.reading.source import DICOM, PICTURES
@@ -73,11 +75,23 @@ def known_cases(imported: Import) -> QuerySet[Case]:
 
 
 def coded(drafts: Sequence[Draft], imported: Import) -> list[Draft]:
-    """With codes for names, numbered on from those that the dataset has."""
+    """With codes for names, numbered on from those that the dataset has. Visits share one."""
     names = imported.dataset.cases.values_list("name", flat=True) if imported.dataset else []
-    used = [int(code[1]) for name in names if (code := re.fullmatch(r"case-([0-9]+)", name))]
+    used = [
+        int(code[1]) for name in names if (code := re.fullmatch(r"case-([0-9]+)(_visit.*)?", name))
+    ]
     codes = (f"case-{number:03}" for number in count(max(used, default=0) + 1))
-    return [each if each.is_only_mask else replace(each, name=next(codes)) for each in drafts]
+    patients = defaultdict(list)
+    for draft in drafts:
+        if not draft.is_only_mask:
+            patients[patient_of(draft.name)].append(draft.name)
+    renamed = {}
+    for visits, code_name in zip(patients.values(), codes, strict=False):
+        for number, name in enumerate(sorted(visits, key=visit_order), start=1):
+            renamed[name] = f"{code_name}_visit{number}" if len(visits) > 1 else code_name
+    return [
+        each if each.is_only_mask else replace(each, name=renamed[each.name]) for each in drafts
+    ]
 
 
 def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> ScanSummary:

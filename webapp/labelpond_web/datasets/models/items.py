@@ -8,6 +8,7 @@ from django.urls import reverse
 from labelpond.annotation.pipeline import PhotoFile
 from labelpond.errors import InputError
 from labelpond.segmentation.reading import CaseFiles
+from labelpond.segmentation.reading.names import BRAIN
 from labelpond_web.datasets.models.datasets import Dataset, Version
 from labelpond_web.datasets.models.imports import Import
 from labelpond_web.datasets.server_files import fault_of
@@ -79,7 +80,7 @@ class Scan(Stored):
     project_lookup = "case__dataset__project"
 
     case = models.ForeignKey(Case, models.CASCADE, related_name="scans")
-    contrast = models.CharField(max_length=100)
+    contrast = models.CharField(max_length=100)  # or `BRAIN`, for the user's own brain mask
 
     class Meta:
         ordering = ["pk"]
@@ -109,4 +110,6 @@ class Reference(InProject):
 
     def files(self) -> CaseFiles:
         scans = {scan.contrast: scan.file() for scan in self.case.scans.all()}
-        return CaseFiles(self.case.name, scans, path_of(self.mask) if self.mask else None)
+        brain = scans.pop(BRAIN, None)
+        mask = path_of(self.mask) if self.mask else None
+        return CaseFiles(self.case.name, scans, mask, brain=brain)

@@ -8,6 +8,7 @@ from pathlib import Path
 from labelpond.errors import InputError, Problem
 from labelpond.files import sha256_of
 from labelpond.segmentation.reading import VolumeSource, store_case
+from labelpond.segmentation.reading.names import BRAIN
 from labelpond.segmentation.reading.source import NIFTI
 from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.importing.privacy import Redactor, discreetly
@@ -46,7 +47,9 @@ def check(work: Work, part: int) -> Publish:
     except InputError as error:
         problem = Problem(draft.name, hide(str(error)))
         return partial(imports.report, imported, Finding.SKIPPED, [problem])
-    written = {} if draft.is_only_mask else stored.files.scans
+    written = {} if draft.is_only_mask else dict(stored.files.scans)
+    if stored.files.brain:
+        written[BRAIN] = stored.files.brain
     if not written.keys() <= places.keys():  # a 4-D file became several contrasts
         places = {}
     scans = [_scan(work, role, Path(path), places.get(role)) for role, path in written.items()]

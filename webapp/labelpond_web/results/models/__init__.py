@@ -1,4 +1,17 @@
 from labelpond_web.results.models.annotation import AnnotationResult, Export, VectorFile
-from labelpond_web.results.models.segmentation import CaseResult
+from labelpond_web.results.models.segmentation import (
+    CasePreparation,
+    CaseResult,
+    RunDigest,
+    preparation_for,
+)
 
-__all__ = ["AnnotationResult", "CaseResult", "Export", "VectorFile"]
+__all__ = [
+    "AnnotationResult",
+    "CasePreparation",
+    "CaseResult",
+    "Export",
+    "RunDigest",
+    "VectorFile",
+    "preparation_for",
+]

@@ -4,8 +4,10 @@ from django.db import models
 from django.urls import reverse
 
 from labelpond.segmentation.outcome import CaseOutcome
-from labelpond_web.datasets.models import Reference
-from labelpond_web.jobs.store import ContentField
+from labelpond.segmentation.pipeline import SegmentedCase
+from labelpond.segmentation.preparation import Preparation
+from labelpond_web.datasets.models import Case, Reference
+from labelpond_web.jobs.store import ContentField, path_of
 from labelpond_web.projects.models import InProject
 from labelpond_web.runs.models import Run
 
@@ -17,6 +19,7 @@ class CaseResult(InProject):
     reference = models.ForeignKey(Reference, models.CASCADE, related_name="results")
     mask = ContentField(blank=True)  # empty if the case failed
     probability = ContentField(blank=True)  # empty if the method gives none
+    picture = ContentField(blank=True, default="")  # of one slice, for the contact sheet
     outcome_json = models.TextField()  # text, because PostgreSQL's jsonb would reorder the regions
 
     class Meta:
@@ -41,3 +44,34 @@ class CaseResult(InProject):
     def headline(self) -> dict[str, float | None]:
         """The metrics of the main region."""
         return next(iter(self.outcome.metrics.values()), {})
+
+    def segmented(self) -> SegmentedCase:
+        files = self.reference.files()
+        contrast = self.outcome.main_contrast or next(iter(files.sources))
+        return SegmentedCase(files, contrast, path_of(self.mask))
+
+
+class CasePreparation(models.Model):
+    """What preparation found for a case. The first run stores it, for later ones and the viewer."""
+
+    case = models.OneToOneField(Case, models.CASCADE, related_name="preparation")
+    content = ContentField()
+
+    def __str__(self) -> str:
+        return f"Preparation of {self.case}"
+
+
+def preparation_for(case: Case) -> Preparation | None:
+    """Return how the case's scans are aligned and where its brain is, once a run has found that."""
+    stored = CasePreparation.objects.filter(case=case).first()
+    return Preparation.load(path_of(stored.content)) if stored else None
+
+
+class RunDigest(models.Model):
+    """A finished run's outcomes and summaries in one piece, so that its pages read no case."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="digest")
+    digest_json = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Digest of {self.run}"

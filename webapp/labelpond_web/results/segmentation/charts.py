@@ -1,13 +1,19 @@
 from collections.abc import Sequence
 
-from labelpond.segmentation.outcome import FitReport
+import numpy as np
+
+from labelpond.segmentation.outcome import CaseOutcome, FitReport
 from labelpond_web.results.charts import ranked_bars
-from labelpond_web.ui.charts import Figure, axis, figure, line, points, series_colour
+from labelpond_web.ui.charts import Figure, axis, figure, line, plain, points, series_colour
 from labelpond_web.ui.tables import Row
+
+MOST_CASES_DRAWN = 200
 
 
 def ranked_cases(rows: Sequence[Row], key: str, title: str) -> Figure:
-    known = {row.values["case"]: row for row in rows if row.values.get(key) is not None}
+    scored = [row for row in rows if row.values.get(key) is not None]
+    scored.sort(key=lambda row: row.values[key])
+    known = {row.values["case"]: row for row in _thinned(scored)}
     values = {name: row.values[key] for name, row in known.items()}
     return ranked_bars(values, "case", title, {name: row.url for name, row in known.items()})
 
@@ -17,6 +23,8 @@ def volumes(rows: Sequence[Row]) -> Figure | None:
     known = [row for row in rows if all(row.values.get(key) is not None for key in keys)]
     if not known:
         return None
+    known.sort(key=lambda row: row.values["volume_ml"] - row.values["reference_ml"])
+    known = _thinned(known)
     true, found, names = ([row.values[key] for row in known] for key in keys)
     span = [0, max(true) * 1.05]
     cases = points("Case", true, found, names, [row.url for row in known], series_colour(0))
@@ -25,6 +33,24 @@ def volumes(rows: Sequence[Row]) -> Figure | None:
         axis("Reference volume (ml)"),
         axis("Segmented volume (ml)"),
     )
+
+
+def _thinned(ranked: list[Row]) -> list[Row]:
+    """Of very many cases, those at even ranks, with both extremes."""
+    places = np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_CASES_DRAWN))
+    return [ranked[round(place)] for place in places]
+
+
+def course(visits: Sequence[CaseOutcome]) -> Figure:
+    """Each region's volume at one patient's visits, which are given in order."""
+    names = [plain(visit.case) for visit in visits]
+    regions = dict.fromkeys(region for visit in visits for region in visit.metrics)
+    traces = [
+        line(region, names, [visit.volume_ml(region) for visit in visits], series_colour(index))
+        | {"mode": "lines+markers"}
+        for index, region in enumerate(regions)
+    ]
+    return figure(traces, axis("Visit", type="category"), axis("Volume (ml)", rangemode="tozero"))
 
 
 def histogram(fit: FitReport) -> Figure:

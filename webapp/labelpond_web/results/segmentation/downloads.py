@@ -7,10 +7,16 @@ from django.http import FileResponse
 
 from labelpond_web.datasets.models import Kind
 from labelpond_web.jobs import store
+from labelpond_web.jobs.models import State
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.runs.models import Run
 
 RUNS = Run.objects.filter(dataset__kind=Kind.SCANS)
+
+
+def finished_run(request: Request, run_id: int) -> Run:
+    finished = RUNS.filter(job__state=State.DONE).select_related("job", "dataset__project")
+    return reach(request.user, finished, pk=run_id)
 
 
 def masks(request: Request, run_id: int) -> FileResponse:

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
-from labelpond.segmentation.summary import summarise
 from labelpond_web.datasets.models import Version
 from labelpond_web.jobs.models import State
+from labelpond_web.results.segmentation.digest import Digest, outcomes_of
 from labelpond_web.runs.models import Origin, Run
 
 
 def on_patient_deleted(versions: Sequence[Version], **_: object) -> None:
     Run.with_binned.filter(pk__in=[run.pk for run in runs_erased_with(versions)]).delete()
     for run in Run.with_binned.filter(version__in=versions):
-        headline = next(iter(summarise(each.outcome for each in run.cases.all()).values()), {})
-        run.metrics = {key: summary.mean for key, summary in headline.items()}
+        _forget_deleted_visits(run)
+        digest = Digest.of(outcomes_of(run))
+        digest.save(run)
+        run.metrics = digest.means
         run.save(update_fields=["metrics"])
 
 
@@ -24,6 +26,17 @@ def runs_erased_with(versions: Sequence[Version]) -> list[Run]:
     while derived := set(Run.with_binned.filter(source__in=erased)) - erased:
         erased |= derived
     return sorted(erased, key=lambda run: run.pk)
+
+
+def _forget_deleted_visits(run: Run) -> None:
+    """A later visit's outcome names the previous one, and tells of its lesions."""
+    names = set(run.cases.values_list("reference__case__name", flat=True))
+    for result in run.cases.filter(outcome_json__contains='"previous"'):
+        if result.outcome.change and result.outcome.change.previous not in names:
+            result.outcome_json = result.outcome.model_copy(
+                update={"change": None}
+            ).model_dump_json()
+            result.save(update_fields=["outcome_json"])
 
 
 def _has_learnt(run: Run) -> bool:

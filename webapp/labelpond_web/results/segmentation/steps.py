@@ -2,22 +2,27 @@
 
 import shutil
 from contextlib import suppress
-from functools import partial
+from pathlib import Path
 
 from labelpond.errors import InputError
 from labelpond.segmentation.methods.base import Segmenter
 from labelpond.segmentation.models import load_model
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.pipeline import failed_case, run_case
-from labelpond.segmentation.summary import summarise
 from labelpond.segmentation.training.plan import TrainingPlan, examples_name, model_name
+from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs.models import State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
+from labelpond_web.results.models import CasePreparation
+from labelpond_web.results.segmentation.digest import Digest, outcomes_of
+from labelpond_web.results.segmentation.visits import visits_phase
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import record_metrics, run_of
 
 TRAINING = "training.json"
+PREPARATION = "preparation.safetensors"
+FILES = {"mask": ".nii.gz", "probability": ".nii.gz", "picture": ".jpg"}  # of a case's result
 LEFT_OUT = "This case could not be used for training."
 
 
@@ -36,15 +41,21 @@ def plan(work: Work) -> None:
             Phase("segmentation.examples", labelled, 30),
             Phase("segmentation.fit", [{"fold": fold} for fold in training.fits], 120),
         )
-    work.then(Phase("segmentation.case", cases, 100), Phase("segmentation.summarise", [{}]))
+    work.then(
+        Phase("segmentation.case", cases, 100),
+        visits_phase(references),
+        Phase("segmentation.summarise", [{}]),
+    )
 
 
 @step("segmentation.examples", "Reading examples", optional=True)
-def prepare(work: Work, reference_id: int, place: int) -> None:
-    files, path = run_of(work).version.references.get(pk=reference_id).files(), work.scratch / "all"
+def prepare(work: Work, reference_id: int, place: int) -> Publish:
+    reference, path = run_of(work).version.references.get(pk=reference_id), work.scratch / "all"
+    files, preparation = reference.files(), _preparation_path(work, reference)
     with suppress(InputError):  # segmenting the case will say why
-        _training(work).prepare(files, path)
+        _training(work).prepare(files, path, preparation)
         path.rename(work.pass_on(examples_name(place)))
+    return _keep_preparation(work, reference)
 
 
 @step("segmentation.fit", "Fitting")
@@ -57,22 +68,31 @@ def segment(
     work: Work, reference_id: int, place: int | None = None, fold: int | None = None
 ) -> Publish:
     run = run_of(work)
-    mask, probability = work.scratch / "mask.nii.gz", work.scratch / "probability.nii.gz"
+    reference = run.version.references.get(pk=reference_id)
+    paths = {name: work.scratch / f"{name}{suffix}" for name, suffix in FILES.items()}
     outcome = run_case(
-        run.version.references.get(pk=reference_id).files(),
+        reference.files(),
         _segmenter(work, run, fold),
         run.seed,
-        mask,
+        paths["mask"],
         work.progress,
-        probability_path=probability,
+        probability_path=paths["probability"],
+        picture_path=paths["picture"],
+        preparation_path=_preparation_path(work, reference),
         scoring=run.scoring,
     )
-    left_out = place is not None and not (work.folder / examples_name(place)).exists()
-    outcome = outcome.model_copy(
-        update={"fold": fold, "notes": outcome.notes + [LEFT_OUT] * left_out}
-    )
-    keys = [work.store(path, ".nii.gz") if path.exists() else "" for path in (mask, probability)]
-    return partial(_save, run, reference_id, outcome, *keys)
+    notes = outcome.notes
+    if place is not None and not (work.folder / examples_name(place)).exists():
+        notes = [*notes, LEFT_OUT]
+    outcome = outcome.model_copy(update={"fold": fold, "notes": notes})
+    keys = {name: work.store(path, FILES[name]) for name, path in paths.items() if path.exists()}
+    keep_preparation = _keep_preparation(work, reference)
+
+    def publish() -> None:
+        keep_preparation()
+        _save(run, reference_id, outcome, keys)
+
+    return publish
 
 
 @step("segmentation.summarise", "Summarising")
@@ -80,18 +100,38 @@ def finish(work: Work) -> Publish:
     """Also ends runs whose results were made in other ways."""
     run = run_of(work)
     crashed = _crashed_cases(work, run)
-    outcomes = {result.reference_id: result.outcome for result in run.cases.all()} | crashed
-    summaries = summarise(outcomes.values())
-    headline = next(iter(summaries.values()), {})
+    digest = Digest.of(outcomes_of(run) | crashed)
     model = run.model if run.origin == Origin.UPLOADED else ""
     if (fitted := work.folder / model_name(None)).exists():
         model = work.store(shutil.copyfile(fitted, work.scratch / fitted.name), fitted.suffix)
 
     def publish() -> None:
         for reference_id, outcome in crashed.items():
-            _save(run, reference_id, outcome, "", "")
-        record_metrics(run, {key: summary.mean for key, summary in headline.items()}, model=model)
-        Run.objects.filter(pk=run.pk).update(regions=list(summaries))
+            _save(run, reference_id, outcome, {})
+        digest.save(run)
+        record_metrics(run, digest.means, model=model)
+        Run.objects.filter(pk=run.pk).update(regions=list(digest.summaries))
+
+    return publish
+
+
+def _preparation_path(work: Work, reference: Reference) -> Path:
+    """Return the case's stored preparation, or else where this task is to write it."""
+    stored = CasePreparation.objects.filter(case=reference.case_id).first()
+    if stored and path_of(stored.content).exists():
+        return path_of(stored.content)
+    return work.scratch / PREPARATION
+
+
+def _keep_preparation(work: Work, reference: Reference) -> Publish:
+    if not (written := work.scratch / PREPARATION).exists():
+        return lambda: None
+    key = work.store(written, written.suffix)
+
+    def publish() -> None:
+        # Another run may have been first, or the stored file may have gone missing.
+        CasePreparation.objects.filter(case=reference.case_id).delete()
+        CasePreparation.objects.get_or_create(case_id=reference.case_id, defaults={"content": key})
 
     return publish
 
@@ -117,6 +157,6 @@ def _crashed_cases(work: Work, run: Run) -> dict[int, CaseOutcome]:
     return crashed
 
 
-def _save(run: Run, reference_id: int, outcome: CaseOutcome, mask: str, probability: str) -> None:
-    values = {"mask": mask, "probability": probability, "outcome_json": outcome.model_dump_json()}
+def _save(run: Run, reference_id: int, outcome: CaseOutcome, keys: dict[str, str]) -> None:
+    values = dict.fromkeys(FILES, "") | keys | {"outcome_json": outcome.model_dump_json()}
     run.cases.update_or_create(reference_id=reference_id, defaults=values)

@@ -94,11 +94,15 @@ def _cases(run: Run, order: str, rng: np.random.Generator) -> list[Item]:
     results = list(run.cases.all())
     if order == Order.RANDOM:
         return [Item(result=results[index]) for index in np.argsort(rng.random(len(results)))]
-    is_worst = order == Order.WORST
-    keys = {r: r.headline.get("dice") if is_worst else r.outcome.uncertainty for r in results}
-    known = {result: key for result, key in keys.items() if key is not None}
-    ranked = sorted(known, key=known.__getitem__, reverse=not is_worst)
+    if order == Order.WORST:
+        scored = [result for result in results if result.headline.get("dice") is not None]
+        ranked, lacking = sorted(scored, key=lambda r: r.headline["dice"] or 0), "reference masks"
+    else:
+        judged = [result for result in results if result.outcome.is_judged]
+        ranked, lacking = (
+            sorted(judged, key=lambda r: r.outcome.trust),
+            "confidence or probabilities",
+        )
     if not ranked:
-        lacking = "reference masks" if is_worst else "probabilities"
         raise InputError(f"This run has no {lacking} to order its cases by.")
     return [Item(result=result) for result in ranked]

@@ -1,0 +1,94 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from django.urls import reverse
+from PIL import Image
+
+from benchmarks import degraded
+from labelpond.segmentation.phantoms import Lesion, phantom
+from labelpond.segmentation.preparation import stages
+from labelpond.segmentation.reading import write_volume
+from labelpond.segmentation.volume import Volume
+from labelpond_web.datasets.patients import delete_patient
+from labelpond_web.jobs.store import referenced_keys
+from labelpond_web.results.models import CasePreparation, RunDigest
+from labelpond_web.reviews.queues.services import start_review
+
+KEPT = Lesion((32, 30, 10), 18)
+CASES = {"P1/2020-01-01": [KEPT], "P1/2020-03-01": [KEPT, Lesion((-32, -35, 10), 14)], "well": []}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Two visits, the second with a new lesion and a T2 that moved, and a healthy brain."""
+    root = tmp_path_factory.mktemp("clinic")
+    for name, lesions in CASES.items():
+        scans = phantom(name, np.random.default_rng(0), lesions).scans
+        (root / name).mkdir(parents=True)
+        write_volume(scans["flair"], root / name / "flair.nii.gz")
+    t2 = phantom("", np.random.default_rng(0), CASES["P1/2020-03-01"]).scans["t2"]
+    movement = degraded.movement(t2, 6, 6, np.random.default_rng(0))
+    write_volume(Volume(t2.data, movement @ t2.affine), root / "P1/2020-03-01/t2.nii.gz")
+    return root
+
+
+@pytest.fixture
+def run(imported, finished, folder):
+    return finished(imported(folder, "scans"), "tumour")
+
+
+def exported(client, url, table):
+    return list(csv.DictReader(io.StringIO(client.get(url, {"export": f"{table}.csv"}).text)))
+
+
+def test_pages_and_reviews_lead_with_the_least_confident_and_name_the_flags(signed_in, owner, run):
+    page = signed_in.get(run.get_absolute_url())
+    assert next(outcome.case for _, outcome in page.context["sheet"]) == "well"
+    flags = [row["Flags"] for row in exported(signed_in, run.get_absolute_url(), "cases")]
+    assert sorted(flags) == ["", "empty mask", "movement"]
+    review = start_review(run, owner, [owner], "uncertain", 1)
+    assert str(review.items.get().result) == "well"
+
+    url = reverse("case-picture", args=[run.cases.first().pk])
+    stored = np.asarray(Image.open(io.BytesIO(signed_in.get(url).getvalue())), int)
+    assert np.ptp(stored, axis=2).max() > 50  # the mask is in colour
+    run.cases.update(picture="")
+    assert np.array_equal(Image.open(io.BytesIO(signed_in.get(url).content)), stored)
+
+
+def test_visits_are_compared_and_a_deleted_one_leaves_no_trace(signed_in, owner, run):
+    url = reverse("run-measurements", args=[run.pk])
+    [change] = exported(signed_in, url, "visits")
+    assert (change["Days"], change["New lesions"], change["Vanished"]) == ("60", "1", "0")
+    assert [row["Change"] for row in exported(signed_in, url, "lesions")] == ["", "", "new"]
+
+    first = run.cases.get(reference__case__name="P1_2020-01-01")
+    delete_patient(first.reference.case, owner)
+    stored = [*run.cases.values_list("outcome_json"), *RunDigest.objects.values_list("digest_json")]
+    assert "2020-01-01" not in str(stored) + signed_in.get(url).text
+    assert first.picture not in referenced_keys()
+    assert CasePreparation.objects.count() == 2
+
+
+def test_a_second_run_prepares_nothing_again(run, finished, monkeypatch):
+    monkeypatch.setattr(stages, "find_preparation", lambda *_: pytest.fail("It was stored."))
+    again = finished(run.dataset, "tumour")
+    assert [each.mask for each in again.cases.all()] == [each.mask for each in run.cases.all()]
+
+
+def test_an_uploaded_brain_mask_is_used(imported, finished, tmp_path):
+    flair = phantom("p", np.random.default_rng(0), [KEPT]).scans["flair"]
+    left = Volume(((flair.data > 0) & (np.arange(84) < 42)[:, None, None]).view("u1"), flair.affine)
+    (tmp_path / "p").mkdir()
+    write_volume(flair, tmp_path / "p/p_flair.nii.gz")
+    write_volume(left, tmp_path / "p/p_brain_mask.nii.gz")
+    outcome = finished(imported(tmp_path / "p", "scans"), "tumour").cases.get().outcome
+    assert outcome.brain_ml == pytest.approx(left.data.sum() * 8 / 1000)
+
+
+def test_glioma_is_preselected_only_where_every_case_has_a_t1ce(signed_in, scans, imported, folder):
+    datasets = (scans, imported(folder, "scans"))
+    pages = (signed_in.get(reverse("launch", args=[dataset.pk])) for dataset in datasets)
+    assert [page.context["form"].preset for page in pages] == ["glioma", "tumour"]
