@@ -50,7 +50,7 @@ ALLOWED = {
         POST delete-dataset, POST delete-patient, POST restore-version, POST make-index,
         POST own-vectors, undo-change, POST undo-change, POST remove-photos, review-item,
         POST review-item, apply-corrections, POST mask-labels,
-        upload-network, POST upload-network,
+        upload-network, POST upload-network, watch-folder, POST watch-folder,
         launch, POST launch, POST paper-runs, apply-model, POST apply-model, edit-run,
         POST edit-run, POST star-run, POST delete-run, POST adopt-edit,
         new-sweep, POST new-sweep, POST cancel-sweep, POST resume-sweep,

@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "labelpond_web.explore",
     "labelpond_web.comparisons",
     "labelpond_web.reviews",
+    "labelpond_web.watching",
     "labelpond_web.deletion",
     "labelpond_web.demo",
     "labelpond_web.operations",

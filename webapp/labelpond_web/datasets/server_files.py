@@ -1,5 +1,6 @@
 """Files in the server folders that the administrator allows. They are read where they are."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -62,6 +63,16 @@ def link_files(folder: Path, links: Path, progress: Progress) -> list[Problem]:
             (links / name).parent.mkdir(parents=True, exist_ok=True)
             (links / name).symlink_to(real)
     return problems
+
+
+def hash_of_listing(folder: str, progress: Progress) -> str:
+    """Return a hash that changes whenever a file in the folder comes, goes or changes."""
+    digest = hashlib.sha256()
+    for each in _walk(str(resolve_folder(folder)), "", frozenset()):
+        progress(0)
+        if not isinstance(each, Problem):
+            digest.update(f"{each[0]} {stamp_of(each[1])}\0".encode())
+    return digest.hexdigest()
 
 
 def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str, str] | Problem]:

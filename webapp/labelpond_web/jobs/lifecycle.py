@@ -11,11 +11,14 @@ from functools import partial
 from django.db import transaction
 from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Coalesce, Now
+from django.dispatch import Signal
 
 from labelpond_web.jobs.broker import wake
 from labelpond_web.jobs.models import ACTIVE, HasJob, Job, Queue, State, Task, Worker
 from labelpond_web.jobs.work import STEPS, Phase, Publish, Work, job_folder
 from labelpond_web.projects.models import InProject, Project
+
+job_ended = Signal()  # sent within the transaction, with the `job` and its new `state`
 
 MAX_LOSSES = 3
 LOST_TOO_OFTEN = (
@@ -208,3 +211,4 @@ def _advance(job: Job) -> None:
 def _end(job: Job, state: State, error: str = "") -> None:
     _requeue(job.tasks.filter(state=State.RUNNING))
     _update(job, state=state, error=error, finished=Now())
+    job_ended.send(Job, job=job, state=state)

@@ -39,19 +39,21 @@ OWN_VECTORS, OWN_VECTORS_NAME = "own-vectors", "own-vectors-name"
 
 
 @step("annotation.plan", "Planning", own_share=0.01)
-def plan(work: Work) -> None:
+def plan(work: Work, only_import: int | None = None) -> None:
     run = run_of(work)
     needs = run.method().needs()
-    files, reasons = present_files(photos_in_order(run.version.photo_labels.photo_ids))
+    ids = run.version.photo_labels.photo_ids[_among(run, only_import)]
+    files, reasons = present_files(photos_in_order(ids))
     computed = [descriptor for descriptor in needs if descriptor.is_computed]
     if len(computed) < len(needs):
         supplied = _keep_own_vectors(work, run)
         lacking = (file.name for file in files.values() if file.sha256 not in supplied.rows)
         reasons |= dict.fromkeys(lacking, "The dataset's own vectors have none for it.")
     leave_out(work, reasons)
+    applying = Phase("annotation.apply", [{"only_import": only_import}])
     work.then(
         *describing_phases(files, computed),
-        Phase("annotation.apply" if run.is_derived else "annotation.fit", [{}]),
+        applying if run.is_derived else Phase("annotation.fit", [{}]),
     )
 
 
@@ -73,11 +75,11 @@ def fit(work: Work) -> None:
 
 
 @step("annotation.apply", "Loading the model", own_share=0.05)
-def apply(work: Work) -> None:
+def apply(work: Work, only_import: int | None = None) -> None:
     run = run_of(work)
     known = run.version.photo_labels
     _, wanted = pipeline.choose_photos(known.labels.split, trains=False)
-    ids = known.photo_ids[_usable(work, run) & wanted]
+    ids = known.photo_ids[_usable(work, run) & wanted & _among(run, only_import)]
     _then_tag(work, ids, Tagging(run.required_source()).training_ids)
 
 
@@ -122,6 +124,15 @@ def _cache(work: Work) -> VectorCache:
         if own.exists()
         else vector_cache()
     )
+
+
+def _among(run: Run, only_import: int | None) -> np.ndarray:
+    """Tell for each of the version's photos whether that import brought it, if one is given."""
+    ids = run.version.photo_labels.photo_ids
+    if only_import is None:
+        return np.ones(len(ids), bool)
+    brought = run.dataset.photos.filter(imported=only_import)
+    return np.isin(ids, list(brought.values_list("pk", flat=True)))
 
 
 def _usable(work: Work, run: Run) -> np.ndarray:

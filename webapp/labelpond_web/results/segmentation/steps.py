@@ -27,9 +27,10 @@ LEFT_OUT = "This case could not be used for training."
 
 
 @step("segmentation.plan", "Planning", own_share=0.001)
-def plan(work: Work) -> None:
+def plan(work: Work, only_import: int | None = None) -> None:
     run = run_of(work)
-    references = list(run.version.references.select_related("case").prefetch_related("case__scans"))
+    every = run.version.references.select_related("case").prefetch_related("case__scans")
+    references = list(every.filter(case__imported=only_import) if only_import else every)
     cases: list[dict[str, int | None]] = [{"reference_id": each.pk} for each in references]
     if (method := run.method()).learns and run.origin == Origin.LAUNCHED:
         training = TrainingPlan.plan(method, [each.files() for each in references], run.seed)

@@ -1,6 +1,7 @@
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from labelpond_web.datasets.models import Photo
 from labelpond_web.projects.models import InProject
@@ -40,11 +41,30 @@ class Comment(InProject):
 
 
 class Notice(models.Model):
-    """A new assignment or reply, until its user has seen it."""
+    """A new assignment, reply or ended run, until its user has seen it."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="unread_notices")
     comment = models.ForeignKey(Comment, models.CASCADE, null=True, related_name="notices")
     review = models.ForeignKey(Review, models.CASCADE, null=True, related_name="notices")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="notices")
+    created = models.DateTimeField(default=timezone.now)
+    email_due = models.DateTimeField(null=True, default=timezone.now)  # None once it is sent
 
     def __str__(self) -> str:
-        return str(self.comment or self.review)
+        return str(self.comment or self.review or self.run)
+
+    @property
+    def about_run(self) -> Run:
+        subject = self.comment or self.review or self
+        assert subject.run
+        return subject.run
+
+    @property
+    def headline(self) -> str:
+        if self.run:
+            return "A run has finished" if self.run.job.is_done else "A run has failed"
+        return "There is a new comment" if self.comment else "A review is assigned to you"
+
+    @property
+    def url(self) -> str:
+        return (self.comment or self.review or self.about_run).get_absolute_url()

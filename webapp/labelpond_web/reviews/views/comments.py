@@ -21,6 +21,8 @@ from labelpond_web.runs.models import Run
 from labelpond_web.ui.links import link_with
 from labelpond_web.viewer.views import chosen
 
+RUNS_SHOWN = 50
+
 
 def comments(request: Request, run_id: int) -> HttpResponse:
     """The threads on the run, or on the `column`, `photo` or `result` that the URL names."""
@@ -71,11 +73,14 @@ def _subject_link(comment: Comment, user: User) -> tuple[str, str]:
 def inbox(request: Request) -> HttpResponse:
     user = request.user
     readable = visible(user, Comment)
+    ended = visible(user, Run).filter(notices__user=user).select_related("job", "dataset")
+    runs = list(ended.order_by("-job__finished")[:RUNS_SHOWN])
     # Assignments are listed below until they are done; a former project's replies cannot be opened.
     user.unread_notices.filter(~Q(comment__in=readable.values("pk")) | Q(comment=None)).delete()
     unread = readable.filter(notices__user=user).select_related("author").order_by("-pk")
     context = {
         "reviews": with_progress(unfinished_reviews(user), user),
+        "runs": runs,
         "replies": [(each, _thread_url(each, user)) for each in unread],
     }
     return TemplateResponse(request, "reviews/inbox.html", context)
