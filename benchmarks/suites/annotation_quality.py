@@ -1,9 +1,8 @@
 """The presets on Corel-5k: 4,500 training photos, 499 test photos and 260 concepts.
 
-Each preset tunes itself on the training photos, and its defaults were chosen on those too. The peer
-is scikit-learn's logistic regression (C = 1) on standardised SigLIP vectors, one concept against
-all. For codes, the concepts are renamed c0 to c259. Calibration error is the gap between mean score
-and share of positives, in ten equal bins of the scores above 0.1, weighted by their sizes.
+Each preset tunes itself on the training photos, and its defaults were chosen on those too. For
+codes, the concepts are renamed c0 to c259. Calibration error is the gap between mean score and
+share of positives, in ten equal bins of the scores above 0.1, weighted by their sizes.
 """
 
 from collections.abc import Iterator
@@ -43,7 +42,6 @@ def run() -> Iterator[Check]:
     yield _precision(fit(override(BEST, {"precision": 0.9}), training).predict(test.vectors))
     yield Check("`best`, calibration error", f"{_calibration_error(best):.3f}")
     yield Check("`zero-shot`", _figures(fit(PRESETS["zero-shot"], training).predict(test.vectors)))
-    yield Check("SigLIP with logistic regression", _figures(_logistic_regression(training, test)))
     yield _codes(training, test)
 
 
@@ -80,15 +78,6 @@ def _calibration_error(prediction: Prediction) -> float:
     scores, truth = prediction.scores[likely], tags_for(prediction.concepts, _truth())[likely]
     bins = np.digitize(scores, np.linspace(0.1, 1, 11))
     return np.abs(np.bincount(bins, scores - truth)).sum() / len(scores)
-
-
-def _logistic_regression(training: Training, test: Training) -> Prediction:
-    siglip = DESCRIPTORS["siglip"]
-    peer = make_pipeline(StandardScaler(), OneVsRestClassifier(LogisticRegression(max_iter=500)))
-    scores = peer.fit(training.vectors[siglip], training.tags).decision_function(
-        test.vectors[siglip]
-    )
-    return Prediction(training.concepts, scores, scores > 0)
 
 
 def _codes(training: Training, test: Training) -> Check:
