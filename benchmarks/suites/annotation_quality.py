@@ -9,15 +9,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from benchmarks import corel
 from benchmarks.harness import Check
 from labelpond.annotation.annotators.base import Training
-from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.metrics import evaluate
 from labelpond.annotation.metrics.evaluation import tags_for

@@ -30,7 +30,10 @@ def test_a_finished_and_a_failed_run_reach_the_inbox_once(photos, owner, signed_
     launch(photos, owner, "frequency", name="Works")
     launch(photos, owner, "frequency", name="Breaks").job.tasks.update(step="gone")
     finish_jobs()
-    assert {each.headline for each in owner.unread_notices.all()} == {"A run has finished", "A run has failed"}
+    assert {each.headline for each in owner.unread_notices.all()} == {
+        "A run has finished",
+        "A run has failed",
+    }
     inbox = signed_in.get(reverse("inbox")).text
     assert "Works" in inbox
     assert "Breaks" in inbox

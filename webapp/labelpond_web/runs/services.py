@@ -14,7 +14,7 @@ from labelpond.errors import InputError
 from labelpond.segmentation.methods.base import Method
 from labelpond.settings import changed_settings, list_settings, override
 from labelpond_web.datasets.changes import current_version, lock
-from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.models import Dataset, Import
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job, Queue
 from labelpond_web.jobs.work import Phase, Work
@@ -109,15 +109,18 @@ def launch_paper_runs(dataset: Dataset, user: User, *, yes_no: bool) -> list[Run
 
 
 @transaction.atomic
-def apply_model(source: Run, dataset: Dataset, user: User | None) -> Run:
-    """Queue a run of the model that `source` fitted, on all of another dataset."""
+def apply_model(
+    source: Run, dataset: Dataset, user: User | None, only: Import | None = None
+) -> Run:
+    """Queue a run of the model that `source` fitted, on a dataset or what one import added."""
     if not source.model:
         raise InputError(f"{source} fitted no model.")
     if (dataset.project_id, dataset.kind) != (source.dataset.project_id, source.dataset.kind):
         raise InputError(f"Choose a dataset of {source.dataset.kind} in the same project.")
     log(dataset.project_id, user, f"applied the model of “{source}” to “{dataset}”")
-    job = lifecycle.start(dataset.project, Queue.RUNS, Phase(source.engine.first_step, [{}]))
-    name = f"{source} from {source.dataset}"
+    planning = Phase(source.engine.first_step, [{"only_import": only and only.pk}])
+    job = lifecycle.start(dataset.project, Queue.RUNS, planning)
+    name = f"{source} on new files" if only else f"{source} from {source.dataset}"
     return create_run(dataset, user, job, name, origin=Origin.APPLIED, source=source)
 
 

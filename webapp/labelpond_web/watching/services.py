@@ -96,7 +96,9 @@ def _import(watch: Watch, user: User) -> None:
         uses_codes = any(each.choices.codes for each in dataset.imports.all())
         choices = Choices(labels=ReadingOptions(source="none"), codes=uses_codes or None)
     choices = choices.changed({"preview": False, "overwrite": False})
-    watch.imported = imports.start_from_folder(dataset.project, user, watch.folder, choices, dataset)
+    watch.imported = imports.start_from_folder(
+        dataset.project, user, watch.folder, choices, dataset
+    )
     watch.imported_listing, watch.error = watch.listing, ""
 
 
