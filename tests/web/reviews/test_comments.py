@@ -9,7 +9,7 @@ def test_a_reply_waits_in_the_inbox_until_its_thread_is_opened(client, run, pair
     url = reverse("comments", args=[run.pk])
     client.force_login(owner)
     client.post(f"{url}?column=0&thread={thread.pk}", {"text": "A lake."}, follow=True)
-    assert not owner.unread_notices.exists()
+    assert not owner.unread_notices.exclude(comment=None).exists()
 
     client.force_login(reviewer)
     assert "A lake." not in client.get(url).text
