@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 
 import numpy as np
@@ -27,7 +28,11 @@ def folder(tmp_path_factory):
     for name, lesions in CASES.items():
         scans = phantom(name, np.random.default_rng(0), lesions).scans
         (root / name).mkdir(parents=True)
-        write_volume(scans["flair"], root / name / "flair.nii.gz")
+        flair = scans["flair"]
+        if name == "P1/2020-01-01":
+            elsewhere = degraded.movement(flair, 20, 5, np.random.default_rng(1))
+            flair = Volume(flair.data, elsewhere @ flair.affine)
+        write_volume(flair, root / name / "flair.nii.gz")
     t2 = phantom("", np.random.default_rng(0), CASES["P1/2020-03-01"]).scans["t2"]
     movement = degraded.movement(t2, 6, 6, np.random.default_rng(0))
     write_volume(Volume(t2.data, movement @ t2.affine), root / "P1/2020-03-01/t2.nii.gz")
@@ -37,6 +42,10 @@ def folder(tmp_path_factory):
 @pytest.fixture
 def run(imported, finished, folder):
     return finished(imported(folder, "scans"), "tumour")
+
+
+def layer(client, url):
+    return np.frombuffer(gzip.decompress(client.get(url).content), "<u2")
 
 
 def exported(client, url, table):
@@ -72,20 +81,42 @@ def test_visits_are_compared_and_a_deleted_one_leaves_no_trace(signed_in, owner,
     assert CasePreparation.objects.count() == 2
 
 
+def test_the_viewer_gets_the_contrasts_and_visits_aligned(signed_in, run):
+    page = signed_in.get(run.cases.get(reference__case__name="P1_2020-03-01").get_absolute_url())
+    assert "movement</span>" in page.text
+    scene = page.context["scene"]
+    t2 = phantom("", np.random.default_rng(0), CASES["P1/2020-03-01"]).scans["t2"].data
+    assert (
+        np.corrcoef(layer(signed_in, scene["scans"]["t2"]), t2[::-1, ::-1].ravel("F"))[0, 1] > 0.99
+    )
+    assert "flair, previous visit" in scene["scans"]
+    [outline] = scene["outlines"]
+    before, now = layer(signed_in, outline["url"]), layer(signed_in, scene["rows"][0]["mask"])
+    assert np.mean(now[before > 0] > 0) > 0.9
+
+    stranger = run.cases.get(reference__case__name="well")
+    url = reverse("layer", args=[page.context["result"].reference_id, "visit-scan", stranger.pk])
+    assert signed_in.get(url, {"grid": "flair"}).status_code == 404
+
+
 def test_a_second_run_prepares_nothing_again(run, finished, monkeypatch):
     monkeypatch.setattr(stages, "find_preparation", lambda *_: pytest.fail("It was stored."))
     again = finished(run.dataset, "tumour")
     assert [each.mask for each in again.cases.all()] == [each.mask for each in run.cases.all()]
 
 
-def test_an_uploaded_brain_mask_is_used(imported, finished, tmp_path):
+def test_an_uploaded_brain_mask_is_used_and_outlined(signed_in, imported, finished, tmp_path):
     flair = phantom("p", np.random.default_rng(0), [KEPT]).scans["flair"]
     left = Volume(((flair.data > 0) & (np.arange(84) < 42)[:, None, None]).view("u1"), flair.affine)
     (tmp_path / "p").mkdir()
     write_volume(flair, tmp_path / "p/p_flair.nii.gz")
     write_volume(left, tmp_path / "p/p_brain_mask.nii.gz")
-    outcome = finished(imported(tmp_path / "p", "scans"), "tumour").cases.get().outcome
-    assert outcome.brain_ml == pytest.approx(left.data.sum() * 8 / 1000)
+    result = finished(imported(tmp_path / "p", "scans"), "tumour").cases.get()
+    assert result.outcome.brain_ml == pytest.approx(left.data.sum() * 8 / 1000)
+    scene = signed_in.get(result.get_absolute_url()).context["scene"]
+    assert list(scene["scans"]) == ["flair"]
+    shown = layer(signed_in, scene["outlines"][0]["url"])
+    assert np.array_equal(shown, left.data[::-1, ::-1].ravel("F"))
 
 
 def test_glioma_is_preselected_only_where_every_case_has_a_t1ce(signed_in, scans, imported, folder):

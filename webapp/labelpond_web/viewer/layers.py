@@ -15,7 +15,8 @@ from labelpond.segmentation.volume import Volume
 from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.access import Request, reach
-from labelpond_web.results.models import CaseResult
+from labelpond_web.results.models import CaseResult, preparation_for
+from labelpond_web.viewer.alignment import adjacent_visits, aligned_with, brain_on
 from labelpond_web.viewer.grid import DisplayGrid, grid_of
 from labelpond_web.viewer.models import MaskEdit
 from labelpond_web.viewer.palettes import Palette
@@ -26,11 +27,22 @@ LEVELS = 2**16 - 1
 @cache_control(private=True, max_age=3600)
 def layer(request: Request, reference_id: int, kind: str, pk: int) -> HttpResponse:
     reference = reach(request.user, Reference, pk=reference_id)
-    grid = grid_for(reference, request.GET.get("grid", ""))
+    shown = request.GET.get("grid", "")
+    grid = grid_for(reference, shown)
     header: dict[str, Any] = grid.as_json()
     if kind == "scan":
-        scan = read_volume(get_object_or_404(reference.case.scans, pk=pk).file())
+        row = get_object_or_404(reference.case.scans, pk=pk)
+        scan = aligned_with(
+            shown, row.contrast, read_volume(row.file()), preparation_for(reference.case)
+        )
         voxels, header["window"], header["range"] = _quantised(grid.show(scan))
+    elif kind == "visit-scan":
+        voxels, header["window"], header["range"] = _quantised(grid.show(_visit(reference, pk)[0]))
+    elif kind == "visit-mask":
+        voxels = grid.show(_visit(reference, pk)[1], labels=True).astype("<u2")
+    elif kind == "brain":
+        brain = brain_on(shown, grid.scan, preparation_for(reference.case))
+        voxels = grid.show(brain, labels=True).astype("<u2")
     elif kind == "probability":
         probability = _stored(_result(reference, pk).probability)
         voxels = (grid.show(probability) * 255 + 0.5).astype(np.uint8)
@@ -62,6 +74,17 @@ def _mask(reference: Reference, kind: str, pk: int) -> Volume:
         raise Http404
     mask = _stored(key)
     return replace(mask, data=palette.show(mask.data, schema))
+
+
+def _visit(reference: Reference, pk: int) -> tuple[Volume, Volume]:
+    """Return the scan and mask of another visit's result, aligned with this case in that run."""
+    own = get_object_or_404(CaseResult, reference__case=reference.case_id, run__cases=pk)
+    for other, matrix in adjacent_visits(own):
+        if other.pk == pk:
+            visit, _ = other.segmented().load()
+            affine = matrix @ visit.scan.affine
+            return Volume(visit.scan.data, affine), Volume(visit.labels, affine)
+    raise Http404
 
 
 def _result(reference: Reference, pk: int) -> CaseResult:

@@ -1,9 +1,10 @@
 from functools import partial
 
 from labelpond.editing.appearance import Appearance
-from labelpond.segmentation.preparation import prepare
-from labelpond.segmentation.reading import CaseFiles, load_case
+from labelpond.segmentation.preparation import preparation_of
+from labelpond.segmentation.reading import load_case
 from labelpond_web.jobs.work import Publish, Work, step
+from labelpond_web.results.models import preparation_path
 from labelpond_web.viewer.models import CaseAppearance
 
 
@@ -11,7 +12,7 @@ from labelpond_web.viewer.models import CaseAppearance
 def make_appearance(work: Work) -> Publish:
     rows = CaseAppearance.objects.filter(job=work.task.job_id)
     made, path = rows.get(), work.scratch / "appearance"
-    scans = {scan.contrast: scan.file() for scan in made.case.scans.all()}
-    case = prepare(load_case(CaseFiles(made.case.name, scans)).scans)
+    loaded = load_case(made.case.files())
+    case = preparation_of(loaded, preparation_path(made.case)).apply(loaded.scans)
     Appearance.of(case, made.contrast).with_proposal(case, made.contrast).save(path)
     return partial(rows.update, file=work.store(path, ".safetensors"))

@@ -16,6 +16,7 @@ from labelpond_web.projects.binning import outside_bin
 from labelpond_web.results.models import CaseResult
 from labelpond_web.results.segmentation import charts
 from labelpond_web.results.segmentation.case_table import neighbours_in_table
+from labelpond_web.results.segmentation.measurements import patient_measurements
 from labelpond_web.ui.tables import Column, Row, Table
 from labelpond_web.viewer.models import MaskEdit
 from labelpond_web.viewer.scene import first_layers, scene_of
@@ -69,6 +70,7 @@ def case_result(request: Request, result_id: int) -> HttpResponse:
         "edits": result.edits.select_related("created_by"),
         "histogram": fit and charts.histogram(fit),
         "convergence": fit and charts.convergence(fit),
+        **patient_measurements(request, result),
         "previous": previous,
         "next": following,
         "ahead": upcoming and first_layers(scene_of(upcoming.reference, [upcoming])),

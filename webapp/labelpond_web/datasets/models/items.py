@@ -75,6 +75,11 @@ class Case(InProject):
     def __str__(self) -> str:
         return self.name
 
+    def files(self, mask: Path | None = None) -> CaseFiles:
+        scans = {scan.contrast: scan.file() for scan in self.scans.all()}
+        brain = scans.pop(BRAIN, None)
+        return CaseFiles(self.name, scans, mask, brain=brain)
+
 
 class Scan(Stored):
     project_lookup = "case__dataset__project"
@@ -109,7 +114,4 @@ class Reference(InProject):
         return str(self.case)
 
     def files(self) -> CaseFiles:
-        scans = {scan.contrast: scan.file() for scan in self.case.scans.all()}
-        brain = scans.pop(BRAIN, None)
-        mask = path_of(self.mask) if self.mask else None
-        return CaseFiles(self.case.name, scans, mask, brain=brain)
+        return self.case.files(path_of(self.mask) if self.mask else None)

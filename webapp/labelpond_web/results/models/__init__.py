@@ -4,6 +4,7 @@ from labelpond_web.results.models.segmentation import (
     CaseResult,
     RunDigest,
     preparation_for,
+    preparation_path,
 )
 
 __all__ = [
@@ -14,4 +15,5 @@ __all__ = [
     "RunDigest",
     "VectorFile",
     "preparation_for",
+    "preparation_path",
 ]

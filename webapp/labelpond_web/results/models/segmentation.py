@@ -1,9 +1,11 @@
 from functools import cached_property
+from pathlib import Path
 
 from django.db import models
 from django.urls import reverse
 
 from labelpond.segmentation.outcome import CaseOutcome
+from labelpond.segmentation.patients import patient_name, patient_of, visit_order
 from labelpond.segmentation.pipeline import SegmentedCase
 from labelpond.segmentation.preparation import Preparation
 from labelpond_web.datasets.models import Case, Reference
@@ -45,6 +47,18 @@ class CaseResult(InProject):
         """The metrics of the main region."""
         return next(iter(self.outcome.metrics.values()), {})
 
+    @cached_property
+    def visits(self) -> list["CaseResult"]:
+        """The run's results for all of this patient's visits, this one included, in order."""
+        alike = self.run.cases.filter(reference__case__name__icontains=patient_name(str(self)))
+        patient = patient_of(str(self))
+        own = (
+            each
+            for each in alike.select_related("reference__case")
+            if patient_of(str(each)) == patient
+        )
+        return sorted(own, key=lambda each: visit_order(str(each)))
+
     def segmented(self) -> SegmentedCase:
         files = self.reference.files()
         contrast = self.outcome.main_contrast or next(iter(files.sources))
@@ -61,10 +75,15 @@ class CasePreparation(models.Model):
         return f"Preparation of {self.case}"
 
 
-def preparation_for(case: Case) -> Preparation | None:
-    """Return how the case's scans are aligned and where its brain is, once a run has found that."""
+def preparation_path(case: Case) -> Path | None:
     stored = CasePreparation.objects.filter(case=case).first()
-    return Preparation.load(path_of(stored.content)) if stored else None
+    return path_of(stored.content) if stored and path_of(stored.content).exists() else None
+
+
+def preparation_for(case: Case) -> Preparation:
+    """Return how the case's scans are aligned and where its brain is. Before any run, nothing."""
+    path = preparation_path(case)
+    return Preparation.load(path) if path else Preparation()
 
 
 class RunDigest(models.Model):

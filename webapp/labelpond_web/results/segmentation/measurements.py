@@ -10,7 +10,6 @@ from django.template.response import TemplateResponse
 from labelpond.measures import Metric
 from labelpond.segmentation import tables
 from labelpond.segmentation.metrics import CONFIDENCE
-from labelpond.segmentation.patients import patient_name, patient_of, visit_order
 from labelpond_web.projects.access import Request
 from labelpond_web.results.models import CaseResult
 from labelpond_web.results.segmentation import charts
@@ -75,19 +74,9 @@ def measurements(request: Request, run_id: int) -> HttpResponse:
 
 def patient_measurements(request: Request, result: CaseResult) -> dict[str, Any]:
     """Return the context of `results/segmentation/patient.html`, which a case's page includes."""
-    patient, name = patient_of(str(result)), str(result)
-    namesakes = result.run.cases.filter(reference__case__name__icontains=patient_name(name))
-    own = [
-        each
-        for each in namesakes.select_related("reference__case")
-        if patient_of(str(each)) == patient
-    ]
-    own.sort(key=lambda each: visit_order(str(each)))
-    outcomes, urls = (
-        [each.outcome for each in own],
-        {str(each): each.get_absolute_url() for each in own},
-    )
-    lesions = [Row(row) for row in tables.lesion_rows(outcomes) if row["case"] == name]
+    outcomes = [each.outcome for each in result.visits]
+    urls = {str(each): each.get_absolute_url() for each in result.visits}
+    lesions = [Row(row) for row in tables.lesion_rows(outcomes) if row["case"] == str(result)]
     visits = _linked(tables.visit_rows(outcomes), urls)
     return {
         "lesions": lesions and Table(request, "lesions", LESION_COLUMNS, lesions),

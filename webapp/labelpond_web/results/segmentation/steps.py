@@ -14,7 +14,7 @@ from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs.models import State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.models import CasePreparation
+from labelpond_web.results.models import CasePreparation, preparation_path
 from labelpond_web.results.segmentation.digest import Digest, outcomes_of
 from labelpond_web.results.segmentation.visits import visits_phase
 from labelpond_web.runs.models import Origin, Run
@@ -118,10 +118,7 @@ def finish(work: Work) -> Publish:
 
 def _preparation_path(work: Work, reference: Reference) -> Path:
     """Return the case's stored preparation, or else where this task is to write it."""
-    stored = CasePreparation.objects.filter(case=reference.case_id).first()
-    if stored and path_of(stored.content).exists():
-        return path_of(stored.content)
-    return work.scratch / PREPARATION
+    return preparation_path(reference.case) or work.scratch / PREPARATION
 
 
 def _keep_preparation(work: Work, reference: Reference) -> Publish:
