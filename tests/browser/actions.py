@@ -1,5 +1,6 @@
 """What a user does, in terms of what they see."""
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PASSWORD = "lily pad 42"
@@ -58,3 +59,17 @@ def compare_all(page):
 def expect_charts(page):
     expect(page.locator(".chart .main-svg").first).to_be_visible()
     expect(page.locator(".chart .js-plotly-plot")).to_have_count(page.locator(".chart").count())
+
+
+def check(page):
+    """No serious accessibility fault, and no sideways scrolling at a tablet's width."""
+    page.wait_for_load_state("networkidle")
+    violations = Axe().run(page).response["violations"]
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    assert not [(each["id"], each["nodes"][0]["html"]) for each in serious], page.url
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+
+def click(page, name, role="link"):
+    page.get_by_role(role, name=name).first.click()
+    page.wait_for_load_state()

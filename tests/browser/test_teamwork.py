@@ -7,26 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.actions import expect_charts, open_dataset, sign_up, upload
+from tests.browser.actions import check, click, expect_charts, open_dataset, sign_up, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def check(page):
-    """No serious accessibility fault, and no sideways scrolling at a tablet's width."""
-    page.wait_for_load_state("networkidle")
-    violations = Axe().run(page).response["violations"]
-    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-    assert not [(each["id"], each["nodes"][0]["html"]) for each in serious], page.url
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-
-
-def click(page, name, role="link"):
-    page.get_by_role(role, name=name).first.click()
-    page.wait_for_load_state()
 
 
 @pytest.fixture
@@ -96,6 +81,8 @@ def correct_sign_and_export(owner, reviewer, run):
     expect(reviewer.get_by_text("Signed", exact=True)).to_be_visible()
     owner.reload()
     expect(owner.get_by_text("Reviewers agree on")).to_be_visible()
+    check(owner)
+    click(owner, "Preview the corrections")
     check(owner)
     click(owner, "Make a new version", "button")
     expect(owner.get_by_text("Version 2 has the corrections")).to_be_visible()

@@ -21,7 +21,8 @@ ALLOWED = {
     Role.VIEWER: """
         project, members, activity, export-activity, job-progress, await-job,
         dataset, browse, concepts, versions, import-report, photo, thumbnail, insights, search,
-        change-set, explore-photo, own-vectors,
+        export, export-file, api:export_dataset, api:list_versions, api:list_concepts,
+        api:list_photos, api:list_changes, change-set, explore-photo, own-vectors,
         run, reproduce-run, concept, tagged-photo, tuning, suspects, tagging-model, tagging-file,
         try-photo, POST try-photo, run-masks, segmentation-model, run-report,
         contact-sheet, run-measurements, case-picture,
@@ -57,6 +58,8 @@ ALLOWED = {
         POST delete-sweep, import-run,
         POST import-run, mask-import, POST mask-import, POST discard-masks, POST rescore,
         POST rescore-together, new-review, POST new-review, POST reassign, POST apply-corrections,
+        POST api:add_concept, POST api:change_concepts, POST api:give_answers,
+        POST api:remove_photos, POST api:undo_change,
         POST api:begin_upload, PUT api:send_chunk, POST api:import_folder, api:get_import,
         POST api:correct_import, POST api:confirm_import, DELETE api:discard_import,
         DELETE api:delete_dataset, POST api:launch_run, DELETE api:delete_run,

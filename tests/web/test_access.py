@@ -67,7 +67,7 @@ def expected_statuses(name, who, role):
         return {403}
     if who != ACCOUNT and role is None:
         return {404}
-    return {200, 204, 302, 400} | ({404} if name in NOT_FOUND_WHEN_ALLOWED else set())
+    return {200, 202, 204, 302, 400} | ({404} if name in NOT_FOUND_WHEN_ALLOWED else set())
 
 
 def faults_in_other_methods(world, outsider):

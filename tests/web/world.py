@@ -34,6 +34,7 @@ ABOUT_SCANS = {
 }
 # Enough to pass the API's schemas, which are checked before membership is.
 BODY = {"name": "x", "text": "x", "folder": "x", "content_hash": "x", "files": []}
+BODY |= {"action": "drop", "concepts": [], "concept_id": 0, "answers": {}, "photo_ids": []}
 
 
 def marked_photos(scenes, folder):

@@ -1,7 +1,7 @@
 """What an annotator says about a batch of photos."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,18 @@ class Prediction:
         columns = np.flatnonzero(self.decided[row])
         ranked = columns[np.argsort(-self.scores[row, columns], kind="stable")]
         return [self.concepts[column] for column in ranked]
+
+    def renamed(self, concepts: Sequence[str]) -> "Prediction":
+        """Give each column a new name. Those that share one are merged, by their highest score."""
+        columns = {name: column for column, name in enumerate(dict.fromkeys(concepts))}
+        if len(columns) == len(concepts):
+            return replace(self, concepts=tuple(concepts))
+        targets = np.array([columns[name] for name in concepts])
+        order = np.argsort(targets, kind="stable")
+        starts = targets[order].searchsorted(np.arange(len(columns)))
+        scores = np.fmax.reduceat(self.scores[:, order], starts, axis=1)
+        decided = np.logical_or.reduceat(self.decided[:, order], starts, axis=1)
+        return replace(self, concepts=tuple(columns), scores=scores, decided=decided)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Prediction"]) -> "Prediction":

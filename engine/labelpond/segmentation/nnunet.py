@@ -1,81 +1,69 @@
-"""Writing cases in the raw layout that nnU-Net 2 trains on."""
+"""Cases as the raw dataset that nnU-Net (version 2) trains on."""
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from labelpond.errors import InputError, Problem
-from labelpond.progress import Progress, unreported
-from labelpond.segmentation.grids import resample
-from labelpond.segmentation.reading import CaseFiles, load_case, write_volume
-from labelpond.segmentation.reading.case_files import role_order
-from labelpond.segmentation.relation import relabel
+import numpy as np
+
+from labelpond.segmentation.grids import resample, same_grid
+from labelpond.segmentation.reading import CaseFiles, read_volume, write_volume
 from labelpond.segmentation.schema import LabelSchema
+from labelpond.segmentation.volume import Volume
 
-ENDING = ".nii.gz"
+SUFFIX = ".nii.gz"
 
 
-def write_nnunet(
-    folder: Path,
-    cases: Sequence[CaseFiles],
-    schema: LabelSchema,
-    *,
-    with_scans: bool = True,
-    progress: Progress = unreported,
-) -> list[Problem]:
-    """Write `dataset.json`, `labelsTr`, `imagesTr` and, for cases with no mask, `imagesTs`.
+def raw_dataset(
+    name: str, cases: Sequence[CaseFiles], schema: LabelSchema, scratch: Path, with_scans: bool
+) -> Iterator[tuple[str, Path]]:
+    """Yield each file's name in the layout, and a path that holds it until the next is yielded.
 
-    nnU-Net needs labels numbered 1, 2, 3 and so on, and every case with the same contrasts on one
-    grid. So labels are renumbered in the order of their values, and scans are resampled to the
-    main one. Returns the cases that were left out: unreadable ones, and those that lack one of the
-    commonest set of contrasts.
+    nnU-Net needs every case to have every channel on one grid, and labels numbered from 1 with no
+    gap. So the channels are the contrasts that most cases have, and other scans, with the cases
+    that lack a channel, go under `other/`. Cases with no mask go under `imagesTs/`.
     """
-    sets = Counter(tuple(sorted(case.scans, key=role_order)) for case in cases)
-    contrasts = max(sets, key=lambda each: (sets[each], len(each)), default=())
-    labels = sorted(schema.labels, key=lambda label: label.value)
-    numbers = {label.value: number for number, label in enumerate(labels, 1)}
-    problems, labelled = [], 0
-    for done, case in enumerate(cases):
-        progress(done / len(cases))
-        try:
-            _write_case(folder, case, contrasts, numbers, with_scans)
-        except InputError as error:
-            problems.append(Problem(case.name, str(error)))
-        else:
-            labelled += bool(case.mask)
-    names = {label.name: numbers[label.value] for label in labels}
+    uses = Counter(contrast for case in cases for contrast in case.scans)
+    channels = [each for each in uses if uses[each] > len(cases) / 2] or list(uses)[:1]
+    values = sorted(schema.values)
+    renumbered = np.zeros(2**16, np.min_scalar_type(len(values)))
+    renumbered[values] = range(1, len(values) + 1)
+    training = [case for case in cases if case.mask and case.scans.keys() >= set(channels)]
+    names = {label.value: label.name for label in schema.labels}
     description = {
-        "channel_names": dict(enumerate(contrasts)),
-        "labels": {"background": 0, **names},
-        "numTraining": labelled,
-        "file_ending": ENDING,
+        "name": name,
+        "channel_names": {str(number): contrast for number, contrast in enumerate(channels)},
+        "labels": {"background": 0} | {names[value]: int(renumbered[value]) for value in values},
+        "numTraining": len(training),
+        "file_ending": SUFFIX,
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "dataset.json").write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
-    return problems
+    (scratch / "dataset.json").write_text(json.dumps(description, indent=2) + "\n")
+    yield "dataset.json", scratch / "dataset.json"
+    for case in cases:
+        yield from _case_files(case, channels, renumbered, scratch / f"file{SUFFIX}", with_scans)
 
 
-def _write_case(
-    folder: Path,
-    files: CaseFiles,
-    contrasts: Sequence[str],
-    numbers: dict[int, int],
-    with_scans: bool,
-) -> None:
-    if lacking := [contrast for contrast in contrasts if contrast not in files.scans]:
-        raise InputError(f"It has no {' or '.join(lacking)} scan, which the other cases have.")
-    wanted = contrasts if with_scans else contrasts[:1]
-    case = load_case(replace(files, scans={name: files.scans[name] for name in wanted}))
-    main, volumes = case.scans[contrasts[0]], {}
-    for channel, contrast in enumerate(contrasts if with_scans else ()):
-        name = f"images{'Tr' if case.mask else 'Ts'}/{case.name}_{channel:04}"
-        volumes[name] = resample(case.scans[contrast], main).data
+def _case_files(
+    case: CaseFiles, channels: list[str], renumbered: np.ndarray, path: Path, with_scans: bool
+) -> Iterator[tuple[str, Path]]:
+    stem, is_whole = case.name.replace("/", "_"), case.scans.keys() >= set(channels)
+    grid = read_volume(next(iter(case.scans.values())))
     if case.mask:
-        mask = resample(case.mask, main, labels=True)
-        volumes[f"labelsTr/{case.name}"] = relabel(mask.data, numbers)
-    for name, data in volumes.items():
-        path = folder / f"{name}{ENDING}"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_volume(replace(main, data=data), path)
+        mask = _on_grid(read_volume(case.mask), grid, labels=True)
+        write_volume(replace(mask, data=renumbered[mask.data.astype(np.uint16)]), path)
+        yield f"labelsTr/{stem}{SUFFIX}" if is_whole else f"other/{stem}_seg{SUFFIX}", path
+    for contrast, file in case.scans.items() if with_scans else ():
+        scan, name = read_volume(file), f"other/{stem}_{contrast.replace('/', '_')}{SUFFIX}"
+        if is_whole and contrast in channels:
+            folder, scan = "imagesTr" if case.mask else "imagesTs", _on_grid(scan, grid)
+            name = f"{folder}/{stem}_{channels.index(contrast):04}{SUFFIX}"
+        write_volume(scan, path)
+        yield name, path
+
+
+def _on_grid(volume: Volume, grid: Volume, labels: bool = False) -> Volume:
+    if same_grid(volume, grid):
+        return replace(volume, affine=grid.affine)
+    return resample(volume, grid, labels=labels)

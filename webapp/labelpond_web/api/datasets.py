@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ninja import Router, Schema
+from django.http import HttpResponseBase
+from ninja import Query, Router, Schema
 from ninja.pagination import paginate
 from pydantic import Field
 
@@ -10,6 +11,7 @@ from labelpond_web.api.schemas import Name, Text, VersionOut
 from labelpond_web.datasets.models import Dataset, ImportProblem, Kind
 from labelpond_web.deletion import bins
 from labelpond_web.deletion import services as deletion
+from labelpond_web.exports.services import ExportOptions, export
 from labelpond_web.projects.access import Request, reach, visible
 from labelpond_web.projects.models import Project, Role
 from labelpond_web.projects.services import create_project
@@ -76,3 +78,18 @@ def list_problems(request: Request, dataset_id: int) -> Any:
     """What its imports skipped, or could not match."""
     dataset = reach(request.user, Dataset, pk=dataset_id)
     return ImportProblem.objects.filter(imported__dataset=dataset).order_by("pk")
+
+
+@router.get("/datasets/{int:dataset_id}/versions", response=list[VersionOut])
+@paginate
+def list_versions(request: Request, dataset_id: int) -> Any:
+    """The latest comes first."""
+    return reach(request.user, Dataset, pk=dataset_id).versions.all()
+
+
+@router.get("/datasets/{int:dataset_id}/export")
+def export_dataset(
+    request: Request, dataset_id: int, options: Query[ExportOptions]
+) -> HttpResponseBase:
+    """The label file or, for scans and with `files`, a zip."""
+    return export(reach(request.user, Dataset.objects.imported(), pk=dataset_id), options)

@@ -7,7 +7,17 @@ from django.urls import URLPattern, path
 from ninja import NinjaAPI, Swagger
 
 from labelpond.errors import InputError
-from labelpond_web.api import bins, comments, comparisons, datasets, results, reviews, runs, uploads
+from labelpond_web.api import (
+    bins,
+    comments,
+    comparisons,
+    datasets,
+    labels,
+    results,
+    reviews,
+    runs,
+    uploads,
+)
 from labelpond_web.api.auth import PersonalToken
 
 api = NinjaAPI(
@@ -18,7 +28,7 @@ api = NinjaAPI(
     urls_namespace="api",
     docs=Swagger(settings={"validatorUrl": None}),  # by default it calls another host
 )
-for part in (datasets, uploads, runs, results, comparisons, reviews, comments, bins):
+for part in (labels, datasets, uploads, runs, results, comparisons, reviews, comments, bins):
     api.add_router("", part.router, tags=[part.__name__.rpartition(".")[2]])
 
 

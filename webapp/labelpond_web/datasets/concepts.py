@@ -68,10 +68,14 @@ def nest(dataset: Dataset, user: User, names: Sequence[str], parent: str) -> Cha
 
 
 @transaction.atomic
-def set_synonyms(dataset: Dataset, user: User, name: str, synonyms: Sequence[str]) -> ChangeSet:
+def set_synonyms(
+    dataset: Dataset, user: User, names: Sequence[str], synonyms: Sequence[str]
+) -> ChangeSet:
     """Say under which other names later imports may bring a concept."""
     vocabulary = changes.photo_truth(dataset).vocabulary
-    [concept_id] = _ids(vocabulary, [name])
+    concept_id, *others = _ids(vocabulary, names)
+    if others:
+        raise InputError("Select one concept to give synonyms to.")
     record = vocabulary[concept_id]
     synonyms = other_names((checked_name(each) for each in synonyms if each.strip()), record.name)
     if len(synonyms) > MOST_SYNONYMS:

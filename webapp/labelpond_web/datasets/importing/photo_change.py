@@ -92,8 +92,8 @@ def work_out_change(
 
     photos = PhotoTruth(photos=SortedMap.of(list(ids), np.array(list(ids.values()), np.int64)))
     row_slots = np.array([slots.get(row, -1) for row in plan.rows], np.int64)
-    is_about_it = (said.scopes.values != 0) | np.array([isinstance(row, str) for row in plan.rows])
-    said = moved_to(said, np.where(is_about_it, row_slots, -1))
+    sent_slots = SortedMap.of([slots[arrival.new.name] for arrival in arrivals], np.uint8(1))
+    said = replace(moved_to(said, row_slots), photos=sent_slots)
     if plan.labels_only_new:
         said = replace(said, scopes=_without_labelled(said.scopes, truth))
     merge = merge_labels(

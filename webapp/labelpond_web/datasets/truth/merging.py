@@ -35,10 +35,9 @@ def moved_to(said: PhotoTruth, slots: np.ndarray) -> PhotoTruth:
 
     cells = said.cells.where(slots[slots_in(said.cells.keys)] >= 0)
     keys = cell_keys(slots[slots_in(cells.keys)], concepts_in(cells.keys))
-    present = slots[slots >= 0]
     return replace(
         said,
-        photos=SortedMap.of(present, np.uint8(1)),
+        photos=SortedMap(),
         sides=by_slot(said.sides),
         scopes=by_slot(said.scopes),
         cells=SortedMap.of(keys, cells.values),

@@ -86,3 +86,20 @@ class ConceptFinder:
         concept_id = self.vocabulary.next_id + len(self._made)
         self._made[parent, folded(name)] = concept_id, ConceptRecord(checked_name(name), parent)
         return concept_id
+
+
+class RunConcepts:
+    """It finds today's concepts by the names that they had for a run or a review."""
+
+    def __init__(self, then: Vocabulary, now: Vocabulary) -> None:
+        self.then, self.now = ConceptFinder(then), ConceptFinder(now)
+
+    def find(self, title: str) -> int | None:
+        """A concept that has been dropped since is not found."""
+        if (concept_id := self.then.find(title)) is None:
+            return self.now.find(title)
+        vocabulary = self.now.vocabulary
+        return vocabulary.target(concept_id) if vocabulary.is_in_use(concept_id) else None
+
+    def is_new(self, title: str) -> bool:
+        return self.then.find(title) is None and self.now.find(title) is None

@@ -60,8 +60,15 @@ class Vocabulary:
     def merged(self) -> dict[int, int]:
         """This maps each merged concept to the one that now stands for it."""
         targets = {}
-        for concept_id, record in self.records.items():
+        merged = (
+            pair for pair in self.records.items() if pair[1] and pair[1].merged_into is not None
+        )
+        for concept_id, record in merged:
+            passed = set()
             while record and record.merged_into is not None:
+                if record.merged_into in passed:  # an old merge is being done again
+                    raise InputError(f"“{record.name}” has been merged the other way since.")
+                passed.add(record.merged_into)
                 targets[concept_id] = record.merged_into
                 record = self.records[record.merged_into]
         return targets

@@ -75,12 +75,12 @@ def _change(request: Request, dataset: Dataset) -> ChangeSet:
         return concepts.drop(dataset, user, names)
     if "nest" in posted:
         return concepts.nest(dataset, user, names, name)
-    if "add" not in posted and "synonyms" not in posted:
-        return concepts.rename(dataset, user, names, name)
-    if len(names) > 1 or ("synonyms" in posted and not names):
-        raise InputError("Select one concept for this.")
     if "synonyms" in posted:
-        return concepts.set_synonyms(dataset, user, names[0], name.split(","))
+        return concepts.set_synonyms(dataset, user, names, name.split(","))
+    if "add" not in posted:
+        return concepts.rename(dataset, user, names, name)
+    if len(names) > 1:
+        raise InputError("Select at most one concept, for the new one to go under.")
     latest = dataset.changes.last()
     concept_id = concepts.add(dataset, user, name, parent=names[0] if names else "")
     if (made := dataset.changes.last()) is None or made == latest:

@@ -11,6 +11,7 @@ from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.arrays import save_arrays
 from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.truth.naming import RunConcepts
 from labelpond_web.jobs.work import Publish, Work
 from labelpond_web.results.annotation.describing import networks_used
 from labelpond_web.results.annotation.tagging import Tagging
@@ -47,6 +48,7 @@ def score_and_publish(
         "tagged": np.fromiter(photo_ids, np.int64),
         "training": np.fromiter(training_ids, np.int64),
     }
+    prediction = _in_todays_words(run, prediction)
     prediction.save(work.scratch / "scored")
     save_arrays(work.scratch / "scored-photos", ids)
     result = AnnotationResult(
@@ -74,6 +76,26 @@ def score_and_publish(
         record_metrics(run, overall, validation, model_key, networks)
 
     return publish
+
+
+def _in_todays_words(run: Run, prediction: Prediction) -> Prediction:
+    """Give an earlier run's concepts their new names, so that renaming one costs no accuracy.
+
+    Concepts that have been merged since get the highest of their scores.
+    """
+    if run.source is None:
+        return prediction
+    now, is_same_dataset = (
+        run.version.photo_labels.vocabulary,
+        run.source.dataset_id == run.dataset_id,
+    )
+    then = run.source.version.photo_labels.vocabulary if is_same_dataset else now
+    found = map(RunConcepts(then, now).find, prediction.concepts)
+    titles = [
+        title if concept_id is None else now.title(concept_id)
+        for title, concept_id in zip(prediction.concepts, found, strict=True)
+    ]
+    return prediction.renamed(titles)
 
 
 def _score(

@@ -7,7 +7,7 @@ import numpy as np
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import ChangeSet, Kind
 from labelpond_web.datasets.truth import PhotoTruth
-from labelpond_web.datasets.truth.naming import ConceptFinder
+from labelpond_web.datasets.truth.naming import RunConcepts
 from labelpond_web.results.annotation.suspects import suspected_labels
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.models import Item, Order
@@ -34,17 +34,17 @@ class _LatestLabels:
     """It spells a run's tags as the dataset does now, after any renaming or merging."""
 
     def __init__(self, run: Run, truth: PhotoTruth) -> None:
-        self.known, self._now = truth.photo_labels, ConceptFinder(truth.vocabulary)
-        self._then = ConceptFinder(run.version.photo_labels.vocabulary)
+        self.known = truth.photo_labels
+        self._concepts = RunConcepts(run.version.photo_labels.vocabulary, truth.vocabulary)
 
     def titles(self, tags: Iterable[str]) -> list[str]:
         """Concepts that have been dropped since the run are left out."""
-        vocabulary, titles = self.known.vocabulary, []
+        titles = []
         for tag in tags:
-            if (concept_id := self._then.find(tag)) is None:
-                concept_id = self._now.find(tag)
-            if concept_id is None or vocabulary.is_in_use(concept_id):
-                titles.append(tag if concept_id is None else vocabulary.title(concept_id))
+            if (concept_id := self._concepts.find(tag)) is not None:
+                titles.append(self.known.vocabulary.title(concept_id))
+            elif self._concepts.is_new(tag):
+                titles.append(tag)
         return list(dict.fromkeys(titles))
 
     def item(self, photo_id: int, proposed: Iterable[str]) -> Item:

@@ -1,6 +1,6 @@
 """The answers that reviewers' verdicts on photos give, merged with what has changed since."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from labelpond_web.datasets.truth.cells import (
     packed,
     sources_in,
 )
-from labelpond_web.datasets.truth.naming import ConceptFinder
+from labelpond_web.datasets.truth.naming import RunConcepts
 from labelpond_web.datasets.truth.sorted_map import SortedMap
 from labelpond_web.datasets.truth.vocabulary import Vocabulary
 from labelpond_web.reviews.models import Item, Order, Review, Verdict
@@ -32,7 +32,7 @@ def tag_corrections(
 ) -> TagCorrections:
     """A tag changes only if every reviewer of the photo says so."""
     base = review.base.photo_truth()
-    concepts = _ReviewedConcepts(base.vocabulary, truth.vocabulary)
+    concepts = RunConcepts(base.vocabulary, truth.vocabulary)
     slots = base.slots_of([item.photo_id or 0 for item in agreed]).tolist()
     earlier = {item.applied_id: item.applied for item in agreed if item.applied}
     patches = {pk: change.photo_patch().cells for pk, change in earlier.items()}
@@ -47,7 +47,7 @@ def tag_corrections(
         if item.labelled is None and all(verdict.denied is None for verdict in verdicts):
             first_labelled.append(slot)
 
-    vocabulary = truth.vocabulary.updated(concepts.finder.new_records)
+    vocabulary = truth.vocabulary.updated(concepts.now.new_records)
     stated = SortedMap.of(list(cells), np.array(list(cells.values()), np.uint8))
     now, then = truth.merged, base.renumbered(vocabulary.targets)
     answers, is_own = answers_in(stated.values), np.isin(stated.keys, list(own))
@@ -59,39 +59,33 @@ def tag_corrections(
     is_conflict = is_change & is_later & (answers_in(held) >= Answer.NO)
     # Whoever lists a photo's tags may forget some, as with keywords.
     absent = np.full((1, vocabulary.next_id), Answer.UNKNOWN, np.int8)
-    absent[0, [*base.vocabulary.ids, *concepts.finder.new_records]] = Answer.ABSENT
+    absent[0, [*base.vocabulary.ids, *concepts.now.new_records]] = Answer.ABSENT
     patch = replace(
         widening(truth, np.array(first_labelled, np.int64), absent, 0),
         cells=answering(
             replace(truth, vocabulary=vocabulary), stated.where(is_change & ~is_conflict)
         ),
-        vocabulary=Vocabulary(concepts.finder.new_records),
+        vocabulary=Vocabulary(concepts.now.new_records),
     )
     return TagCorrections(patch.differing_from(truth), stated.keys[is_conflict])
 
 
-class _ReviewedConcepts:
-    """It finds today's concepts by the names that they had when the review began."""
-
-    def __init__(self, then: Vocabulary, now: Vocabulary) -> None:
-        self.now, self.finder, self._then = now, ConceptFinder(now), ConceptFinder(then)
-
-    def find(self, names: set[str], makes: bool = False) -> set[int]:
-        """Concepts that have been dropped since are left out."""
-        found: set[int | None] = set()
-        for name in sorted(names):
-            if (concept_id := self._then.find(name)) is None:
-                found.add(self.finder.find_or_make(name) if makes else self.finder.find(name))
-            elif self.now.is_in_use(concept_id):
-                found.add(self.now.target(concept_id))
-        return {each for each in found if each is not None}
+def _ids(concepts: RunConcepts, titles: Iterable[str], makes: bool = False) -> set[int]:
+    """Concepts that have been dropped since the review began are left out."""
+    found = [
+        concepts.now.find_or_make(title)
+        if makes and concepts.is_new(title)
+        else concepts.find(title)
+        for title in sorted(titles)
+    ]
+    return {each for each in found if each is not None}
 
 
 def _answers(
     review: Review,
     item: Item,
     verdicts: Sequence[Verdict],
-    concepts: _ReviewedConcepts,
+    concepts: RunConcepts,
     asked_before: Sequence[int],
 ) -> Iterator[tuple[int, int]]:
     """Yield each concept on which the verdicts differ from the labels, with its packed answer."""
@@ -100,15 +94,15 @@ def _answers(
     denials = (shown if verdict.denied is None else set(verdict.denied) for verdict in verdicts)
     denied = set.intersection(*denials) - set.union(*tags)
     yes, labelled = (
-        concepts.find(set.intersection(*tags), makes=True),
-        concepts.find(set(item.labelled or ())),
+        _ids(concepts, set.intersection(*tags), makes=True),
+        _ids(concepts, set(item.labelled or ())),
     )
-    no = concepts.find(denied, makes=item.labelled is None).union(asked_before)
-    no -= concepts.find(set.union(*tags))
+    no = _ids(concepts, denied, makes=item.labelled is None).union(asked_before)
+    no -= _ids(concepts, set.union(*tags))
     # A parent that is kept must outlive the child that implied it.
-    parents = {above for each in no & labelled for above in concepts.now.ancestors(each)}
+    parents = {above for each in no & labelled for above in concepts.now.vocabulary.ancestors(each)}
     yes -= labelled - parents - set(asked_before)
-    proposed = concepts.find(set(item.proposed))
+    proposed = _ids(concepts, set(item.proposed))
     is_prompted = item.labelled is None or any(each.denied is not None for each in verdicts)
     is_chosen_by_model = item.labelled is None and review.order != Order.RANDOM
     for answer, ids in ((Answer.NO, no), (Answer.YES, yes)):

@@ -1,0 +1,1 @@
+"""Taking a dataset's labels and files home."""
