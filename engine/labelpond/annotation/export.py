@@ -43,6 +43,15 @@ def write_tags(
     write_csv(path, ["image", "labels"], zip(photos, cells, strict=True))
 
 
+def write_missing(path: Path, missing: Mapping[str, Sequence[str]]) -> None:
+    """Write a label table of the keywords that the training photos seem to lack."""
+    join: Callable[[list[str]], str] = ",".join
+    if not _reads_back(map(list, missing.values()), join):
+        join = partial(json.dumps, ensure_ascii=False)
+    rows = ([photo, join(list(tags))] for photo, tags in missing.items())
+    write_csv(path, ["image", "labels"], rows)
+
+
 def tag_paths(prediction: Prediction, paths: Mapping[str, str]) -> Iterator[list[str]]:
     """Yield each photo's tags as a model's `paths` name them, less the parents that they imply."""
     for row in range(len(prediction.scores)):

@@ -115,7 +115,7 @@ def annotate(
         collection = replace(collection, problems=(*collection.problems, *problems))
         outcome = run.annotate(collection, method, seed=seed, cache=cache, stages=stages)
     warn_of(outcome.problems)
-    given = (each for each in (train, test, concepts, vectors) if _is_path(each))
+    given: Iterable[Any] = (each for each in (train, test, concepts, vectors) if _is_path(each))
     inputs = (*map(existing, given), *(root.glob("*.csv") if train is None else ()))
     notes = (*collection.notes, *(outcome.evaluation.caveats() if outcome.evaluation else ()))
     return TaggedPhotos(outcome, notes, seed if model is None else None, inputs)

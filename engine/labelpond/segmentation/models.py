@@ -1,5 +1,6 @@
 """Opening a segmentation model of any kind."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from labelpond.arrays import load_arrays
@@ -10,7 +11,7 @@ from labelpond.segmentation.methods.trained.model import Model
 from labelpond.segmentation.training import trainable
 from labelpond.segmentation.training.learner import FittedModel
 
-FORMATS = {
+FORMATS: dict[str, tuple[int, Callable[..., FittedModel]]] = {
     trainable.FORMAT: (trainable.VERSION, trainable.ArrayModel.restore),
     network.FORMAT: (network.VERSION, network.NetworkModel.restore),
 }

@@ -7,7 +7,7 @@ import pytest
 import labelpond
 from tests.examples import EXAMPLES, run_examples
 
-DOCUMENTED = ["annotate", "segment", "load_model", "register", "Tagger", "Teacher"]
+DOCUMENTED = ["annotate", "segment", "load_model", "register", "Tagger", "Teacher", "Editor"]
 
 
 def test_importing_the_package_loads_no_library():

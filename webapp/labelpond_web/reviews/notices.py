@@ -28,8 +28,8 @@ logger = logging.getLogger(__name__)
 
 def on_job_ended(job: Job, state: State, **_: object) -> None:
     """Tell a run's launcher. Of a sweep's runs, only failures and the last one are news."""
-    run = Run.objects.filter(job=job, created_by__isnull=False).first()
-    if run is None or state == State.CANCELLED:
+    run = Run.objects.filter(job=job).first()
+    if run is None or run.created_by_id is None or state == State.CANCELLED:
         return
     sweep_goes_on = Run.objects.filter(trial__sweep__trials__run=run, job__state__in=ACTIVE)
     if state == State.FAILED or not sweep_goes_on.exists():

@@ -26,6 +26,10 @@ def watch_folder(request: Request, dataset_id: int) -> HttpResponse:
         services.start(dataset, request.user, **form.cleaned_data)
         messages.success(request, "The folder is being watched.")
         return redirect("watch-folder", dataset.pk)
-    context = {"dataset": dataset, "watch": watch, "form": form}
-    context["folders"] = allowed_folders().folders
+    context = {
+        "dataset": dataset,
+        "watch": watch,
+        "form": form,
+        "folders": allowed_folders().folders,
+    }
     return TemplateResponse(request, "watching/watch.html", context)

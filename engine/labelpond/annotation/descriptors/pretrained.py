@@ -168,7 +168,8 @@ class HubModel(Pretrained):
 
 @cache
 def _hub_checkpoint(name: str) -> Checkpoint:
-    return Checkpoint(*name.split("@"))
+    repository, _, revision = name.partition("@")
+    return Checkpoint(repository, revision or "main")
 
 
 @cache

@@ -21,7 +21,7 @@ class Tensors:
 
     @classmethod
     def of(cls, shards: Iterable[Path]) -> "Tensors":
-        files = {}
+        files: dict[str, Path] = {}
         for shard in shards:
             with safe_open(shard, "numpy") as file:
                 files |= dict.fromkeys(file.keys(), shard)

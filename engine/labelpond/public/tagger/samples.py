@@ -26,7 +26,7 @@ def are_photos(samples: Any) -> bool:
         return False
     if isinstance(samples, str | os.PathLike):
         raise ValueError("Give a list of photos. `labelpond.annotate` takes a folder.")
-    first = next(iter(samples), None)
+    first = next(iter(samples), ())
     return isinstance(first, str | os.PathLike | Image.Image) or np.ndim(first) == 3
 
 

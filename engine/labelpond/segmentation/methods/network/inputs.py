@@ -25,7 +25,7 @@ def network_input(
     grid = _grid(scans[main], description)
     channels = np.array([resample(scan, grid).data for scan in scans.values()], np.float32)
     if description.crop and channels.any():
-        box = bounding_box(channels.any(axis=0))
+        box = bounding_box(np.abs(channels).max(axis=0) > 0)
         channels, grid = channels[:, *box], crop(grid, box)
     return np.array([_normalised(each, description.normalisation) for each in channels]), grid
 
