@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass
 
 from django.urls import reverse
+from django.utils.timezone import now
 
 from labelpond.segmentation.reading import read_volume
 from labelpond_web.comparisons.services.imports import import_masks
@@ -100,6 +101,7 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
     edit = save_edit(reference, result, mask, reference.version.schema, owner)
     waiting = upload_archive(project, owner, archive_of_masks, None, f"{MARKUP}.zip", preview=True)
     masks = import_masks(scans, archive_of_masks, MARKUP)
+    concept_id = photos.photo_labels.concept_ids[0]
     finish_jobs()
     for named in (project, photos, scans, run, segmented):
         type(named).objects.filter(pk=named.pk).update(name=MARKUP)
@@ -125,6 +127,7 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
         "secret": invite(project, owner, Role.VIEWER),
         "invitation_id": project.invitations.get().pk,
         "kind": "photos",
+        "concept_id": concept_id,
         **dict.fromkeys(["column", "index", "key", "pk", "token", "uidb64"], 0),
     }
     of_route = {
@@ -136,6 +139,14 @@ def build_world(photos, scans, users, finished, finish_jobs, archive_of_masks):
         user: {
             "verdict_id": review.verdicts.filter(reviewer=user).first().pk,
             "upload_id": uploads.begin(project, user, [ManifestEntry(MARKUP, 9, 0)], Choices()).pk,
+            "screen_id": photos.teaching_screens.create(
+                concept_id=concept_id,
+                user=user,
+                chosen=[photo_id],
+                guessed=[],
+                sampled=[],
+                answered=now(),
+            ).pk,
             "token_id": user.tokens.get().pk,
         }
         for user in users

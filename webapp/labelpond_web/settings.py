@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "labelpond_web.viewer",
     "labelpond_web.exports",
     "labelpond_web.explore",
+    "labelpond_web.teaching",
     "labelpond_web.comparisons",
     "labelpond_web.reviews",
     "labelpond_web.watching",

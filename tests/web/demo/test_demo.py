@@ -10,5 +10,7 @@ def test_the_demo_imports_both_kinds_and_queues_their_runs(signed_in, project):
     )
     while run_next(Queue.QUICK, "test"):
         pass
-    queued = {dataset.kind: dataset.runs.count() for dataset in project.datasets.imported()}
-    assert queued == {"photos": 2, "scans": 2}
+    queued = {dataset.name: dataset.runs.count() for dataset in project.datasets.imported()}
+    assert queued == {"Drawn scenes": 2, "Brain phantoms": 2, "Unlabelled scenes": 0}
+    unlabelled = project.datasets.get(name="Unlabelled scenes")
+    assert "Teach a concept" in signed_in.get(unlabelled.get_absolute_url()).text

@@ -103,6 +103,7 @@ class Fit:
 class Annotator(Component):
     learns: ClassVar[bool] = True  # False if `fit` needs concepts but no training photos
     calibrated: ClassVar[bool] = False  # whether scores are probabilities
+    tags_training: ClassVar[bool] = False  # whether a run's tags include the training photos'
     reads_collection: ClassVar[bool] = False  # whether `fit` needs `Training.collection`
 
     @abstractmethod

@@ -13,6 +13,10 @@ from labelpond.annotation.digests import DIGEST_BYTES
 from labelpond.progress import Progress
 
 
+def caption_of(name: str) -> str:
+    return f"a photo of {_words(name)}."
+
+
 def embed_concepts(
     concepts: Sequence[str],
     reader: Descriptor,
@@ -23,7 +27,7 @@ def embed_concepts(
 
     In a cache they lie among the reader's photos, by hash, so that pruning it to photos drops them.
     """
-    captions = [f"a photo of {_words(name)}." for name in concepts]
+    captions = [caption_of(name) for name in concepts]
     if cache is not None:
         with suppress(MissingVectors):  # pruned meanwhile
             return _through(cache, captions, reader, progress)

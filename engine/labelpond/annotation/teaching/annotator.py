@@ -31,6 +31,7 @@ class Taught(FusingAnnotator):
 
     kind = "taught"
     reads_collection = True
+    tags_training = True
 
     @classmethod
     def like(cls, other: FusingAnnotator) -> "Taught":

@@ -1,11 +1,12 @@
 """All that follows from one concept's answers so far."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from labelpond.annotation.teaching.choosing import most_informative
@@ -51,11 +52,11 @@ class Lesson:
         return self._with_answers(self.probits >= np.float32(self.classifier.cut))
 
     def next(
-        self, count: int, sample: int, random: np.random.Generator, busy: Collection[int] = ()
+        self, count: int, sample: int, random: np.random.Generator, busy: ArrayLike = ()
     ) -> Screen:
         """Choose `count` unanswered photos in all, or as many as are left, avoiding `busy` rows."""
         is_free = self._is_unanswered.copy()
-        is_free[list(busy)] = False
+        is_free[np.asarray(busy, np.intp)] = False
         free = np.flatnonzero(is_free)
         drawn = draw_sample(self.probits[free], self.classifier.cut, min(sample, count), random)
         posterior, rest = self.classifier.posterior, np.delete(free, drawn)

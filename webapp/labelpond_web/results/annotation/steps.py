@@ -70,7 +70,7 @@ def fit(work: Work) -> None:
     model.save(work.pass_on("model"))
     note_provenance(work, annotator.needs(), files)
     if annotator.learns:
-        tags[trains] = has_gaps(labels, model.fit)
+        tags[trains] = has_gaps(labels, model.fit) | annotator.tags_training
     _then_tag(work, known.photo_ids[tags], known.photo_ids[trains])
 
 

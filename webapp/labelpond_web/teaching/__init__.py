@@ -1,0 +1,1 @@
+"""Teaching a concept: screens of photos with guesses to correct."""
