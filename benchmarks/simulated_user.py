@@ -11,7 +11,7 @@ from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.teaching.annotator import Taught
 from labelpond.annotation.teaching.classifier import Pool
 from labelpond.annotation.teaching.lesson import SCREEN, Lesson
-from labelpond.annotation.teaching.space import Space
+from labelpond.annotation.teaching.space import DIMENSIONS, Space
 
 
 @dataclass(frozen=True)
@@ -69,3 +69,13 @@ def peer_odds(
             model = LogisticRegression(C=100, class_weight="balanced")
             model.fit(vectors[asked], task.truth[asked])
     return model.decision_function(test) if model else task.test.matches - 3
+
+
+def made_up_pool(count: int) -> tuple[Pool, np.ndarray]:
+    """Give random unit vectors, and the one in a hundred that have a concept."""
+    random = np.random.default_rng(0)
+    truth = random.random(count) < 0.01
+    features = random.standard_normal((count, DIMENSIONS), np.float32)
+    features[truth, 0] += 8
+    features /= np.sqrt(np.einsum("ij,ij->i", features, features))[:, None]
+    return Pool(features, (random.standard_normal(count) + 3 * truth).astype(np.float32)), truth
