@@ -1,8 +1,8 @@
 """The time from one screen's answers to the next screen, in CPU time on one thread.
 
 The vectors are made up, and one photo in a hundred has the concept. Each step fits the classifier,
-chooses the screen, estimates precision and recall, and judges whether teaching has settled. The site's
-figure adds saving the answers and rendering the page, on SQLite; the browser's drawing is not in it.
+chooses the screen, estimates precision and recall, and judges whether teaching has settled. The
+site's figure adds saving the answers and rendering the page, on SQLite, but not the browser's work.
 """
 
 import time

@@ -204,6 +204,6 @@ def _collection(photos: Photos, scratch: Path, folder: Path | None) -> Collectio
         if root.is_dir():
             return replace(run.unlabelled(root), problems=tuple(problems))
         photos = [photos]
-    names = tuple(dict.fromkeys(map(os.fspath, photos)))
+    names = tuple(dict.fromkeys(os.fspath(path) for path in photos))
     is_inside = folder is not None and any((folder / name).is_file() for name in names)
     return run.unlabelled(folder if folder and is_inside else Path(), names)

@@ -74,7 +74,7 @@ class Kernel(Parameters):
         fused, names, odds = fused[firsts], names[firsts], base_odds(ordered.key)
         # The search solves for all its concepts at once, so it takes the group with most tags.
         main = max(concept_groups(key), key=lambda group: key.tags[:, group.columns].sum())
-        is_asked = ~key.unknown[:, main.columns].all(axis=1)
+        is_asked = ~key.unknown[:, main.columns].min(axis=1)
         tried = np.unique(merged[ordered.sample(SEARCH_PHOTOS, is_asked[merged])])
         choice = self._search(
             fused[tried],
