@@ -13,6 +13,8 @@ from labelpond.segmentation.schema import LabelSchema
 from labelpond_web.datasets.models import Reference
 from labelpond_web.results.models import CaseResult
 
+OUTERMOST = ("outline", "oedema")  # the editor begins with the label that moves a tumour's border
+
 
 @dataclass(frozen=True)
 class Palette:
@@ -56,6 +58,7 @@ class Palette:
         regions = [(each.name, schema.values_of(each)) for each in schema.regions]
         return {
             "labels": [vars(label) for label in schema.labels],
+            "first": min(schema.labels, key=lambda label: label.meaning not in OUTERMOST).value,
             "regions": [
                 {"name": name, "values": sorted(values)}
                 for name, values in regions

@@ -1,6 +1,6 @@
 // What each overlay draws over a row's scan, and its legend.
 
-const WHITE = [255, 255, 255];
+const REFERENCE = [70, 140, 255];
 const OWN = [255, 159, 28];
 const OTHER = [46, 230, 200];
 const RELABELLED = [204, 121, 255];
@@ -59,8 +59,8 @@ function masksOverlay(view, row) {
   const { overlay, reference } = view;
   const outlineOf = ({ voxels }, labels, colour) => ({ voxels, values: tableOf(labels, () => true), colour });
   const isCompared = reference && (view.scene.isCompared || mask.done.length);
-  const beside = isCompared ? [outlineOf(reference, shownIn(reference, view), WHITE)] : [];
-  const besideKey = isCompared ? [["Reference", WHITE]] : [];
+  const beside = isCompared ? [outlineOf(reference, shownIn(reference, view), REFERENCE)] : [];
+  const besideKey = isCompared ? [["Reference", REFERENCE]] : [];
   const rival = rivalOf(view, row);
   if (overlay === "none") return {};
   if (overlay === "reference") return filled(reference, view);
