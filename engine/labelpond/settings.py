@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
+from pydantic.config import JsonDict
 from pydantic.fields import FieldInfo
 
 from labelpond.errors import InputError
@@ -15,6 +16,7 @@ from labelpond.registry import Registry
 Group = TypeVar("Group", bound=Parameters)
 
 UNSET = ("", "auto", "none")
+FOR_ONE_CASE: JsonDict = {"for_one_case": True}  # as a field's `json_schema_extra`
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Setting:
     help: str
     choices: tuple[str, ...]  # empty when any value within bounds will do
     bounds: str  # such as "1 to 200"
+    is_for_one_case: bool = False  # a place in one scan, which means nothing for a dataset
 
 
 def list_settings(parameters: Parameters, prefix: str = "") -> Iterator[Setting]:
@@ -31,7 +34,10 @@ def list_settings(parameters: Parameters, prefix: str = "") -> Iterator[Setting]
         value = getattr(parameters, name)
         if not isinstance(value, Parameters) or _registry(field):
             text, help = _as_text(value, _registry(field)), field.description or ""
-            yield Setting(prefix + name, text, help, _choices(field), _bounds(field))
+            is_for_one_case = field.json_schema_extra == FOR_ONE_CASE
+            yield Setting(
+                prefix + name, text, help, _choices(field), _bounds(field), is_for_one_case
+            )
         if isinstance(value, Parameters):
             yield from list_settings(value, f"{prefix}{name}.")
 

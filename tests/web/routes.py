@@ -55,7 +55,7 @@ ALLOWED = {
         POST teach, teaching-examples, POST change-looks, POST tag-collection, teach-concept,
         teaching-screen, POST teaching-screen,
         launch, POST launch, POST paper-runs, apply-model, POST apply-model, edit-run,
-        POST edit-run, POST star-run, POST delete-run, POST adopt-edit,
+        POST edit-run, POST star-run, POST delete-run, POST adopt-edit, POST refit,
         new-sweep, POST new-sweep, POST cancel-sweep, POST resume-sweep,
         POST delete-sweep, import-run,
         POST import-run, mask-import, POST mask-import, POST discard-masks, POST rescore,

@@ -16,6 +16,8 @@ def post(client, dataset, **fields):
 def test_the_form_is_generated_from_the_presets_parameters(signed_in, scans):
     page = signed_in.get(reverse("launch", args=[scans.pk]), {"preset": "paper"})
     assert 'name="set-sfla.memeplexes"' in page.text
+    page = signed_in.get(reverse("launch", args=[scans.pk]), {"preset": "tumour"})
+    assert ("set-smoothing" in page.text, "click_mm" in page.text) == (True, False)
 
 
 def test_a_run_records_its_whole_parameters(signed_in, photos):

@@ -45,7 +45,8 @@ class SweepForm(forms.Form):
 def _settings(method: Any, state: QueryDict, within: str = "") -> Iterator[Setting]:
     """With those that each ticked choice brings."""
     for setting in (each for each in list_settings(method) if each.key.startswith(within)):
-        yield setting
+        if not setting.is_for_one_case:
+            yield setting
         for text in set(setting.choices).intersection(state.getlist(SETTING + setting.key)):
             with suppress(InputError):  # reported once the whole grid is known
                 yield from _settings(

@@ -14,6 +14,7 @@ urlpatterns = [
     path("reviews/<int:review_id>/bulk/", verdicts.bulk, name="bulk-review"),
     path("reviews/<int:review_id>/reassign/", reviews.reassign, name="reassign"),
     path("reviews/<int:review_id>/apply/", items.apply_corrections, name="apply-corrections"),
+    path("reviews/<int:review_id>/refit/", items.refit, name="refit"),
     path("review-items/<int:item_id>/", items.item, name="review-item"),
     path("verdicts/<int:verdict_id>/", verdicts.verdict, name="verdict"),
 ]

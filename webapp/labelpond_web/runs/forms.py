@@ -33,7 +33,8 @@ class LaunchForm(forms.Form):
         initial = {key: state[key] for key in ("name", "seed") if key in state}
         super().__init__(state if submitted else None, initial=initial)
         for setting in settings:
-            self.fields[SETTING + setting.key] = _field(setting, self.changes.get(setting.key))
+            if setting.key in self.changes or not setting.is_for_one_case:
+                self.fields[SETTING + setting.key] = _field(setting, self.changes.get(setting.key))
 
     def _follow(self, method: Any, state: Mapping[str, Any]) -> list[Setting]:
         """Note each changed setting. A changed choice may bring settings of its own."""

@@ -1,7 +1,7 @@
 """Changes to runs."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from itertools import count
 from typing import Any
@@ -75,8 +75,12 @@ def launch(
     *,
     seed: int = 0,
     name: str = "",
+    then: Sequence[Phase] = (),
 ) -> Run:
-    """Queue a run on the dataset's current version. Bad settings raise InputError."""
+    """Queue a run on the dataset's current version. Bad settings raise InputError.
+
+    `then` are further phases of its job, for when its results are saved.
+    """
     engine = ENGINES[dataset.kind]
     method = override(engine.presets[preset], changes or {})
     check_allowed(method)
@@ -88,7 +92,7 @@ def launch(
     run = create_run(
         dataset,
         user,
-        lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}])),
+        lifecycle.start(dataset.project, Queue.RUNS, Phase(engine.first_step, [{}]), *then),
         name or usual_name,
         is_name_given=bool(name),
         preset=preset,

@@ -45,12 +45,16 @@ def start_review(
     is_blind: bool = False,
     is_shared_out: bool = False,
     seed: int | None = None,
+    items: Sequence[Item] = (),
 ) -> Review:
-    """Every reviewer gets every item, unless the items are shared out among them."""
-    if not run.job.is_done:
+    """Every reviewer gets every item, unless the items are shared out among them.
+
+    The items are chosen by `order` and `size`, unless they are given.
+    """
+    if not (items or run.job.is_done):
         raise InputError("Only a finished run can be reviewed.")
     base = run.dataset.changes.latest("pk")
-    reviewers, items = list(reviewers), select(run, base, order, size, seed)
+    reviewers, items = list(reviewers), items or select(run, base, order, size, seed)
     name = name or (Order(order).label if is_blind else f"{Order(order).label}: {run}")[:120]
     with transaction.atomic():
         review = run.reviews.create(

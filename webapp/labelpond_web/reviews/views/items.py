@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
 
 from labelpond.errors import InputError
 from labelpond_web.datasets.choices import validated
@@ -14,7 +15,7 @@ from labelpond_web.datasets.views.changes import shown_case_effects, shown_effec
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews.models import Item, Review
-from labelpond_web.reviews.queues import corrections, services
+from labelpond_web.reviews.queues import corrections, refitting, services
 from labelpond_web.reviews.queues.findings import is_disputed
 from labelpond_web.viewer.scene import scene_of
 from labelpond_web.viewer.views import chosen
@@ -65,3 +66,10 @@ def apply_corrections(request: Request, review_id: int) -> HttpResponse:
         shown = shown_effects(effects_of(dataset.photo_truth(), planned.patch, planned.conflicts))
     context = {"review": review, "has_changes": planned.patch.size > 0}
     return TemplateResponse(request, "reviews/corrections.html", context | shown)
+
+
+@require_POST
+def refit(request: Request, review_id: int) -> HttpResponse:
+    run = refitting.refit(reach(request.user, Review, Role.EDITOR, pk=review_id), request.user)
+    messages.success(request, "When this run ends, its least confident cases will be in the Inbox.")
+    return redirect(run)

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from labelpond.segmentation.methods.in_brain import BrainMethod
 from labelpond.segmentation.mixture.sfla import Sfla
+from labelpond.settings import FOR_ONE_CASE
 
 
 class TumourSettings(BrainMethod):
@@ -38,10 +39,18 @@ class TumourSettings(BrainMethod):
         0.7, ge=0, le=1, description="How far brightness on the opposite side counts against."
     )
     click_mm: tuple[float, ...] | None = Field(
-        None, min_length=3, max_length=3, description="Outline the lesion at x,y,z (RAS) only."
+        None,
+        min_length=3,
+        max_length=3,
+        description="Outline the lesion at x,y,z (RAS) only.",
+        json_schema_extra=FOR_ONE_CASE,
     )
     box_mm: tuple[float, ...] | None = Field(
-        None, min_length=6, max_length=6, description="Or within these two corners: x,y,z,x,y,z."
+        None,
+        min_length=6,
+        max_length=6,
+        description="Or within these two corners: x,y,z,x,y,z.",
+        json_schema_extra=FOR_ONE_CASE,
     )
 
     @model_validator(mode="after")

@@ -1,0 +1,34 @@
+from django.urls import reverse
+
+from labelpond.segmentation.known_schemas import OUTLINE
+from labelpond.segmentation.phantoms import write_phantoms
+from labelpond_web.reviews.queues.services import judge_case, start_review
+from labelpond_web.runs.models import Run
+
+QUICK = [("folds", "2"), ("trees", "10"), ("samples", "5000"), ("contrasts", "flair")]
+
+
+def test_one_button_learns_from_accepted_masks_and_queues_the_rest(
+    imported, finished, owner, signed_in, finish_jobs, tmp_path
+):
+    write_phantoms(folder := tmp_path / "unlabelled", count=3)
+    for path in folder.glob("*/*"):
+        if "flair" not in path.name:
+            path.unlink()
+    scans = imported(folder, "scans")
+    review = start_review(finished(scans, "tumour"), owner, [owner], "random", 2)
+    first, second = review.verdicts
+    url = reverse("refit", args=[review.pk])
+    judge_case(first, "accept")
+    assert "patients" in signed_in.post(url).text
+    assert scans.versions.count() == 1
+
+    judge_case(second, "accept")
+    Run.objects.update(preset="trained", changes=QUICK)  # a refit keeps such a run's settings
+    assert signed_in.post(url).status_code == 302
+    finish_jobs()
+    run = scans.runs.first()
+    assert (run.job.is_done, run.version.schema, bool(run.model)) == (True, OUTLINE, True)
+    [verdict] = run.reviews.get().verdicts
+    assert (verdict.reviewer, verdict.item.result.reference.mask) == (owner, "")
+    assert verdict.item.result.mask
