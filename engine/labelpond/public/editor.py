@@ -42,8 +42,9 @@ class Editor:
     mask : path or nibabel image, optional
         The mask to start from. By default it is empty.
 
-    Example
-    -------
+    Examples
+    --------
+    >>> import labelpond
     >>> editor = labelpond.Editor("scans/phantom_01")
     >>> editor.click((30, -10, 6))
     >>> editor.click((52, -10, 6), include=False)
