@@ -2,6 +2,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
+from django.template.loader import render_to_string
 from django.urls import reverse
 
 from labelpond_web.projects.access import reach
@@ -73,3 +74,10 @@ def test_runs_launched_together_get_different_names(photos, owner):
 
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(launch_one, range(4)))) == 4
+
+
+def test_a_job_that_ends_while_its_page_is_drawn_offers_no_retry(photos, finished):
+    job = finished(photos, "frequency").job
+    panel = render_to_string("jobs/panel.html", {"job": job, "can_edit": True})
+    assert "Retry" not in panel
+    assert reverse("job-progress", args=[job.pk]) in panel
