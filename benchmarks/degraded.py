@@ -1,15 +1,23 @@
-"""Degraded copies of real scans: movement, bias fields, noise, thick slices and cropping.
+"""Degraded copies of real scans: movement, bias fields, noise, thick slices, cropping and lesions.
 
 Each function returns a new volume, and those that draw take a generator, so copies can be repeated.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 from nibabel.affines import apply_affine, from_matvec
 from scipy.spatial.transform import Rotation
 
-from labelpond.segmentation.grids import average_onto, bounding_box, crop, resample
+from labelpond.segmentation.grids import (
+    average_onto,
+    bounding_box,
+    coarser_grid,
+    crop,
+    resample,
+    within,
+)
 from labelpond.segmentation.volume import Volume
 
 
@@ -70,6 +78,45 @@ def cropped(scan: Volume, share: float) -> Volume:
     else:
         box[axis] = slice(tissue.start + lost, box[axis].stop)
     return crop(scan, tuple(box))
+
+
+def with_lesion(
+    scans: Mapping[str, Volume], tumour: Volume, diameter_mm: float, rng: np.random.Generator
+) -> tuple[dict[str, Volume], np.ndarray]:
+    """Add a ball with the tumour's median brightness to stripped scans, and return its mask too.
+
+    It lies at random in the brain, 15 mm or more from the surface and 25 mm from the tumour.
+    """
+    grid = coarser_grid(tumour, 3)
+    brain = average_onto(replace(tumour, data=scans["flair"].data > 0), grid) > 0.5
+    near = within(~brain, 15, grid.spacing_mm)
+    near |= within(average_onto(tumour, grid) > 0, 25, grid.spacing_mm)
+    centre = apply_affine(
+        np.linalg.solve(tumour.affine, grid.affine), rng.choice(np.argwhere(~near))
+    )
+    axes = zip(np.indices(tumour.data.shape, sparse=True), centre, tumour.spacing_mm, strict=True)
+    ball = sum(((axis - at) * step) ** 2 for axis, at, step in axes) <= (diameter_mm / 2) ** 2
+    changed = {}
+    for contrast, scan in scans.items():
+        level = np.median(
+            scan.data[average_onto(replace(tumour, data=tumour.data > 0), scan) > 0.5]
+        )
+        share = average_onto(replace(tumour, data=ball), scan)
+        changed[contrast] = replace(scan, data=scan.data + share * (level - scan.data))
+    return changed, ball
+
+
+def mirrored(scans: Mapping[str, Volume], tumour: Volume, diseased: bool) -> dict[str, Volume]:
+    """Make stripped BraTS scans symmetric, from the side with more or with less of the tumour."""
+    left, right = (np.count_nonzero(half) for half in np.split(tumour.data, 2))
+    keeps_first = (left > right) == diseased
+
+    def doubled(scan: Volume) -> Volume:
+        first, second = np.split(scan.data, 2)
+        half = first if keeps_first else second[::-1]
+        return replace(scan, data=np.concatenate([half, half[::-1]]))
+
+    return {contrast: doubled(scan) for contrast, scan in scans.items()}
 
 
 def _upward_axis(scan: Volume) -> int:

@@ -1,17 +1,58 @@
-"""The Dice to expect of a mask, judged without a reference."""
+"""The Dice to expect of a mask, judged without a reference.
+
+Dice is 2V / (2V + E) for a volume V with E misplaced. E is estimated from the voxels that the
+method was unsure of, and from what the field of view has cut off.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from labelpond.segmentation.grids import within
+from labelpond.segmentation.outcome import Flag
+from labelpond.segmentation.volume import Volume
 
-RIM_MM = 3.0
-WRONG_SHARE = 0.45  # of the rim's volume: the border is usually a millimetre or so out
+OVERCONFIDENCE = 1.5  # methods err more often than their own probabilities say
+HEMISPHERE = 2 / (3 * np.sqrt(np.pi))  # its volume, over its flat face's area to the power of 1.5
+CUT_MM2 = 2000  # where the view ends in this much brain, it has cut the brain
+LOOSE, STRICT, MOST_SWING = 0.25, 0.75, 0.5
 
 
-def expected_dice(mask: np.ndarray, spacing_mm: np.ndarray) -> float:
-    """Return a value from 0 to 1, which is 0 for an empty mask. Small, ragged masks score low."""
-    size = np.count_nonzero(mask)
+@dataclass(frozen=True)
+class Assessment:
+    confidence: float  # from 0 to 1
+    flags: tuple[Flag, ...] = ()
+
+
+def assess(
+    probability: Volume, mask: np.ndarray, brain: np.ndarray, false_share: float | None = None
+) -> Assessment:
+    """Judge a mask by the probability that it was drawn from. An empty mask has confidence 0.
+
+    All three lie on one grid, which reaches no further than the scan's field of view.
+    `false_share` is the share of the mask that is probably healthy, for a method that knows it
+    better than its probabilities do.
+    """
+    size, chances = np.count_nonzero(mask), probability.data[brain]
     if not size:
-        return 0.0
-    rim = np.count_nonzero(within(mask, RIM_MM, spacing_mm)) - size
-    return 2 * size / (2 * size + WRONG_SHARE * rim)
+        return Assessment(0)
+    if false_share is None:
+        false_share = 1 - probability.data[mask].mean(dtype=float)
+    missed = probability.data[brain & ~mask].sum(dtype=float)
+    doubted = OVERCONFIDENCE * (missed + false_share * size)
+    unseen = _unseen_voxels(mask, brain, probability.spacing_mm)
+    swing = np.count_nonzero((chances > LOOSE) & (chances < STRICT)) / size
+    flags = (Flag.UNSTEADY_OUTLINE,) if swing > MOST_SWING else ()
+    return Assessment(round(float(2 * size / (2 * size + doubted + unseen)), 3), flags)
+
+
+def _unseen_voxels(mask: np.ndarray, brain: np.ndarray, spacing_mm: np.ndarray) -> float:
+    """Take a lesion that the view cuts to go on as a hemisphere. A lone slice is not cut."""
+    unseen_mm3 = 0.0
+    for axis in np.flatnonzero(np.array(mask.shape) > 1):
+        face_mm2 = spacing_mm.prod() / spacing_mm[axis]
+        for end in (0, -1):
+            if np.count_nonzero(brain.take(end, axis)) * face_mm2 > CUT_MM2:
+                unseen_mm3 += (
+                    HEMISPHERE * (np.count_nonzero(mask.take(end, axis)) * face_mm2) ** 1.5
+                )
+    return unseen_mm3 / spacing_mm.prod()

@@ -36,6 +36,14 @@ def test_flair_and_t1ce_are_enough(case):
     assert worst_dice(labels, case.mask.data) > 0.75
 
 
+def test_standardised_scans_work(case):
+    scans = {
+        name: replace(scan, data=np.where(scan.data, (scan.data - 500) / 100, 0))
+        for name, scan in case.scans.items()
+    }
+    assert worst_dice(segment(scans).labels, case.mask.data) > 0.7
+
+
 def test_a_tumour_that_does_not_enhance_has_a_dark_core_and_nothing_enhancing(case):
     labels = segment({**case.scans, "t1ce": case.scans["t1"]}).labels
     assert set(np.unique(labels)) == {0, 1, 2}

@@ -3,14 +3,11 @@
 from dataclasses import replace
 from typing import ClassVar
 
-import numpy as np
-
 from labelpond.errors import InputError
 from labelpond.progress import Progress, between
-from labelpond.segmentation.grids import bounding_box, crop
 from labelpond.segmentation.known_schemas import BRATS
 from labelpond.segmentation.methods.base import Segmentation
-from labelpond.segmentation.methods.glioma.parts import SHELL_MM, divide
+from labelpond.segmentation.methods.glioma.parts import divide
 from labelpond.segmentation.methods.tumour.method import Tumour
 from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.schema import LabelSchema
@@ -35,9 +32,10 @@ class Glioma(Tumour):
         scans = {name: self.spaced(scan) for name, scan in case.scans.items()}
         contrast = self.main_contrast(scans)
         whole = replace(scans[contrast], data=found.labels > 0)
-        box = bounding_box(whole.data, np.ceil(SHELL_MM[1] / whole.spacing_mm).astype(int))
-        parts = divide(crop(whole, box), case.brain_on(contrast)[box], scans, self, seed)
+        parts = divide(whole, case.brain_on(contrast), scans, self, seed)
+        if parts.shown[parts.tumour.data].mean() < 0.5:
+            raise InputError("The t1ce scan is blank where the tumour is, or does not cover it.")
         labels = OEDEMA * found.labels
-        labels[box][parts.core] = NECROSIS
-        labels[box][parts.enhancing] = ENHANCING
+        labels[parts.box][parts.core] = NECROSIS
+        labels[parts.box][parts.enhancing] = ENHANCING
         return replace(found, labels=labels)

@@ -10,6 +10,8 @@ from labelpond.arrays import load_arrays, save_arrays
 from labelpond.segmentation.grids import average_onto, within
 from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
 from labelpond.segmentation.methods.trained.filters import LocalMean, read_at
+from labelpond.segmentation.methods.trained.parts import PART_MAPS, PartMaps
+from labelpond.segmentation.methods.trained.traits import traits_of
 from labelpond.segmentation.methods.trained.view import WorkingCase
 
 LATTICE_MM = 4  # lesions are located on voxels this far apart
@@ -21,6 +23,7 @@ NEAR_SHARE = 0.7
 @dataclass(frozen=True)
 class Examples:
     fingerprint: np.ndarray
+    traits: np.ndarray  # the values of `traits_of`
     values: np.ndarray  # the mask's labels, without the background
     spacing_mm: np.ndarray
     scores: np.ndarray  # as in `WorkingCase`
@@ -30,6 +33,7 @@ class Examples:
     points: np.ndarray  # sampled voxels of the main scan, as coordinates on the working grid
     features: np.ndarray
     sharp_scores: np.ndarray
+    part_features: np.ndarray  # points by `PART_MAPS`, or by none without a T1ce
     labels: np.ndarray
     weights: np.ndarray  # the working voxels that each point stands for
 
@@ -50,6 +54,7 @@ def examples_of(view: WorkingCase, labels: np.ndarray, seed: int) -> Examples:
     points, coarse = view.on_grid(voxels), lattice(searched, spacing_mm)
     return Examples(
         fingerprint=np.frombuffer(view.fingerprint(), np.uint8),
+        traits=np.array([trait.value for trait in traits_of(view)]),
         values=np.unique(labels[labels != 0]),
         spacing_mm=spacing_mm,
         scores=view.scores.astype(np.float16),
@@ -59,9 +64,18 @@ def examples_of(view: WorkingCase, labels: np.ndarray, seed: int) -> Examples:
         points=points.astype(np.float32),
         features=read_at(maps, points).astype(np.float16),
         sharp_scores=view.sharp_scores(points),
+        part_features=_part_features(view, labels != 0, points, seed).astype(np.float16),
         labels=labels[tuple(voxels.T)],
         weights=weights,
     )
+
+
+def _part_features(
+    view: WorkingCase, mask: np.ndarray, points: np.ndarray, seed: int
+) -> np.ndarray:
+    if "t1ce" in view.case.scans and mask.any():
+        return PartMaps.of(view, mask, seed).at(points)
+    return np.zeros((len(points), PART_MAPS * ("t1ce" in view.case.scans)))
 
 
 def lattice(searched: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:

@@ -46,10 +46,14 @@ def fit_model(
     outliner = Trees.fit(labelled, method.trees, rate, seed, between(progress, 0.4, 0.8))
     trees = {"locator": locator, "outliner": outliner}
     if len(labels) > 1:
+        if "t1ce" in contrasts:
+            rows = Rows.joined([_dividing(Examples.load(path), quota, rng) for path in paths])
         rows, last = _labelling(rows, labels), between(progress, 0.8, 1)
         trees["labeller"] = Trees.fit(rows, LABELLER_ROUNDS, QUICK_RATE, seed, last, len(labels))
     seen = frozenset(Examples.load(path).fingerprint.tobytes().hex() for path in paths)
-    return Model(method, contrasts, labels, trees, seen)
+    traits = np.array([Examples.load(path).traits for path in paths]).round(2)
+    ranges = np.column_stack([traits.min(axis=0), traits.max(axis=0)]).tolist()
+    return Model(method, contrasts, labels, trees, seen, ranges, "t1ce" in contrasts)
 
 
 def _locating(case: Examples, quota: int, rng: np.random.Generator) -> Rows:
@@ -76,10 +80,22 @@ def _outlining(
     kept = usable[:quota]  # the points are in random order
     appearance = vary_gains(case.features[kept].astype(np.float32), len(case.scores), rng)
     features = context.features(appearance, case.sharp_scores[kept], case.points[kept])
-    # Dice counts every patient alike, so a small lesion's voxels matter more than a large one's.
+    return Rows(features, case.labels[kept], _weights(case, kept, usable))
+
+
+def _dividing(case: Examples, quota: int, rng: np.random.Generator) -> Rows:
+    """Labelled points, with `glioma`'s view of their lesion in place of the context."""
+    usable = np.flatnonzero(case.labels)
+    kept = usable[: quota // 2]
+    appearance = vary_gains(case.features[kept].astype(np.float32), len(case.scores), rng)
+    features = np.hstack([appearance, case.sharp_scores[kept], case.part_features[kept]])
+    return Rows(features, case.labels[kept], _weights(case, kept, usable))
+
+
+def _weights(case: Examples, kept: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Dice counts every patient alike, so a small lesion's voxels weigh more."""
     size = max(case.weights[case.labels > 0].sum(), 500) if case.labels.any() else 5000
-    weights = case.weights[kept] * len(usable) / max(len(kept), 1) / size**0.5
-    return Rows(features, case.labels[kept], weights)
+    return case.weights[kept] * len(usable) / max(len(kept), 1) / size**0.5
 
 
 def _labelling(rows: Rows, labels: tuple[int, ...]) -> Rows:

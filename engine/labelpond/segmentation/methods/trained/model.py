@@ -1,9 +1,8 @@
 """A fitted model: it segments cases, and is kept as one safetensors file."""
 
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,26 +10,23 @@ import numpy as np
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
 from labelpond.progress import Progress
-from labelpond.segmentation.confidence import expected_dice
+from labelpond.segmentation.confidence import assess
 from labelpond.segmentation.known_schemas import schema_of_values
 from labelpond.segmentation.methods.base import Method, Segmentation
-from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
-from labelpond.segmentation.methods.trained.context import Context, context_of
-from labelpond.segmentation.methods.trained.examples import between_lattice, features_on, lattice
-from labelpond.segmentation.methods.trained.filters import read_at
 from labelpond.segmentation.methods.trained.method import ADJUSTABLE, Trained
-from labelpond.segmentation.methods.trained.outline import classes_within, outline
+from labelpond.segmentation.methods.trained.prediction import Prediction
+from labelpond.segmentation.methods.trained.traits import UNLIKE, traits_of, unlike
 from labelpond.segmentation.methods.trained.trees import Trees
-from labelpond.segmentation.methods.trained.view import WorkingCase, view_of
+from labelpond.segmentation.methods.trained.view import view_of
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND
+from labelpond.segmentation.outcome import Flag
 from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.schema import LabelSchema
 from labelpond.segmentation.training.contrasts import pick_scans
 from labelpond.settings import changed_settings
 
 FORMAT = "segmentation model"
-VERSION = 1  # also of the features, which the trees know by their order alone
-POINTS_AT_ONCE = 50_000
+VERSION = 2  # also of the features, which the trees know by their order alone
 
 TAKEN_FOR = "“{}” is taken for the model's “{}”."
 SEEN = "The model was trained on this scan, so its scores here are too good."
@@ -43,6 +39,8 @@ class Model:
     labels: tuple[int, ...]  # ascending, without the background
     trees: Mapping[str, Trees]  # "locator", "outliner" and, for several labels, "labeller"
     seen: frozenset[str]  # fingerprints of the training scans
+    trait_ranges: Sequence[Sequence[float]]  # each trait's lowest and highest value in training
+    reads_parts: bool  # whether the labeller knows `glioma`'s maps, rather than the context
 
     @property
     def label_schema(self) -> LabelSchema:
@@ -61,54 +59,40 @@ class Model:
         return own if own in contrasts else self.method.main_contrast(contrasts)
 
     def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
-        scans = case.scans
-        contrast = self.main_contrast(scans)
-        view = view_of(replace(case, scans=pick_scans(scans, self.contrasts)))
-        maps = appearance_maps(view, seed)
-        located, context = self._locate(view, maps, seed)
-
-        def judge(name: str, points: np.ndarray) -> np.ndarray:
-            progress(0.5)
-            return self._judge(name, view, maps, context, points)
-
-        outliner = partial(judge, "outliner")
-        mask, chances = outline(view, outliner, context.plausible, located, self.method)
+        contrast = self.main_contrast(case.scans)
+        case = replace(case, scans=pick_scans(case.scans, self.contrasts))
+        view = view_of(case if self._has_seen_skulls() else _stripped(case))
+        progress(0.2)
+        prediction = Prediction(view, self.trees, seed, progress)
+        mask, chances = prediction.outline(self.method)
         values = np.array(self.labels, np.min_scalar_type(self.labels[-1]))
-        numbers = classes_within(view, partial(judge, "labeller"), mask) if len(values) > 1 else 0
-        labels = np.zeros_like(scans[contrast].data, values.dtype)
+        labels = np.zeros_like(case.scans[contrast].data, values.dtype)
         probability = np.zeros_like(labels, np.float32)
-        labels[view.box][mask], probability[view.box] = values[numbers], chances
+        probability[view.box] = chances
+        if mask.any():
+            numbers = prediction.classes(mask, self.reads_parts) if len(values) > 1 else 0
+            labels[view.box][mask] = values[numbers]
+        judged = assess(replace(view.searched, data=chances), mask, view.searched.data)
+        differences = unlike(traits_of(view), self.trait_ranges)
         notes = {
             NOTHING_FOUND: not mask.any(),
             SEEN: view.fingerprint().hex() in self.seen,
             TAKEN_FOR.format(contrast, self.contrasts[0]): contrast not in self.contrasts,
+            UNLIKE.format(", and ".join(differences)): bool(differences),
         }
-        fit = context.fit.report(f"{contrast} score").model_copy(update={"thresholds": []})
-        said = tuple(note for note in notes if notes[note])
-        confidence = expected_dice(mask, view.searched.spacing_mm)
-        return Segmentation(labels, fit, said, probability, confidence)
+        fit = prediction.context.fit.report(f"{contrast} score")
+        return Segmentation(
+            labels,
+            fit.model_copy(update={"thresholds": []}),
+            tuple(note for note, applies in notes.items() if applies),
+            probability,
+            judged.confidence,
+            (*judged.flags, Flag.UNLIKE_TRAINING) if differences else judged.flags,
+        )
 
-    def _locate(self, view: WorkingCase, maps: list[Map], seed: int) -> tuple[Map, Context]:
-        """The first stage's probability, and the context once the second has corrected that."""
-        searched, spacing_mm = view.cover > 0, view.grid.spacing_mm
-        coarse = lattice(searched, spacing_mm)
-        first = self.trees["locator"].predict(features_on(coarse, for_locating(maps)))[:, 0]
-        located = between_lattice(first, searched, spacing_mm)
-        context = context_of(located, view.scores, searched, spacing_mm, seed)
-        second, points = np.zeros_like(first), np.argwhere(coarse & context.plausible)
-        answers = self._judge("outliner", view, maps, context, points)
-        second[context.plausible[coarse]] = answers[:, 0]
-        corrected = between_lattice(second, searched, spacing_mm)
-        return located, context_of(corrected, view.scores, searched, spacing_mm, seed)
-
-    def _judge(
-        self, name: str, view: WorkingCase, maps: list[Map], context: Context, points: np.ndarray
-    ) -> np.ndarray:
-        answers = []
-        for some in np.array_split(points, len(points) // POINTS_AT_ONCE + 1):
-            features = context.features(read_at(maps, some), view.sharp_scores(some), some)
-            answers.append(self.trees[name].predict(features))
-        return np.concatenate(answers)
+    def _has_seen_skulls(self) -> bool:
+        """A model that recorded no traits may have."""
+        return not self.trait_ranges or max(self.trait_ranges[0]) > 0
 
     def with_method(self, method: Method) -> "Model":
         assert isinstance(method, Trained)
@@ -124,6 +108,8 @@ class Model:
             "contrasts": self.contrasts,
             "labels": self.labels,
             "seen": sorted(self.seen),
+            "trait_ranges": self.trait_ranges,
+            "reads_parts": self.reads_parts,
         }
         save_arrays(path, {name: trees.to_array() for name, trees in self.trees.items()}, header)
 
@@ -138,5 +124,21 @@ class Model:
             trees = {name: Trees.from_array(array) for name, array in arrays.items()}
         except zlib.error as error:
             raise InputError(f"{path.name} is damaged.") from error
-        contrasts, labels = tuple(header["contrasts"]), tuple(header["labels"])
-        return cls(Trained(**header["method"]), contrasts, labels, trees, frozenset(header["seen"]))
+        return cls(
+            Trained(**header["method"]),
+            tuple(header["contrasts"]),
+            tuple(header["labels"]),
+            trees,
+            frozenset(header["seen"]),
+            header.get("trait_ranges", ()),  # version 1 has neither of these
+            header.get("reads_parts", False),
+        )
+
+
+def _stripped(case: PreparedCase) -> PreparedCase:
+    scans = {
+        contrast: replace(scan, data=scan.data * case.brain_on(contrast))
+        for contrast, scan in case.scans.items()
+        if contrast in case.with_skull
+    }
+    return replace(case, scans={**case.scans, **scans}, with_skull=frozenset())

@@ -21,6 +21,7 @@ DOUBTFUL_SCORES = (0.5, 1.5)
 ROUNDS = 2  # the second fits around the first one's outline, which may have outgrown the band
 ENCLOSED = 0.8  # a voxel that sees lesion in this share of directions belongs to it
 CAVITY_ENCLOSED, CAVITY_MM = 0.88, 14  # a gyrus between oedema and the surface is narrower
+WATERY = 0.5  # a score on T2
 SURFACE_WALL = 0.7  # how much the brain's surface counts as a cavity's wall
 PRIOR_LOG_ODDS = -1.0  # there is about three times as much healthy tissue in the band as lesion
 SURFACE_LOG_ODDS, SURFACE_MM = -2.0, 4.0  # cortex and meninges are bright, and seldom tumour
@@ -36,6 +37,10 @@ class Outline:
     @property
     def lesions(self) -> np.ndarray:
         return self.log_odds > 0
+
+    @property
+    def probability(self) -> np.ndarray:
+        return _probability(self.log_odds)
 
 
 class Outliner:
@@ -87,6 +92,8 @@ class Outliner:
         walls = np.maximum(lesions | (self.scores > levels.threshold / 2), SURFACE_WALL * outside)
         enclosed = (enclosure(walls) > CAVITY_ENCLOSED) & (enclosure(lesions) > ENCLOSED / 2)
         enclosed &= self.brain & ~lesions
+        if "t2" in self.space.others:  # healthy tissue can be enclosed too, but is not watery
+            enclosed &= self.evidence.other("t2")[self.box] > WATERY
         wide = ndimage.binary_opening(enclosed, ball(CAVITY_MM, self.space))
         return ndimage.binary_dilation(wide, cross(self.space), iterations=2, mask=enclosed)
 
@@ -127,5 +134,10 @@ def at_full_size(
         detail = fine.clip(low, high) - enlarged(space.grid.data.clip(low, high))
         share = enlarged(lesions)
         log_odds += SUREST * detail / (high - low) * np.minimum(8 * share * (1 - share), 1)
-    probability[box] = expit(log_odds) * (log_odds > 0.01 - SUREST) * inside
+    probability[box] = _probability(log_odds) * inside
     return probability
+
+
+def _probability(log_odds: np.ndarray) -> np.ndarray:
+    """What is as unlikely as can be gets 0, so that healthy tissue carries no doubt."""
+    return expit(log_odds) * (log_odds > 0.01 - SUREST)

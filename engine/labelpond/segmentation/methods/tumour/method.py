@@ -1,6 +1,7 @@
 """The `tumour` method: its steps in order."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -9,10 +10,10 @@ from scipy import ndimage
 
 from labelpond.errors import InputError
 from labelpond.progress import Progress, unreported
-from labelpond.segmentation.confidence import expected_dice
+from labelpond.segmentation.confidence import Assessment, assess
 from labelpond.segmentation.methods.base import Segmentation
 from labelpond.segmentation.methods.in_brain import Brain
-from labelpond.segmentation.methods.tumour.boundary import Outliner, at_full_size
+from labelpond.segmentation.methods.tumour.boundary import Outline, Outliner, at_full_size
 from labelpond.segmentation.methods.tumour.evidence import ENHANCING, HEALTHY_BELOW, Evidence
 from labelpond.segmentation.methods.tumour.hints import Hint
 from labelpond.segmentation.methods.tumour.locating import find_candidates, gather_evidence
@@ -26,6 +27,7 @@ from labelpond.settings import override
 SCORE_NAME = "abnormality score"
 HELPING = ("t2", "t1", "t1ce")
 ENHANCING_SHARE = 0.1  # of a small lesion; less could be a vessel beside it
+FALSE_AT_ONE = 0.2  # the share of a mask that is healthy, if its suspicion is one deviation
 
 NOTHING_FOUND = "No lesion was found."
 ONLY_PLAQUES = (
@@ -75,12 +77,14 @@ class Tumour(TumourSettings):
         progress(0.8)
         probability = at_full_size(outline, evidence, brain.scan, brain.inside)
         mask, fit = probability > 0.5, outline.fit.report(SCORE_NAME)
+        judged = _assessed(outline, evidence)
         return Segmentation(
             brain.uncropped(mask.astype(np.uint8)),
             fit.model_copy(update={"thresholds": [outline.levels.threshold]}),
             tuple(notes),
             brain.uncropped(probability),
-            expected_dice(mask, brain.scan.spacing_mm),
+            judged.confidence if mask.any() else 0,
+            judged.flags,
         )
 
     def _hint(self, scan: Volume, brain: Brain, space: Workspace) -> Hint | None:
@@ -93,6 +97,14 @@ class Tumour(TumourSettings):
         largest = np.bincount(ndimage.label(lesions)[0][lesions]).max()
         enhances = np.mean(evidence.enhancement[lesions] > ENHANCING) > ENHANCING_SHARE
         return largest < voxels_in_ball(self.plaque_mm, evidence.space) and not enhances
+
+
+def _assessed(outline: Outline, evidence: Evidence) -> Assessment:
+    """Filled voxels have no telling probability, so the lesions' faintness stands in for it."""
+    space, lesions = evidence.space, outline.lesions
+    strength = max(float(np.median(evidence.suspicion(HEALTHY_BELOW)[lesions])), FALSE_AT_ONE)
+    probability = replace(space.grid, data=outline.probability)
+    return assess(probability, lesions, space.brain, FALSE_AT_ONE / strength)
 
 
 def _empty(brain: Brain, notes: tuple[str, ...]) -> Segmentation:

@@ -10,8 +10,9 @@ from labelpond.errors import InputError
 from labelpond.progress import unreported
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.model import NOTHING_FOUND, SEEN, Model
+from labelpond.segmentation.outcome import Flag
 from labelpond.segmentation.phantoms import Lesion, phantom
-from labelpond.segmentation.preparation import prepare
+from labelpond.segmentation.preparation import PreparedCase, prepare
 from labelpond.segmentation.reading import CaseFiles, find_cases, load_case, write_volume
 from labelpond.segmentation.run import train
 from labelpond.segmentation.volume import Volume
@@ -114,6 +115,24 @@ def test_a_healthy_brain_gets_an_empty_mask(model):
 
 def test_a_training_scan_is_recognised(model, training):
     assert SEEN in segment(model, load_case(training[0]).scans).notes
+
+
+def test_a_case_unlike_the_training_scans_is_flagged(model, case, found):
+    assert not found.flags
+    assert found.confidence > 0.8
+    mislabelled = segment(model, case.scans | {"t1ce": case.scans["t2"]})
+    assert Flag.UNLIKE_TRAINING in mislabelled.flags
+    assert "t1ce" in mislabelled.notes[-1]
+
+
+def test_a_model_of_stripped_scans_takes_a_head_with_its_skull(model, case, found):
+    brain = replace(case.mask, data=case.scans["flair"].data > 0)
+    heads = {
+        name: replace(scan, data=np.where(brain.data, scan.data, np.float32(900)))
+        for name, scan in case.scans.items()
+    }
+    result = model.segment(PreparedCase(heads, brain, frozenset(heads)), 0, unreported)
+    assert np.array_equal(result.labels, found.labels)
 
 
 def test_a_lacking_contrast_is_named(model, case):
