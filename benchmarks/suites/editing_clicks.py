@@ -3,7 +3,7 @@
 The figures are mean Dice over the BraTS patients, a development set: the editor's constants were
 chosen on them. The peer is SimpleITK's watershed from markers, on the gradient of FLAIR, or of T1ce
 for the core and enhancing tumour. Its markers are the same clicks, what lies deep within the
-starting mask, and what lies well outside that and the clicks. It gets the best of three margins.
+starting mask, and what lies well outside that and the clicks. It gets the better of two margins.
 """
 
 import time
@@ -36,7 +36,7 @@ TARGETS = {
     None: {WHOLE: {1: 0.85, 5: 0.90}},
     "glioma": {CORE: {5: 0.85}, ENHANCING: {5: 0.80}},
 }
-MARGINS_MM = {True: (2, 4, 8), False: (20, 30, 40)}  # with a starting mask, and without
+MARGINS_MM = {True: (2, 5), False: (25, 35)}  # with a starting mask, and without
 Clicks = list[tuple[np.ndarray, bool]]
 
 

@@ -16,14 +16,14 @@ from labelpond.editing.window import Window
 
 DEEPEST_MM = 15  # a prompt further from the target says nothing more about the error's size
 SHALLOW_MM = 4.5  # errors up to this depth are mended in 1 mm cells, and deeper ones in 2 mm
-REACH_CELLS = 26
+REACH_CELLS = 34
 BORDER_MM = 5  # the target is sampled this far from its border
 SMOOTHING_MM = 2.5
 
 # The log-odds that a voxel changes sides: a constant, and the weight of each kind of evidence.
-PRIOR = 2.3
+PRIOR = 1.8
 LIKENESS = 0.75
-FROM_PROMPT = 1.1
+FROM_PROMPT = 0.8
 FROM_TARGET = 0.8
 FROM_OPPOSING = 1.2
 LONE_PRIOR, LONE_FROM_PROMPT = 1.5, 0.1  # where no target is near
