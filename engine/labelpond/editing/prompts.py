@@ -52,15 +52,17 @@ def apply_prompt(
     if prompt.include and mask.schema.values == _grown_region(mask, prompt, BACKGROUND):
         _start_from_proposal(mask, appearance, prompt, earlier)
     held = mask.labels[tuple(points.T)]
-    wrong = having(held, prompt.values) != prompt.include
-    if not prompt.include:  # the rest of the region counts too, if that is what was clicked
+    if prompt.include:
+        wrong = ~having(held, prompt.values)
+    else:  # the rest of the region counts too, if that is what was clicked
         wrong = having(held, _smallest_region(mask, prompt))
+    wrong &= ~having(held, mask.locked)
+    if mask.painted is not None:
+        wrong &= ~mask.painted[tuple(points.T)]
     if not wrong.any():
         return
     move = _move_for(mask, prompt, frozenset(held[wrong].tolist()))
-    points = points[wrong & having(held, move.free - mask.locked)]
-    if not len(points):
-        return
+    points = points[wrong & having(held, move.free)]
     against = [appearance.within(each.points) for each in earlier if not each.allows(move.heirs)]
     opposing = np.concatenate([np.empty((0, 3), int), *against])
     kept = mask.labels[tuple(opposing.T)]
@@ -82,8 +84,11 @@ def _move_for(mask: EditedMask, prompt: Prompt, held: Values) -> _Move:
     """
     every = mask.schema.values | BACKGROUND
     if prompt.include:
+        # A prompt takes from the background or from other labels, whichever it touches.
         region = _grown_region(mask, prompt, held)
-        free = held if held == BACKGROUND else every - region - (BACKGROUND - held)
+        free = held & BACKGROUND
+        if held != BACKGROUND:
+            free |= mask.schema.values - region
         return _Move(region, free, mask.outermost(prompt.values))
     region = _smallest_region(mask, prompt)
     # A part of a tumour that is taken away leaves no hole.

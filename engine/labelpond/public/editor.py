@@ -19,13 +19,15 @@ from labelpond.errors import InputError
 from labelpond.public.photo_inputs import existing
 from labelpond.public.scan_inputs import NO_GEOMETRY, cases_in
 from labelpond.segmentation.grids import resample, same_grid
-from labelpond.segmentation.known_schemas import BRATS, OUTLINE, schema_of_values
+from labelpond.segmentation.known_schemas import BRATS, OUTLINE, outline_with, schema_of_values
+from labelpond.segmentation.label_names import with_values
 from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.reading import VolumeSource, load_case
 from labelpond.segmentation.reading.cases import read_labels
 from labelpond.segmentation.reading.formats.nifti import image_of
 from labelpond.segmentation.reading.overlap import check_mask_overlap
 from labelpond.segmentation.reading.values import LARGEST_LABEL, values_in
+from labelpond.segmentation.schema import LabelSchema
 from labelpond.segmentation.volume import Volume
 
 Labels = int | Sequence[int] | None
@@ -103,9 +105,7 @@ class Editor:
         """Do the same for several points at once, as one step."""
         named = _values_of(label)
         earlier = [prompt for prompt, _, _ in self._history]
-        values = self._values.union(named, *(prompt.values for prompt in earlier)) or OUTLINE.values
-        # A tumour need not have all its parts.
-        schema = BRATS if {1} != values <= BRATS.values else schema_of_values(values)
+        schema = _schema_for(self._values, [*(prompt.values for prompt in earlier), named])
         prompt = Prompt(self._voxels_at(points), bool(include), named or schema.values)
         labels = self._mask.data
         before = labels[self._appearance.box].copy(order="K")
@@ -125,6 +125,15 @@ class Editor:
             raise InputError("A point is three numbers: x, y and z in millimetres.")
         voxels = apply_affine(np.linalg.inv(self._mask.affine), world)
         return np.rint(voxels.clip(-1, self._mask.data.shape)).astype(int)
+
+
+def _schema_for(given: Values, asked: Sequence[Values]) -> LabelSchema:
+    """Guess what the labels mean from those of the given mask, and those of the prompts so far."""
+    first = given or asked[0] or OUTLINE.values
+    values = first.union(*asked)
+    if first == OUTLINE.values or (given and len(values) == 1):
+        return with_values(outline_with(min(first)), values)
+    return BRATS if values <= BRATS.values else schema_of_values(values)
 
 
 def _values_of(label: Labels) -> Values:

@@ -60,6 +60,10 @@ class Screen:
         runs, shape = self.state("[[...view.rows[0].mask.runs], view.shape]")
         return np.repeat(np.array(runs[1::2]) & 0xFFFF, runs[::2]).reshape(shape, order="F")
 
+    def wait_until_kept(self):
+        while not self.state("!view.editor.waiting && view.editor.saving.isKept"):
+            self.page.wait_for_timeout(20)
+
     def downloaded(self, folder):
         with self.page.expect_download() as download:
             self.click("Download mask", "link")
@@ -154,8 +158,7 @@ def test_nothing_is_lost(screen, page, case_url, settings):
     truth = screen.open(case_url).mask
     screen.press("b")
     screen.drag([42, 50, 8])
-    while not screen.state("view.editor.saving.isKept"):
-        page.wait_for_timeout(20)
+    screen.wait_until_kept()
     assert np.count_nonzero(screen.open().mask != truth) == 13
 
     page.context.set_offline(True)
@@ -222,6 +225,11 @@ def test_a_review_judges_the_mask_on_screen(screen, page, scans, owner, finished
     expect(page.get_by_role("button", name="Accept the edit")).to_be_visible()
     mended = screen.mask
     assert not np.array_equal(mended, proposed)
+    screen.press("3")
+    screen.click("Label the outline")
+    assert np.array_equal(screen.mask, 2 * (mended == 255))
+    screen.press("z")
+    screen.wait_until_kept()
     screen.open(first.get_absolute_url())
     screen.press("n")
     screen.drag(deepest(screen.mask > 0))

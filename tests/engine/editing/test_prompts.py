@@ -10,6 +10,8 @@ from labelpond.editing.prompts import Prompt, apply_prompt
 from labelpond.errors import InputError
 from labelpond.segmentation.grids import bounding_box
 from labelpond.segmentation.known_schemas import BRATS, OUTLINE
+from labelpond.segmentation.preparation import PreparedCase
+from labelpond.segmentation.volume import Volume
 
 
 def click(point, include, *values):
@@ -92,6 +94,17 @@ def test_a_scribble_takes_in_all_its_voxels(appearance, truth, topless):
     apply_prompt(EditedMask(labels, BRATS), appearance, Prompt(stroke, True, frozenset([2])))
     assert labels[tuple(stroke.T)].all()
     assert dice(labels != before, truth != before) > 0.7
+
+
+@pytest.mark.parametrize("part", [np.s_[:, :, 38:39], np.s_[:, :, ::4], np.s_[40:70, 30:60]])
+def test_any_prompt_holds_on_any_grid(case, part):
+    scans = {"flair": Volume(case.scans["flair"].data[part], np.diag([0.5, 2, 7, 1]))}
+    appearance, labels = Appearance.of(PreparedCase(scans), "flair"), case.mask.data[part].copy()
+    rng, inside, earlier = np.random.default_rng(0), np.argwhere(scans["flair"].data), []
+    for point in [*rng.choice(inside, 4), *rng.choice(np.argwhere(labels), 4)]:
+        earlier.append(click(point, not labels[tuple(point)], *rng.choice([[1, 2, 4], [2, 2, 2]])))
+        apply_prompt(EditedMask(labels, BRATS), appearance, earlier[-1], earlier[:-1])
+        assert all(bool(labels[tuple(each.points[0])]) == each.include for each in earlier)
 
 
 def test_a_click_outside_the_head_is_refused(appearance, truth):

@@ -4,6 +4,7 @@ import nibabel as nib
 import numpy as np
 import pytest
 from django.urls import reverse
+from PIL import Image
 
 from labelpond_web.jobs.store import path_of
 from labelpond_web.viewer.scene import scene_of
@@ -70,3 +71,13 @@ def test_a_mask_of_another_size_or_with_unknown_labels_is_refused(signed_in, ref
     assert "labels have changed" in signed_in.post(url, parts(np.full((9, 11, 7), 9))).text
     assert "did not arrive" in signed_in.post(url, {"mask": io.BytesIO(b"cut")}).text
     assert not reference.edits.exists()
+
+
+def test_slices_with_no_spacing_are_as_thick_as_the_run_took_them(imported, finished, tmp_path):
+    (folder := tmp_path / "slices" / "case").mkdir(parents=True)
+    for number, pixels in enumerate(np.random.default_rng(0).integers(0, 255, (5, 24, 24), "u1")):
+        Image.fromarray(pixels).save(folder / f"case_{number + 1}.png")
+    scans = imported(folder.parent, "scans")
+    result = finished(scans, "tissue", slice_mm=3).cases.get()
+    assert scene_of(result.reference)["spacing"] == [10, 10, 7]
+    assert scene_of(result.reference, [result])["spacing"] == [10, 10, 3]

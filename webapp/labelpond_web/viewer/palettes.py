@@ -59,6 +59,8 @@ class Palette:
         return {
             "labels": [vars(label) for label in schema.labels],
             "first": min(schema.labels, key=lambda label: label.meaning not in OUTERMOST).value,
+            "isDivisible": not schema.is_outline
+            and any(label.meaning == "outline" for label in schema.labels),
             "regions": [
                 {"name": name, "values": sorted(values)}
                 for name, values in regions

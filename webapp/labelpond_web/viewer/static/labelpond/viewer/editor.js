@@ -1,6 +1,5 @@
 // The tools. They change the first row's mask: brushes here, and the others on the server.
 import { around, stroke, suggestRange } from "./brush.js";
-import { PAINTED } from "./mask.js";
 import { post } from "./requests.js";
 import { Saving, deflated } from "./saving.js";
 import { attempt, note } from "./status.js";
@@ -21,6 +20,7 @@ export class Editor {
     const on = (name, action) => view.control(name).addEventListener("click", action);
     for (const name of ["undo", "redo"]) on(name, () => this.inTurn(() => (this.mask[name](), this.changed())));
     for (const tool of ["holes", "between"]) on(tool, () => this.use({ tool, points: [view.cursor] }, view.activePane));
+    view.control("divide")?.addEventListener("click", () => this.inTurn(() => this.labelOutline()));
     on("limited", ({ target }) => target.checked && suggestRange(view, offsetOf(view.cursor, view.shape)));
     this.root.querySelector("[data-tools]").addEventListener("change", ({ target }) => {
       if (target.name === "tool") this.toolChosen();
@@ -75,6 +75,16 @@ export class Editor {
       const count = mask.counts[figure.dataset.volume];
       figure.textContent = view.isOriented ? `${(count * voxelMl).toFixed(1)} ml` : `${count.toLocaleString("en")} pixels`;
     }
+  }
+
+  // Gives the chosen label to all that is still only outlined.
+  labelOutline() {
+    const { mask, label } = this;
+    const { value } = mask.labels.find(({ meaning }) => meaning === "outline");
+    if (label === value || this.locked.includes(value)) return note("First choose the label that the outline should get.");
+    const put = mask.begin();
+    for (let at = 0; at < mask.voxels.length; at++) if (mask.voxels[at] === value) put(at, label);
+    this.changed();
   }
 
   hover(pane, centre) {
@@ -156,10 +166,11 @@ export class Editor {
     for (let i = 0; i < changes.length; i += 4) {
       const [start, length, before, after] = changes.subarray(i, i + 4);
       for (let at = start; at < start + length; at++) {
-        if (mask.voxels[at] === before) put(at, after + (prompts.length ? mask.codeAt(at) & PAINTED : 0));
+        const held = prompts.length ? mask.codeAt(at) : mask.voxels[at];
+        if (held === before) put(at, after);
       }
     }
-    if (!changes.length) note("That changed nothing. Is the right label chosen, and the other unlocked?");
+    if (!changes.length) note("That changed nothing. Check the chosen label. Locked and hand-painted voxels stay.");
     this.changed();
   }
 }
