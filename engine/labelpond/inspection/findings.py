@@ -116,7 +116,8 @@ def _scans(path: Path, labels: Path | None, progress: Progress) -> Findings:
     survey = survey_scans(path)
     cases, problems = survey.cases, survey.problems
     if labels:
-        masks, unmatched = match_masks(labels, [case.name for case in cases])
+        names = [case.name for case in cases]
+        masks, unmatched = match_masks(labels, names, known_labels=survey.label_names)
         cases = [replace(case, mask=masks.get(case.name, case.mask)) for case in cases]
         problems += [Problem(survey.redact(each.path), each.reason) for each in unmatched]
     found = list(map_on_cores(_checked, chunked(cases, CASES_PER_CHUNK), progress))

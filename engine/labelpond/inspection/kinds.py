@@ -8,7 +8,7 @@ import numpy as np
 from labelpond.annotation.reading.photos import decode_photo, has_photo_suffix
 from labelpond.errors import InputError
 from labelpond.files import list_files
-from labelpond.segmentation.reading.gathering import scan_format
+from labelpond.segmentation.reading.gathering import is_matlab, scan_format
 from labelpond.segmentation.reading.names import MASK, UNNAMED, place_of, split_role
 from labelpond.segmentation.reading.source import PICTURES, folder_of
 
@@ -29,6 +29,8 @@ def detect_kind(root: Path) -> Kind:
     volumes = step * sum(bool(scan_format(folder, name)) for name in others[::step])
     if volumes and volumes * PREVIEWS_PER_VOLUME >= len(pictures):
         return "scans"
+    if not pictures and any(is_matlab(folder, name) for name in others):
+        return "scans"  # whose reader says what to do with them
     has_labels = any(name.lower().endswith((".csv", ".tsv", ".xlsx", ".xml")) for name in others)
     slices = [name for name in pictures if scan_format(folder, name) == PICTURES]
     return "scans" if _are_slices(folder, slices, has_labels) else "photos"

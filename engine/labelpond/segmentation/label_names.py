@@ -61,7 +61,7 @@ def with_whole_region(schema: LabelSchema) -> LabelSchema:
 
 
 def _recognised(values: set[int], names: Mapping[int, str]) -> LabelSchema | None:
-    by_meaning = {_meaning_of(names.get(value, "")): value for value in values}
+    by_meaning = {meaning_of(names.get(value, "")): value for value in values}
     for known in (BRATS, TISSUE):
         if len(values) == len(by_meaning) and by_meaning.keys() == {
             label.meaning for label in known.labels
@@ -77,6 +77,6 @@ def _recognised(values: set[int], names: Mapping[int, str]) -> LabelSchema | Non
     return None
 
 
-def _meaning_of(name: str) -> Meaning:
+def meaning_of(name: str) -> Meaning:
     fits = (each for each, usual in USUAL_NAMES.items() if re.fullmatch(usual, name.casefold()))
     return next(fits, "")

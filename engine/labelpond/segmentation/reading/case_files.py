@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.names import BRAIN, MASK, ROLES, UNNAMED
@@ -53,16 +52,6 @@ class CaseFiles:
         masks = {MASK: self.mask, BRAIN: self.brain}
         files = {**self.scans, **{role: file for role, file in masks.items() if file}}
         return {role: VolumeSource.of(files[role]) for role in sorted(files, key=role_order)}
-
-    def to_json(self, root: Path) -> dict[str, Any]:
-        """Its paths, relative to `root`, may name the patient: keep it only as long as they."""
-        roles = [[role, source.to_json(root)] for role, source in self.sources.items()]
-        return {"name": self.name, "roles": roles, "spacing": self.spacing and list(self.spacing)}
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any], root: Path) -> "CaseFiles":
-        roles = [(role, VolumeSource.from_json(source, root)) for role, source in data["roles"]]
-        return cls.from_roles(data["name"], roles, data["spacing"])
 
 
 def role_order(role: str) -> tuple[float, int, str]:

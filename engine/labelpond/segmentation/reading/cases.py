@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from labelpond.errors import InputError
+from labelpond.segmentation.grids import resample
 from labelpond.segmentation.reading.case_files import CaseFiles
 from labelpond.segmentation.reading.channels import numbered_role
 from labelpond.segmentation.reading.formats import (
@@ -17,12 +18,19 @@ from labelpond.segmentation.reading.formats import (
 from labelpond.segmentation.reading.formats.geometry import Geometry
 from labelpond.segmentation.reading.formats.nifti import write_volume
 from labelpond.segmentation.reading.names import BRAIN, MASK
-from labelpond.segmentation.reading.overlap import check_mask_overlap, check_overlap, on_scans_grid
-from labelpond.segmentation.reading.source import VolumeSource
+from labelpond.segmentation.reading.overlap import (
+    check_mask_overlap,
+    check_overlap,
+    is_on_itks_reading,
+    is_sheared,
+    on_scans_grid,
+)
+from labelpond.segmentation.reading.source import ANALYZE, VolumeSource
 from labelpond.segmentation.reading.values import as_intensities, as_labels, values_in
 from labelpond.segmentation.volume import LoadedCase, Volume
 
 LEAST_BRAIN_SHARE = 0.15  # of the tissue in view; a smaller mask is more likely a tumour's
+Scans = dict[str, tuple[VolumeSource, Volume]]  # by contrast, the main one first
 
 
 @dataclass(frozen=True)
@@ -90,7 +98,8 @@ def _read_case(files: CaseFiles) -> LoadedCase:
     notes = [f"{role}: {note}" for role, source in sources.items() for note in source.notes]
     mask_source, brain_source = sources.pop(MASK, None), sources.pop(BRAIN, None)
     scans: dict[str, Volume] = {}
-    for contrast, (source, volume) in _read_scans(sources).items():
+    as_read = _read_scans(sources)
+    for contrast, (source, volume) in as_read.items():
         if volume.data.dtype.kind == "f":
             data, changes = as_intensities(volume.data)
             volume = replace(volume, data=data)
@@ -103,41 +112,46 @@ def _read_case(files: CaseFiles) -> LoadedCase:
         scans[contrast] = _snapped(volume, main)
     mask = None
     if mask_source:
-        mask, changes = _fitted_mask(mask_source, main)
+        mask, changes = _fitted_mask(mask_source, as_read)
         notes += changes
     brain = None
     if brain_source:
         try:
-            brain = _spaced(_brain_mask(brain_source, main), files.spacing)
+            brain = _spaced(_brain_mask(brain_source, as_read), files.spacing)
         except InputError as error:
             notes.append(f"The brain mask is not used. {error}")
     scans = {contrast: _spaced(scan, files.spacing) for contrast, scan in scans.items()}
     return LoadedCase(files.name, scans, mask and _spaced(mask, files.spacing), notes, brain)
 
 
-def _read_scans(sources: dict[str, VolumeSource]) -> dict[str, tuple[VolumeSource, Volume]]:
+def _read_scans(sources: dict[str, VolumeSource]) -> Scans:
     """A file is read once, however many contrasts it holds."""
-    files = {source.paths: source for source in sources.values()}
-    channels = {paths: read_channels(source) for paths, source in files.items()}
+    files = {(source.paths, source.frames): source for source in sources.values()}
+    channels = {key: read_channels(source) for key, source in files.items()}
     scans = {}
     for contrast, source in sources.items():
-        own = channels[source.paths]
+        own = channels[source.paths, source.frames]
         for step, volume in enumerate(own if source.channel is None else [own[source.channel]]):
             scans[numbered_role(contrast, step)] = source, volume
     return scans
 
 
-def _fitted_mask(source: VolumeSource, scan: Volume) -> tuple[Volume, list[str]]:
+def _fitted_mask(source: VolumeSource, scans: Scans) -> tuple[Volume, list[str]]:
     mask, notes = read_labels(source)
-    if not on_scans_grid(mask, scan) or mask.has_spacing != scan.has_spacing:
+    placed, scan = _placed(mask, scans), _main(scans)
+    if placed is not mask:
+        notes.append("The mask has ITK's reading of its scan's position, and is put on the scan.")
+    if not on_scans_grid(placed, scan) or placed.has_spacing != scan.has_spacing:
         with named_errors(source):
-            notes += check_mask_overlap(mask, scan)
-    return _snapped(mask, scan), notes
+            notes += check_mask_overlap(placed, scan)
+    if is_sheared(placed) and not is_sheared(scan):  # ITK could not place it
+        placed = resample(placed, scan, labels=True)
+    return _snapped(placed, scan), notes
 
 
-def _brain_mask(source: VolumeSource, scan: Volume) -> Volume:
+def _brain_mask(source: VolumeSource, scans: Scans) -> Volume:
     """Whole numbers mark the brain where they are not 0, and probabilities from a half."""
-    brain = read_volume(source)
+    brain, scan = _placed(read_volume(source), scans), _main(scans)
     brain = replace(brain, data=(brain.data >= 0.5).astype(np.uint8))
     with named_errors(source):
         tissue_ml = np.count_nonzero(scan.data > scan.data.mean()) * scan.voxel_ml
@@ -145,6 +159,19 @@ def _brain_mask(source: VolumeSource, scan: Volume) -> Volume:
             raise InputError("It is too small to be a brain.")
         check_mask_overlap(brain, scan)
     return _snapped(brain, scan)
+
+
+def _main(scans: Scans) -> Volume:
+    return next(iter(scans.values()))[1]
+
+
+def _placed(mask: Volume, scans: Scans) -> Volume:
+    """Return the mask where its scan is, if ITK put it elsewhere, and otherwise the mask itself."""
+    if not any(on_scans_grid(mask, scan) for _, scan in scans.values()):
+        for source, scan in scans.values():
+            if is_on_itks_reading(mask, scan, source.format == ANALYZE and scan.header is None):
+                return replace(scan, data=mask.data)
+    return mask
 
 
 def _snapped(volume: Volume, scan: Volume) -> Volume:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from posixpath import commonpath, dirname
@@ -11,24 +12,36 @@ from labelpond.errors import InputError, Problem
 from labelpond.files import listing
 from labelpond.progress import Progress
 from labelpond.segmentation.reading import channels
-from labelpond.segmentation.reading.formats import read_volume
+from labelpond.segmentation.reading.bids import parse_bids
+from labelpond.segmentation.reading.formats import read_segments, read_volume
 from labelpond.segmentation.reading.identities import Identities
-from labelpond.segmentation.reading.names import BRAIN_MASK, MASK, NamedFile, parse_name, place_of
-from labelpond.segmentation.reading.series import find_series
+from labelpond.segmentation.reading.names import (
+    BRAIN,
+    BRAIN_MASK,
+    MASK,
+    NamedFile,
+    parse_name,
+    place_of,
+)
+from labelpond.segmentation.reading.series import sort_dicom
 from labelpond.segmentation.reading.source import (
     ANALYZE,
     DICOM,
     ITK,
     PICTURES,
+    SLICER,
     VolumeSource,
+    bare_name,
     folder_of,
     format_named,
 )
 from labelpond.segmentation.reading.stacks import stack_pictures
+from labelpond.segmentation.reading.studies import named_files
 from labelpond.segmentation.reading.values import holds_intensities
 
-SIDECAR = re.compile(r"(\.(json|bval|bvec|mat)|(^|/)(dicomdir|changes|participants.tsv))$", re.I)
+SIDECAR = re.compile(r"(\.(json|bval|bvec|mat|mrml)|(^|/)(changes|participants.tsv))$", re.I)
 NOT_A_SCAN = "Not a scan (NIfTI, DICOM, NRRD, MHA, Analyze, MGZ, PNG or TIFF)."
+MATLAB = "MATLAB files are not read. Convert them to NIfTI, for instance with niftiwrite."
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,8 @@ class Gathered:
     problems: list[Problem]
     identities: Identities
     description: channels.DatasetJson
+    sidecars: set[Path]  # the JSON files, which may describe scans
+    has_dicom: bool
 
 
 def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Progress) -> Gathered:
@@ -44,7 +59,8 @@ def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Prog
     paths, skipped = listing(root, confined) if folder == root else ([root.name], [])
     formats = {path: scan_format(folder, path) for path in paths}
     dicom_paths = [path for path, format in formats.items() if format == DICOM]
-    files, problems = find_series(folder, dicom_paths, identities, progress)
+    dicom = sort_dicom(folder, dicom_paths, identities, progress)
+    files, problems = named_files(folder, dicom, identities), dicom.problems
     description = _description(folder, paths, skipped)
     readable = _readable(folder, formats, skipped, {problem.path for problem in skipped})
     named = list(_named(folder, {path: formats[path] or "" for path in readable}, identities))
@@ -54,7 +70,10 @@ def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Prog
     files += [file for file in named if file.source.format != PICTURES]
     files += stack_pictures([f for f in named if f.source.format == PICTURES], stack_slices)
     problems += [Problem(identities.redact(each.path), each.reason) for each in skipped]
-    return Gathered(files, problems, identities, description)
+    sidecars = {folder / path for path in paths if path.endswith(".json")}
+    if folder != root:
+        sidecars = {root.with_name(f"{bare_name(root.name)}.json")}
+    return Gathered(files, problems, identities, description, sidecars, bool(dicom_paths))
 
 
 def scan_format(folder: Path, path: str) -> str | None:
@@ -66,6 +85,16 @@ def scan_format(folder: Path, path: str) -> str | None:
             return DICOM if file.read(132)[128:] == b"DICM" else None
     except OSError:
         return None
+
+
+def is_matlab(folder: Path, path: str) -> bool:
+    """FSL's `.mat` files are text, and SPM's lie beside the volume that they place."""
+    file = folder / path
+    if file.suffix.lower() != ".mat" or any(file.with_suffix(s).exists() for s in (".hdr", ".nii")):
+        return False
+    with suppress(OSError), file.open("rb") as opened:
+        return opened.read(6) == b"MATLAB"
+    return False
 
 
 def _description(folder: Path, paths: list[str], skipped: list[Problem]) -> channels.DatasetJson:
@@ -99,6 +128,7 @@ def _readable(
             skipped.append(Problem(path, str(error)))
     others = (path for path, format in formats.items() if not format and path not in companions)
     skipped += [Problem(path, NOT_A_SCAN) for path in others if not SIDECAR.search(path)]
+    skipped += [Problem(path, MATLAB) for path in formats if is_matlab(folder, path)]
     return readable
 
 
@@ -121,7 +151,18 @@ def _named(folder: Path, formats: dict[str, str], identities: Identities) -> Ite
     unwrap = place_of(PurePosixPath(wrapper))[1] == MASK and len(formats) > 1
     for path, format in formats.items():
         inner = PurePosixPath(path).relative_to(wrapper if unwrap else "")
-        yield parse_name(inner, VolumeSource((folder / path,), format, identities.redact(path)))
+        source = VolumeSource((folder / path,), format, identities.redact(path))
+        file = parse_bids(inner, source) or parse_name(inner, source)
+        if format == ITK and _has_segments(segmented := replace(file.source, format=SLICER)):
+            file = replace(file, source=segmented, role=BRAIN if file.role == BRAIN else MASK)
+        yield file
+
+
+def _has_segments(source: VolumeSource) -> bool:
+    try:
+        return bool(read_segments(source))
+    except InputError:  # its segments' fields are damaged, as loading it will say
+        return True
 
 
 def _without_conversions(

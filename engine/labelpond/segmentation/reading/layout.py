@@ -1,5 +1,6 @@
 """Grouping named files into cases."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,6 +22,8 @@ from labelpond.segmentation.reading.stacks import aligned
 
 Group = list[NamedFile]  # one case's files, a scan first
 Groups = dict[str, Group]  # one folder's, by stem
+# What a mask is called when it is not named after its case, as by Slicer.
+ANONYMOUS = re.compile(r"|tumou?r|lesion|segmentation([-_ .].*)?|segment_\d+", re.IGNORECASE)
 
 
 def group_files(files: Sequence[NamedFile], problems: list[Problem]) -> list[Group]:
@@ -83,15 +86,15 @@ def _with_folder_of_brains(files: Sequence[NamedFile]) -> Iterator[NamedFile]:
     }
     for file in files:
         is_brain = file.folder.name == "brains" and file.role == UNNAMED and file.stem in cases
-        yield replace(file, folder=file.folder.parent, role=BRAIN, rank=0) if is_brain else file
+        yield replace(file, folder=file.folder.parent, role=BRAIN, rank=(0,)) if is_brain else file
 
 
 def _with_visits(names: list[str], groups: list[Group], codes: Iterator[str]) -> list[str]:
     """Give one DICOM patient's studies names that show them as visits, unless they do already."""
-    patients: dict[int, list[tuple[str, int]]] = defaultdict(list)
+    patients: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for place, (first, *_) in enumerate(groups):
-        if first.visit:
-            patients[first.visit[0]].append((first.visit[1], place))
+        if first.study and first.study.is_identified and first.study.date:
+            patients[first.study.patient].append((first.study.date, place))
     names = names.copy()
     for visits in patients.values():
         places = [place for _, place in sorted(visits)]
@@ -112,7 +115,7 @@ def _group_scans(files: list[NamedFile], problems: list[Problem]) -> Groups:
     groups: Groups = {}
     for file in files:
         stem = file.stem.casefold()
-        is_extra = file.rank is not None or stem not in masked
+        is_extra = file.rank or stem not in masked
         if file.role == UNNAMED and is_extra and _owner(file, named, len(named)):
             reason = "Its name gives no contrast: FLAIR, T1, T1ce or T2."
             problems.append(Problem(file.source.label, reason))
@@ -145,7 +148,8 @@ def _owner_below(mask: NamedFile, beneath: dict[PurePosixPath, list[Group]]) -> 
 
 
 def _is_anonymous(mask: NamedFile) -> bool:
-    return mask.stem.casefold() in ("", mask.folder.name.casefold(), "tumor", "tumour", "lesion")
+    is_folders = mask.stem.casefold() == mask.folder.name.casefold()
+    return is_folders or bool(ANONYMOUS.fullmatch(mask.stem))
 
 
 def _settled(groups: Iterator[Group], problems: list[Problem]) -> Iterator[Group]:
@@ -153,13 +157,15 @@ def _settled(groups: Iterator[Group], problems: list[Problem]) -> Iterator[Group
     for group in groups:
         chosen: dict[str, NamedFile] = {}
         try:
-            for file in sorted(group, key=lambda file: (role_order(file.role), file.rank or 0)):
+            for file in sorted(group, key=lambda file: (role_order(file.role), file.rank)):
                 main = next(iter(chosen.values()), file)
+                if file.role in chosen and file.second_role and file.second_role not in chosen:
+                    file = replace(file, role=file.second_role)
                 if file.role not in chosen:
                     chosen[file.role] = aligned(file, main)
                     continue
                 rival = f"{chosen[file.role].source.label} is also this case's {file.role}"
-                if file.rank is None or chosen[file.role].rank is None:
+                if file.rank == chosen[file.role].rank and (file.role == MASK or not file.rank):
                     raise InputError(f"{rival}. Keep one.")
                 problems.append(Problem(file.source.label, f"{rival}, and is used instead."))
         except InputError as error:

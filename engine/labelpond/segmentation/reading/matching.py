@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from posixpath import commonpath
@@ -11,6 +11,7 @@ from labelpond.errors import Problem
 from labelpond.progress import unreported
 from labelpond.segmentation.reading.gathering import gather
 from labelpond.segmentation.reading.names import BRAIN, MASK, UNNAMED, NamedFile, split_role
+from labelpond.segmentation.reading.segments import with_segment_labels
 from labelpond.segmentation.reading.source import PICTURES, SUFFIX, VolumeSource
 from labelpond.segmentation.reading.stacks import stack_pictures
 
@@ -61,11 +62,15 @@ class _Match:
 
 
 def match_masks(
-    root: Path, names: Sequence[str], confined: bool = False
+    root: Path,
+    names: Sequence[str],
+    confined: bool = False,
+    known_labels: Mapping[int, str] | None = None,
 ) -> tuple[dict[str, VolumeSource], list[Problem]]:
     """By case. A file that fits no case or several is a problem, and so are rivals for one case."""
     found, cases = gather(root, confined, False, unreported), CaseNames(names)
-    files = list(_stacked([file for file in found.files if file.role != BRAIN], cases))
+    named, _ = with_segment_labels(found.files, known_labels or {}, found.identities)
+    files = list(_stacked([file for file in named if file.role != BRAIN], cases))
     wrapper = commonpath([file.source.path.parent for file in files] or [root])
     masks: dict[str, list[VolumeSource]] = defaultdict(list)
     for match in _likely_masks([_match(file, cases, wrapper) for file in files]):

@@ -1,11 +1,11 @@
 """What a file's path says about the case that it belongs to, and its part in it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from labelpond.segmentation.reading.source import SUFFIX, VolumeSource
+from labelpond.segmentation.reading.source import VolumeSource, bare_name
 
 MASK, BRAIN, UNNAMED = "mask", "brain", "scan"
 ROLES = ("flair", "t2", "t1", "t1ce", UNNAMED, BRAIN, MASK)  # in the order of a case's files
@@ -14,7 +14,8 @@ WORDS = {
     "t2": r"t2w?",
     "t1ce": r"t1w?[-_ ]?(ce|c|gd|post)",
     "t1": r"t1[wn]?",
-    MASK: r"d?seg|segm|segmentation|mask|labels?|gt|(ground[-_ ]?)?truth|roi",
+    MASK: r"d?seg|segm|segmentation|ma?sk|labels?|gt|(ground[-_ ]?)?truth|roi|lesion-manual"
+    r"|(?<=[-_. ])lesions?$",
 }
 ROLE_WORD = re.compile(
     r"(^|[-_. ])(" + "|".join(f"(?P<{r}>{w})" for r, w in WORDS.items()) + r")(?=$|[-_. ])",
@@ -23,12 +24,36 @@ ROLE_WORD = re.compile(
 PLAIN_WORD = r"(image|img|imaging|volume|scan)"
 LAST_PLAIN_WORD = re.compile(rf"(^|[-_. ]){PLAIN_WORD}$", re.IGNORECASE)
 FIRST_PLAIN_WORD = re.compile(rf"^{PLAIN_WORD}[-_. ]?", re.IGNORECASE)
-BRAIN_MASK = re.compile(r"(desc-)?(brain|(?<![a-z])bet)[-_. ]?mask", re.IGNORECASE)
-SCAN_FOLDER = re.compile(r"(image|img|scan|volume|slice|dicom)s?|images(tr|ts|val)", re.IGNORECASE)
-MASK_FOLDER = re.compile(r"(mask|seg|segmentation|annotation)s|labels(tr|ts|val)", re.IGNORECASE)
-BIDS_CASE = re.compile(r"sub-[a-z0-9]+(_ses-[a-z0-9]+)?(?=_)", re.IGNORECASE)
-BIDS_FOLDER = re.compile(r"sub-.*|derivatives|rawdata")
-BIDS_ENHANCED = re.compile(r"_ce-(?!no|pre)", re.IGNORECASE)
+BRAIN_MASK = re.compile(
+    r"(desc-)?(brain(extraction)?|(?<![a-z])(hd-?)?bet|(synth|skull[-_]?)?strip(ped)?)[-_. ]?mask"
+    r"|mask[-_. ]brain$|(?<=[-_. ])brain_(?P<part>parenchyma_)?segmentation",
+    re.IGNORECASE,
+)
+AUTOMATIC = re.compile(r"[-_. ]automated(_approx)?$", re.IGNORECASE)
+AUTOMATIC_NOTE = "Its name says that a program made it, and no person checked it."
+SCAN_FOLDER = re.compile(
+    r"(image|img|scan|volume|slice|dicom)s?|images(tr|ts|val|_structural(_unstripped)?|_dti|_dsc)",
+    re.IGNORECASE,
+)
+MASK_FOLDER = re.compile(
+    r"(mask|seg|segmentation|annotation)s|labels(tr|ts|val)|(images|automated)_segm", re.IGNORECASE
+)
+# ISLES and BraTS up to 2017 give each file a folder and a number of its own. OT is the mask.
+REPOSITORY_NAME = re.compile(r"(vsd|smir)\.\w+\.\w+\.\w\.(mr_)?(?P<content>\w+)\.\d+", re.I)
+
+
+@dataclass(frozen=True)
+class Study:
+    """A DICOM study, as far as the headers tell it from others. It is never shown or stored."""
+
+    patient: str = field(repr=False)  # a digest of their name, id and birth date
+    date: str = field(repr=False)
+    uid: str = field(repr=False)
+    is_identified: bool  # its patient id is more than an anonymiser's placeholder
+
+    @property
+    def visit(self) -> tuple[str, str]:
+        return self.patient, self.date
 
 
 @dataclass(frozen=True)
@@ -37,35 +62,43 @@ class NamedFile:
     folder: PurePosixPath  # without the folders that only sort files by role
     stem: str  # the name without its suffix and the word for its role
     role: str
-    rank: int | None = None  # among repeated scans of one contrast, the lowest is used
+    # Of a case's files with one role, the lowest is used. Two without a rank are a fault.
+    rank: tuple[float, ...] = ()
     numbers: tuple[int, ...] = ()  # of a stack's slices
-    visit: tuple[int, str] | None = None  # a number for its DICOM patient, and the study's date
+    study: Study | None = None
+    set_aside: str = ""  # why no case should have it
+    second_role: str = ""  # that it takes if a file of lower rank has its role
+    folder_role: str = UNNAMED  # the contrast that its folder is named by
+    is_bids: bool = False
 
 
 def parse_name(path: PurePosixPath, source: VolumeSource) -> NamedFile:
-    name = SUFFIX.sub("", path.name)
+    name = bare_name(path.name)
+    if brain := BRAIN_MASK.search(name):
+        # It is placed as the scan that it is named after. Of several, the main scan's is used.
+        scan = parse_name(path.with_name(name.replace(brain[0], "").strip("-_. ") + ".nii"), source)
+        return replace(scan, role=BRAIN, rank=(ROLES.index(scan.role), bool(brain["part"])))
+    if listed := REPOSITORY_NAME.fullmatch(name):
+        path = path.parent if path.parent.name == name else path
+        name = MASK if listed["content"].upper() == "OT" else listed["content"]
+        name = name if split_role(name)[1] != UNNAMED else f"{path.parent.name}_{name}"
     stem, role = split_role(name)
-    if BRAIN_MASK.search(name):
-        return _brain_mask(path.with_name(BRAIN_MASK.sub("", name).strip("-_. ") + ".nii"), source)
-    if (case := BIDS_CASE.match(name)) and any(map(BIDS_FOLDER.fullmatch, path.parent.parts)):
-        top = next(at for at, part in enumerate(path.parts) if BIDS_FOLDER.fullmatch(part))
-        role = "t1ce" if role == "t1" and BIDS_ENHANCED.search(name) else role
-        rank = None if role == MASK else int("derivatives" in path.parts)
-        return NamedFile(source, PurePosixPath(*path.parts[:top], case[0]), case[0], role, rank)
     folder, folder_role = place_of(path.parent)
     role = folder_role if folder_role == MASK or role == UNNAMED else role
-    return NamedFile(source, folder, LAST_PLAIN_WORD.sub("", stem), role)
+    file = NamedFile(source, folder, LAST_PLAIN_WORD.sub("", stem), role, folder_role=folder_role)
+    if role == MASK and AUTOMATIC.search(stem):
+        source = replace(source, notes=(AUTOMATIC_NOTE,))
+        return replace(file, source=source, stem=AUTOMATIC.sub("", stem), rank=(1,))
+    return file
 
 
-def _brain_mask(scan_path: PurePosixPath, source: VolumeSource) -> NamedFile:
-    """It is placed as the scan that it is named after. Of several, the main scan's is used."""
-    scan = parse_name(scan_path, source)
-    return replace(scan, role=BRAIN, rank=ROLES.index(scan.role))
+def role_of(name: str) -> str:
+    return BRAIN if BRAIN_MASK.search(name) else split_role(name)[1]
 
 
 @lru_cache(maxsize=1024)
 def place_of(folder: PurePosixPath) -> tuple[PurePosixPath, str]:
-    """The folder without parts such as `images` and `flair`, and the role that those give."""
+    """Return the folder without parts such as `images` and `flair`, and the role that they give."""
     kept, role = [], UNNAMED
     for part in folder.parts:
         stem, named = split_role(part)
@@ -79,7 +112,7 @@ def place_of(folder: PurePosixPath) -> tuple[PurePosixPath, str]:
 
 
 def split_role(name: str) -> tuple[str, str]:
-    """The last such word counts: `P_T1_flair` is the FLAIR of `P_T1`."""
+    """Take the last plain word for a role out of a name, as `flair` out of `P_T1_flair`."""
     words = list(ROLE_WORD.finditer(name))
     if not words:
         return name, UNNAMED

@@ -1,7 +1,11 @@
 """Whether a case's volumes lie in the same part of space."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
-from nibabel.affines import apply_affine
+from nibabel.affines import apply_affine, from_matvec
+from nibabel.spatialimages import HeaderDataError
 
 from labelpond.errors import InputError
 from labelpond.segmentation.volume import Volume
@@ -17,6 +21,31 @@ def on_scans_grid(volume: Volume, scan: Volume) -> bool:
     corners = _lattice(scan, 2)
     apart = apply_affine(volume.affine, corners) - apply_affine(scan.affine, corners)
     return bool(np.linalg.norm(apart, axis=1).max() <= SAME_PLACE_MM)
+
+
+def is_on_itks_reading(mask: Volume, scan: Volume, is_analyze: bool) -> bool:
+    """Say whether ITK wrote a mask on this scan's voxels, but placed those differently.
+
+    ITK may take a NIfTI file's qform where others take its sform. It starts a file that states no
+    position at the origin, where others centre it.
+    """
+    if mask.data.shape != scan.data.shape or not (mask.has_spacing and scan.has_spacing):
+        return False
+    header = scan.header
+    if header is not None and header["qform_code"] and header["sform_code"]:
+        with suppress(HeaderDataError, ValueError):  # a damaged qform has placed nothing
+            if on_scans_grid(mask, replace(scan, affine=header.get_qform())):
+                return True
+    steps = np.diag(scan.spacing_mm * [-1, 1, 1])
+    centred = from_matvec(steps, -steps @ (np.array(scan.data.shape) - 1) / 2)
+    is_unplaced = is_analyze or np.allclose(scan.affine, centred)
+    is_at_origin = not mask.affine[:3, 3].any() and np.allclose(mask.spacing_mm, scan.spacing_mm)
+    return is_unplaced and is_at_origin
+
+
+def is_sheared(volume: Volume) -> bool:
+    directions = volume.affine[:3, :3] / volume.spacing_mm
+    return not np.allclose(directions.T @ directions, np.eye(3), atol=1e-3)
 
 
 def check_overlap(volume: Volume, scan: Volume) -> None:

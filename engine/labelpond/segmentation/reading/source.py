@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 NIFTI, ANALYZE, MGH, ITK, PICTURES, DICOM = "nifti", "analyze", "mgh", "itk", "pictures", "dicom"
+# Masks whose segments have names. They are told from other NRRD and DICOM files by their headers.
+SEGMENTED = SLICER, DICOM_SEG, RTSTRUCT = "slicer", "dicom_seg", "rtstruct"
 SUFFIXES = {
-    NIFTI: r"nii(\.gz)?",
+    NIFTI: r"nii(( ?\(\d+\))?\.gz)?",  # browsers number a download as `a.nii (1).gz`
     ANALYZE: r"hdr(\.gz)?",
     MGH: r"mgz|mgh",
     ITK: r"nrrd|nhdr|mha|mhd",
@@ -28,6 +30,8 @@ class VolumeSource:
     label: str  # for people
     channel: int | None = None  # or step along the fourth axis; None for all
     notes: tuple[str, ...] = ()  # what was assumed in finding it
+    frames: tuple[int, ...] = ()  # which of its DICOM files' frames it has, if not all
+    labels: tuple[int, ...] = ()  # for each named segment; 0 leaves one out
 
     @classmethod
     def of(cls, file: "Path | VolumeSource") -> "VolumeSource":
@@ -47,18 +51,26 @@ class VolumeSource:
     def to_json(self, root: Path) -> dict[str, Any]:
         folder = folder_of(root)
         paths = [path and path.relative_to(folder).as_posix() for path in self.paths]
-        return {**vars(self), "paths": paths, "notes": list(self.notes)}
+        return {**vars(self), "paths": paths}
 
     @classmethod
     def from_json(cls, data: dict[str, Any], root: Path) -> "VolumeSource":
         folder = folder_of(root)
         paths = tuple(path and folder / path for path in data["paths"])
-        return cls(paths, data["format"], data["label"], data["channel"], tuple(data["notes"]))
+        notes, frames, labels = (tuple(data.get(key, ())) for key in ("notes", "frames", "labels"))
+        return cls(paths, data["format"], data["label"], data["channel"], notes, frames, labels)
 
 
 def format_named(name: str) -> str | None:
     suffix = SUFFIX.search(name)
     return next(format for format in SUFFIXES if suffix[format]) if suffix else None
+
+
+def bare_name(name: str) -> str:
+    """Return a file's name without its suffix. A browser's `(1)` is kept, after a space."""
+    suffix = SUFFIX.search(name)
+    copy = re.search(r"\(\d+\)", suffix[0]) if suffix else None
+    return re.sub(r" ?(\(\d+\))$", r" \1", SUFFIX.sub("", name) + (copy[0] if copy else ""))
 
 
 def folder_of(root: Path) -> Path:

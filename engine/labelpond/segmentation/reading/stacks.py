@@ -7,12 +7,20 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import PurePosixPath
 
+import numpy as np
+from scipy import ndimage
+
 from labelpond.errors import InputError
-from labelpond.segmentation.reading.formats.pictures import picture_size
+from labelpond.segmentation.reading.formats.pictures import picture_size, thumbnail
 from labelpond.segmentation.reading.names import MASK, NamedFile
 
 NUMBERED = re.compile(r"(.*?)[-_. (]*(?:slice|z)?[-_. ]*(\d{1,9})\)?(\D*)", re.IGNORECASE)
 PERSON = re.compile(r"(.*[-_. ])?(case|patient|pat|pt|subject|sub|p|y|n|no|yes)", re.IGNORECASE)
+
+THUMBNAIL_SIDE, COMPARED_PAIRS = 64, 5
+# The correlation of their detail is over 0.7 between neighbouring slices of a head, even 6 mm
+# apart, and under 0.3 between slices of different heads.
+ALIKE = 0.5
 
 Key = tuple[PurePosixPath, str, str]  # a stack's folder, stem and role
 
@@ -68,7 +76,33 @@ def _is_stack(stem: str, run: list[tuple[int, NamedFile]], wanted: bool | None) 
     pooled = folder == "images" and not first.folder.parts
     counts_people = (pooled and not re.search(r"\d", stem)) or PERSON.fullmatch(stem)
     counts_slices = "slice" in first.stem.lower() or stem.lower() == folder
-    return wanted or counts_slices or not (len(sizes) > 1 or counts_people)
+    if wanted:
+        return True
+    is_named_so = counts_slices or not (len(sizes) > 1 or counts_people)
+    return is_named_so and not _neighbours_differ([file for _, file in sorted(dict(run).items())])
+
+
+def _neighbours_differ(files: list[NamedFile]) -> bool:
+    """Compare a few pairs from the middle. Blank pictures and sheer noise prove nothing."""
+    starts = np.linspace(0.25, 0.75, COMPARED_PAIRS) * (len(files) - 2)
+    correlations = []
+    for start in np.unique(starts.round().astype(int)):
+        pair = [_detail(file) for file in files[start : start + 2]]
+        if len(pair) == 2 and pair[0] is not None and pair[1] is not None:
+            correlations.append(np.corrcoef(pair[0], pair[1])[0, 1])
+    return bool(correlations) and bool(np.median(correlations) < ALIKE)
+
+
+def _detail(file: NamedFile) -> np.ndarray | None:
+    """Return a picture's edges, since any two heads are alike as bright ovals."""
+    try:
+        shades = thumbnail(file.source.path, THUMBNAIL_SIDE)
+    except Exception:  # reading the stack will say what is wrong
+        return None
+    # In noise, nearby pixels differ as much as any two.
+    if shades is None or np.mean((shades[2:] - shades[:-2]) ** 2) >= shades.var():
+        return None
+    return (ndimage.gaussian_filter(shades, 1) - ndimage.gaussian_filter(shades, 3)).ravel()
 
 
 def _size(file: NamedFile) -> tuple[int, int, int] | None:

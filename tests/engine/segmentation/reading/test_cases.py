@@ -9,7 +9,7 @@ import pytest
 from labelpond.errors import InputError
 from labelpond.segmentation.grids import resample, same_grid
 from labelpond.segmentation.reading import (
-    CaseFiles,
+    CaseFiles, VolumeSource,
     check_names,
     find_cases,
     load_case,
@@ -108,10 +108,10 @@ def test_decathlon_channels_are_named_and_can_be_reassigned(tmp_path):
     assert (extent.shape, extent.spacing) == (SCAN.shape, (1, 2, 3))
     lowest = {contrast: scan.data.min() for contrast, scan in load_case(found).scans.items()}
     assert lowest == {"flair": 6, "t1": 5, "t1ce": 7}
-    changed = CaseFiles.from_roles("b", [("t2", found.scans["t1ce"])])
-    saved = json.dumps(changed.to_json(tmp_path))
+    saved = json.dumps(found.scans["t1ce"].to_json(tmp_path))
     assert str(tmp_path) not in saved
-    assert load_case(CaseFiles.from_json(json.loads(saved), tmp_path)).scans["t2"].data.min() == 7
+    source = VolumeSource.from_json(json.loads(saved), tmp_path)
+    assert load_case(CaseFiles.from_roles("b", [("t2", source)])).scans["t2"].data.min() == 7
 
 
 @pytest.mark.parametrize(

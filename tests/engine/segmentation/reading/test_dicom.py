@@ -1,5 +1,7 @@
 import gzip
 import json
+import shutil
+import subprocess
 import traceback
 
 import nibabel as nib
@@ -9,53 +11,24 @@ import pytest
 import SimpleITK as sitk
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydicom.data import get_testdata_file
 from pydicom.uid import MRImageStorage, RLELossless, generate_uid
 from scipy.spatial.transform import Rotation
 
 from labelpond.errors import InputError
+from tests.dicom_files import SLICES, dataset, header, write_series
 from labelpond.inspection import inspect
 from labelpond.segmentation.reading import (
-    CaseFiles,
     find_cases,
     load_case,
     store_case,
     survey_scans,
 )
 
-SLICES = np.random.default_rng(0).integers(0, 4000, (6, 4, 5)).astype(np.uint16)
-PATIENT = {"PatientName": "Zümmy^Testa", "PatientID": "QX77301", "PatientBirthDate": "19610203"}
-AXIAL = np.eye(3)
-
-
-def dataset(**fields):
-    made = pydicom.Dataset()
-    made.update(fields)
-    return made
-
-
-def header(pixels, **fields):
-    file = dataset(SpecificCharacterSet="ISO_IR 192", Modality="MR", SOPClassUID=MRImageStorage)
-    file.update({"StudyInstanceUID": "1.2", "InstanceNumber": 1, **PATIENT, **fields})
-    file.set_pixel_data(pixels, "MONOCHROME2", 16)
-    return file
-
-
-def write_series(folder, axes=AXIAL, slices=SLICES, numbers=range(6), **fields):
-    """With file names that are not in the slices' order."""
-    folder.mkdir(parents=True, exist_ok=True)
-    fields = {"SeriesInstanceUID": generate_uid(), "PixelSpacing": [2, 0.5], **fields}
-    paths = [folder / f"{fields.get('SeriesNumber', 0)}{n * 5 % 6}" for n in numbers]
-    for number, path in zip(numbers, paths, strict=True):
-        file = header(slices[number], **fields)
-        file.ImageOrientationPatient = axes[:2].ravel().round(8).tolist()
-        file.ImagePositionPatient = (axes[2] * 3 * number + [7, 8, 9]).round(6).tolist()
-        file.save_as(path, enforce_file_format=True)
-    return paths
-
 
 def only_scan(root):
     (files,), _ = find_cases(root)
-    (scan,) = load_case(CaseFiles.from_json(files.to_json(root), root)).scans.values()
+    (scan,) = load_case(files).scans.values()
     return scan
 
 
@@ -78,7 +51,7 @@ def test_series_in_one_folder_are_split_and_named(tmp_path):
     scans = load_case(found.cases[0]).scans
     added = {contrast: scan.data[0, 0, 0] - SLICES[0, 0, 0] for contrast, scan in scans.items()}
     assert added == {"flair": 1, "t2": 2, "t1": 3, "t1ce": 4}
-    assert [source.label for source in found.unused] == ["(series 5)"]
+    assert [source.label for source in found.unused] == ["(series 5)", "(series 6)"]
     assert sorted(problem.path for problem in found.problems) == ["(series 5)", "(series 6)"]
 
 
@@ -146,6 +119,105 @@ def test_lossless_jpeg(tmp_path):
         file["PixelData"], file.file_meta = compressed["PixelData"], compressed.file_meta
         file.save_as(path)
     assert np.array_equal(only_scan(tmp_path).data, SLICES.T)
+
+
+def test_twelve_bit_jpeg(tmp_path):
+    packed = pydicom.dcmread(path := get_testdata_file("JPGExtended.dcm", download=False))
+    packed.ImagePositionPatient, packed.ImageOrientationPatient = [0, 0, 0], [1, 0, 0, 0, 1, 0]
+    packed.save_as(tmp_path / "a.dcm")
+    expected = sitk.GetArrayFromImage(sitk.ReadImage(path))
+    assert expected.max() > 255
+    assert np.array_equal(only_scan(tmp_path).data, expected.T)
+
+
+def test_monochrome1_is_inverted(tmp_path):
+    write_series(tmp_path, photometric="MONOCHROME1")
+    assert np.array_equal(only_scan(tmp_path).data, SLICES.max() + SLICES.min() - SLICES.T)
+
+
+def test_a_gantry_tilt_is_stored_so_that_nibabel_and_itk_agree(tmp_path):
+    write_series(tmp_path / "in", np.array([[1, 0, 0], [0, 1, 0], [0, -2 / 3, 1]]))
+    stored = store_case(find_cases(tmp_path / "in")[0][0], tmp_path).files.scans["scan"]
+    ours, itks = nib.load(stored), sitk.ReadImage(stored)
+    for depth in (0, 5):  # each slice starts a row before the last
+        place = np.array([7 + 0.5 * 2, 8 + 2 * (1 - depth), 9 + 3 * depth])
+        voxel = nib.affines.apply_affine(np.linalg.inv(ours.affine), place * [-1, -1, 1])
+        assert ours.get_fdata()[*voxel.round().astype(int)] == SLICES[depth, 1, 2]
+        assert itks[itks.TransformPhysicalPointToIndex(place.tolist())] == SLICES[depth, 1, 2]
+
+
+def test_the_late_echo_of_an_enhanced_file_is_the_t2(tmp_path):
+    shared = dataset(
+        PlaneOrientationSequence=[dataset(ImageOrientationPatient=[1, 0, 0, 0, 1, 0])],
+        PixelMeasuresSequence=[dataset(PixelSpacing=[2, 0.5])],
+    )
+    own = [
+        dataset(
+            PlanePositionSequence=[dataset(ImagePositionPatient=[0, 0, frame // 2])],
+            MREchoSequence=[dataset(EffectiveEchoTime=[11, 99][frame % 2])],
+        )
+        for frame in range(6)
+    ]
+    groups = {"SharedFunctionalGroupsSequence": [shared], "PerFrameFunctionalGroupsSequence": own}
+    file = header(SLICES, SeriesDescription="T2W_dual_TSE", **groups)
+    file.save_as(tmp_path / "a.dcm", enforce_file_format=True)
+    assert np.array_equal(only_scan(tmp_path).data, SLICES[1::2].T)
+    assert "proton-density image (TE 11 ms)" in find_cases(tmp_path)[1][0].reason
+
+
+def test_an_original_beats_a_reformat_and_a_recorded_agent_does_not_lose_the_t1(tmp_path):
+    agent, derived = {"ContrastBolusAgent": "Gadovist"}, {"ImageType": ["DERIVED", "PRIMARY"]}
+    series = [("T1 pre", 6, agent), ("T1 post", 4, agent), ("FLAIR", 4, {}), ("FLAIR", 6, derived)]
+    for number, (name, slices, fields) in enumerate(series, start=1):
+        fields = {"SeriesNumber": number, "SeriesDescription": name, **fields}
+        write_series(tmp_path, numbers=range(slices), **fields)
+    labels = {role: source.label for role, source in find_cases(tmp_path)[0][0].sources.items()}
+    assert labels == {"t1": "(series 1)", "t1ce": "(series 2)", "flair": "(series 3)"}
+
+
+@pytest.mark.skipif(not shutil.which("dcm2niix"), reason="dcm2niix is not installed")
+@pytest.mark.parametrize("naming", ["%f_%p_%t_%s", "%s_%d", "%s"])
+def test_a_study_reads_the_same_before_and_after_dcm2niix(tmp_path, naming):
+    slices = np.random.default_rng(0).integers(0, 4000, (6, 16, 20)).astype(np.uint16)
+    series = [
+        ("Brain FLAIR", {"EchoTime": 24, "RepetitionTime": 2000, "InversionTime": 860}),
+        ("Routine 2", {"EchoTime": 120, "RepetitionTime": 9000, "InversionTime": 2250}),
+        ("Ax T2 FSE", {"EchoTime": 100, "RepetitionTime": 4000, "RescaleSlope": 2}),
+        ("Ax T1 +C", {"EchoTime": 10, "RepetitionTime": 600}),
+    ]
+    for number, (name, fields) in enumerate(series, start=1):
+        axes = Rotation.from_euler("xyz", [40 * number, 5, 0], degrees=True).as_matrix()
+        fields |= {"SeriesDescription": name, "ProtocolName": name, "SeriesNumber": number}
+        fields |= {"StudyDate": "20200301", "StudyTime": "120000", "RescaleIntercept": 0}
+        write_series(tmp_path / "p1", axes, slices + number, **fields)
+    (out := tmp_path / "out").mkdir()
+    subprocess.run(["dcm2niix", "-f", naming, "-o", out, tmp_path / "p1"], capture_output=True)
+    (ours,), (theirs,) = (find_cases(folder)[0] for folder in (tmp_path / "p1", out))
+    assert list(ours.scans) == list(theirs.scans) == ["flair", "t2", "t1", "t1ce"]
+    for contrast, scan in load_case(ours).scans.items():
+        found = nib.as_closest_canonical(nib.Nifti1Image(scan.data, scan.affine))
+        expected = nib.as_closest_canonical(nib.load(theirs.scans[contrast].path))
+        assert np.array_equal(found.get_fdata(), expected.get_fdata())
+        np.testing.assert_allclose(found.affine, expected.affine, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("folder", "fields"),
+    [
+        ("山田太郎様", {"PatientName": "Yamada^Tarou=山田^太郎=やまだ^たろう"}),
+        ("王小東", {"PatientName": "Wang^XiaoDong=王^小東"}),
+        ("김민준", {"PatientName": "Kim^Minjun=김^민준"}),
+        ("WeiLi2020", {"PatientName": "Li^Wei"}),
+        ("BoEk", {"PatientName": "Ek^Bo^A"}),
+        ("JDoe", {"PatientName": "Doe^Jane"}),
+        ("MRN5550123", {"OtherPatientIDsSequence": [dataset(PatientID="MRN5550123")]}),
+    ],
+)
+def test_each_spelling_of_a_patient_is_hidden(tmp_path, folder, fields):
+    write_series(tmp_path / folder, **fields)
+    found = survey_scans(tmp_path)
+    assert [case.name for case in found.cases] == ["case-001"]
+    assert found.redact(f"scans/{folder}/flair") == "scans/[hidden]/flair"
 
 
 @pytest.mark.parametrize("name", ["ZUEMMY_T", "testaZummy", "mri qx-77301", "03.02.1961"])

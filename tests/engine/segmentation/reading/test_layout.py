@@ -1,6 +1,8 @@
 import pytest
+import scipy.io
 
 from labelpond.errors import InputError
+from labelpond.inspection import inspect
 from labelpond.segmentation.reading import find_cases, survey_scans
 
 
@@ -54,6 +56,112 @@ def find(tmp_path):
 )
 def test_usual_layouts(find, names, cases):
     assert find(names) == (cases, [])
+
+
+STAMP = "20200301120000"
+
+
+@pytest.mark.parametrize(
+    ("names", "cases"),
+    [
+        (f"p/p_AX_T1_FLAIR_{STAMP}_3 p/p_AX_T2_FLAIR_{STAMP}_4", {"p": "flair t1"}),
+        (
+            f"a1_BRAIN_T2_FSE_{STAMP}_3 a1_t1_mprage_KM_20200301121500_9 b2_FLAIR_{STAMP}_4",
+            {"a1": "t2 t1ce", "b2": "flair"},
+        ),
+        (
+            f"p_FLAIR_{STAMP}_4 p_T2_{STAMP}_5 p_FLAIR_20210301120000_4 p_FLAIR_{STAMP}_4_mask",
+            {"p_20200301": "flair t2 mask", "p_20210301": "flair"},
+        ),
+        (
+            f"in_T1_{STAMP}_2 in_T2_{STAMP}_3 in_T1_20200301150000_2 in_T2_20200301150000_3",
+            {f"in_{STAMP}": "t2 t1", "in_20200301150000": "t2 t1"},
+        ),
+        ("p/t2_tse_tra_p2_4 p/t2_tirm_tra_dark-fluid_5 p/t1_mprage_7", {"p": "flair t2 t1"}),
+        ("p/Ax_T1_FLAIR p/Ax_T2_FLAIR p/Ax_T1_+C p/seg", {"p": "flair t1 t1ce mask"}),
+        ("p/t1_pre p/t1_post p/flair", {"p": "flair t1 t1ce"}),
+        ("a_pre_flair a_post_flair", {"a_pre": "flair", "a_post": "flair"}),
+        ("a_post_t1 a_post_t2", {"a_post": "t2 t1"}),
+        ("PD_01_t2 PD_02_t2 DTI_3", {"PD_01": "t2", "PD_02": "t2", "DTI_3": "scan"}),
+        ("case_1_flair case_2_t2", {"case_1": "flair", "case_2": "t2"}),
+        ("AX_FLAIR_1 AX_T2_1 AX_FLAIR_2", {"AX_1": "flair t2", "AX_2": "flair"}),
+        ("p/flair(1) p/t2 p/seg(2)", {"p": "flair t2 mask"}),
+        ("a_flair a_t2 a_flair(1) a_t2(1)", {"a": "flair t2", "a (1)": "flair t2"}),
+        ("T1ce/a_t1 FLAIR/a", {"a": "flair t1ce"}),
+        ("p/Ax_T2_FLAIR/image p/Ax_T1_FLAIR/image", {"p": "flair t1"}),
+        ("p/flair p/Segmentation-Segment_1-label", {"p": "flair mask"}),
+        ("a_flair a_lesion a_flair_synthstrip_mask", {"a": "flair brain mask"}),
+    ],
+)
+def test_names_that_converters_and_browsers_give(find, names, cases):
+    assert find(names) == (cases, [])
+
+
+def test_chromes_number_within_the_suffix(find, tmp_path):
+    (tmp_path / "a_t2.nii (1).gz").touch()
+    assert find("a_flair") == ({"a": "flair t2"}, [])
+
+
+@pytest.mark.parametrize(
+    ("names", "cases", "left_out"),
+    [
+        (
+            "U1/U1_FLAIR U1/U1_FLAIR_bias U1/U1_T1c U1/U1_T1c_bias U1/U1_tumor_segmentation "
+            "U1/U1_brain_segmentation U1/U1_brain_parenchyma_segmentation U1/U1_ADC",
+            {"U1": "flair t1ce brain mask"},
+            "U1/U1_ADC U1/U1_FLAIR_bias U1/U1_T1c_bias U1/U1_brain_parenchyma_segmentation",
+        ),
+        (
+            "images_structural/U_11/U_11_T1GD images_structural/U_11/U_11_T2 images_segm/U_11_segm "
+            "images_structural_unstripped/U_11/U_11_T2_unstripped images_DTI/U_11/U_11_DTI_FA "
+            "automated_segm/U_11_automated_approx_segm",
+            {"U_11": "t2 t1ce mask"},
+            "automated_segm/U_11_automated_approx_segm images_DTI/U_11/U_11_DTI_FA "
+            "images_structural_unstripped/U_11/U_11_T2_unstripped",
+        ),
+        (
+            "sub-s1/ses-1/anat/sub-s1_ses-1_FLAIR sub-s1/ses-1/dwi/sub-s1_ses-1_adc "
+            "derivatives/sub-s1/ses-1/sub-s1_ses-1_msk",
+            {"sub-s1_ses-1": "flair mask"},
+            "sub-s1/ses-1/dwi/sub-s1_ses-1_adc",
+        ),
+        (
+            "7/VSD.Brain.XX.O.MR_Flair.61/VSD.Brain.XX.O.MR_Flair.61 7/VSD.Brain.XX.O.MR_DWI.63 "
+            "7/VSD.Brain.XX.O.MR_T1c.62 7/VSD.Brain_3more.XX.O.OT.64/VSD.Brain_3more.XX.O.OT.64",
+            {"7": "flair t1ce mask"},
+            "7/VSD.Brain.XX.O.MR_DWI.63",
+        ),
+        (
+            "sub-1/anat/sub-1_T1w derivatives/fmriprep/sub-1/sub-1_dseg "
+            "derivatives/fmriprep/sub-1/sub-1_desc-brain_mask "
+            "derivatives/x/sub-1/sub-1_space-MNI152_label-lesion_mask",
+            {"sub-1": "t1 brain"},
+            "derivatives/fmriprep/sub-1/sub-1_dseg "
+            "derivatives/x/sub-1/sub-1_space-MNI152_label-lesion_mask",
+        ),
+        (
+            "sub-1/sub-1_FLAIR derivatives/labels/sub-1/sub-1_FLAIR_lesion-manual "
+            "derivatives/labels/sub-1/sub-1_dseg",
+            {"sub-1": "flair mask"},
+            "derivatives/labels/sub-1/sub-1_dseg",
+        ),
+        (
+            f"p/p_pd+t2_tse_{STAMP}_3_e1 p/p_pd+t2_tse_{STAMP}_3_e2 p/p_t2_swi_{STAMP}_5 "
+            f"p/p_T1_{STAMP}_6_ph",
+            {"p": "t2"},
+            f"p/p_T1_{STAMP}_6_ph p/p_pd+t2_tse_{STAMP}_3_e1 p/p_t2_swi_{STAMP}_5",
+        ),
+    ],
+    ids=["UCSF-PDGM", "UPenn-GBM", "ISLES 2022", "ISLES 2015", "fMRIPrep", "manual", "dcm2niix"],
+)
+def test_collections_with_more_files_than_a_case_needs(find, names, cases, left_out):
+    found, problems = find(names)
+    assert (found, sorted(problems)) == (cases, left_out.split())
+
+
+def test_matlab_files_are_refused_by_name(tmp_path):
+    scipy.io.savemat(tmp_path / "1.mat", {"image": [[1, 2]]})
+    assert "MATLAB" in inspect(tmp_path).problems[0].reason
 
 
 def test_bids_with_sessions_repeats_and_derived_masks(find):

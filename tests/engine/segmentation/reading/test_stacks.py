@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 from PIL import Image
+from scipy import ndimage
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading import (
-    CaseFiles,
     find_cases,
     load_case,
     measure_case,
@@ -55,7 +55,7 @@ def test_spacing_stays_unknown_until_the_user_sets_it(tmp_path):
     save(tmp_path, "p/{}_mask.png", MASKS)
     (files,), _ = find_cases(tmp_path)
     for spacing in (None, (0.5, 0.5, 4)):
-        spaced = CaseFiles.from_json(replace(files, spacing=spacing).to_json(tmp_path), tmp_path)
+        spaced = replace(files, spacing=spacing)
         stored = store_case(spaced, tmp_path / "kept")
         assert stored.spacing == measure_case(spaced).spacing == spacing
         assert load_case(stored.files).mask.has_spacing == bool(spacing)
@@ -113,6 +113,15 @@ def test_a_mask_of_another_size_holds_the_case_back(tmp_path):
     save(tmp_path, "{}_mask.png", MASKS[:, :4])
     with pytest.raises(InputError, match="8 by 4 by 12 pixels"):
         only_case(tmp_path)
+
+
+@pytest.mark.parametrize(("slice_step", "cases"), [(1, 1), (10, 4)])
+def test_pictures_are_stacked_only_if_neighbours_are_alike(tmp_path, slice_step, cases):
+    texture = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(40, 64, 64)), 2)
+    slices = (128 + 800 * texture[::slice_step]).clip(0, 255).astype(np.uint8)
+    save(tmp_path, "glioma/glioma ({}).jpg", slices, range(1, 5))
+    assert len(find_cases(tmp_path)[0]) == cases
+    assert len(survey_scans(tmp_path, stack_slices=True).cases) == 1
 
 
 def test_real_slices(real_data):

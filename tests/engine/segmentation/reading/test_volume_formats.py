@@ -92,12 +92,43 @@ def test_a_header_cannot_reach_outside_the_folder(tmp_path, suffix, way):
     assert header.name in [problem.path for problem in found.problems]
 
 
+@pytest.mark.parametrize("codes", [(1, 2), (1, 4), (0, 0), None], ids=str)
+def test_a_mask_that_itk_wrote_lies_on_its_scan(tmp_path, codes):
+    if codes:
+        image = nib.Nifti1Image(DATA, None)
+        image.header.set_qform(np.diag([1, 1, 2, 1]), codes[0])
+        image.header.set_sform(nib.affines.from_matvec(np.diag([1, 1, 2]), [2, 1, 0]), codes[1])
+    else:
+        image = nib.AnalyzeImage(DATA, np.diag([-1, 1, 2, 1]))
+    image.to_filename(path := tmp_path / ("flair.nii" if codes else "flair.hdr"))
+    sitk.WriteImage(sitk.ReadImage(path) > 20_000, tmp_path / "seg.nii.gz")
+    case = load_case(find_cases(tmp_path)[0][0])
+    assert np.array_equal(case.mask.data, DATA > 20_000)
+    assert np.array_equal(case.mask.affine, case.scans["flair"].affine)
+    assert "ITK" in case.notes[0]
+
+
+def test_a_mask_that_is_really_elsewhere_stays_there(tmp_path):
+    save(tmp_path / "flair.nii", affine=nib.affines.from_matvec(np.eye(3), [1, 0, 0]))
+    save(tmp_path / "seg.nii", (DATA > 20_000).astype(np.uint8))
+    assert np.array_equal(load_case(find_cases(tmp_path)[0][0]).mask.affine, np.eye(4))
+
+
+@pytest.mark.parametrize(("unit", "mm"), [("um", 0.001), ("microns", 0.001), ("cm", 10), ("mm", 1)])
+def test_nrrd_units(tmp_path, unit, mm):
+    save(path := tmp_path / "a.nrrd", affine=nib.affines.from_matvec(np.eye(3) * 2, [4, 0, 0]))
+    units = f'\nspace units: "{unit}" "{unit}" "{unit}"\n\n'.encode()
+    path.write_bytes(path.read_bytes().replace(b"\n\n", units, 1))
+    scan = load_case(find_cases(tmp_path)[0][0]).scans["scan"]
+    assert scan.affine[0] == pytest.approx([2 * mm, 0, 0, 4 * mm])
+
+
 def test_real_examples(real_data):
     cases, _ = find_cases(real_data / "formats/scans")
     assert {case.name: list(case.sources) for case in cases} == {
         "as-scanned": ["flair", "t2"],
-        "dicom-ge_001": ["scan"],
-        "dicom-siemens_001": ["scan"],
+        "dicom-ge_001": ["t1"],
+        "dicom-siemens_001": ["flair"],
         "nifti-4d": ["scan", "scan-2", "scan-3", "scan-4"],
         "nrrd": ["scan", "mask"],
     }

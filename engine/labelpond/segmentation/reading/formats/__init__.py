@@ -8,6 +8,7 @@ from types import ModuleType
 
 from labelpond.errors import InputError
 from labelpond.segmentation.reading.formats.geometry import Geometry
+from labelpond.segmentation.reading.formats.segmented import Segment
 from labelpond.segmentation.reading.source import PICTURES, VolumeSource
 from labelpond.segmentation.reading.values import colours_as_labels
 from labelpond.segmentation.volume import Volume
@@ -22,6 +23,12 @@ def read_channels(source: VolumeSource) -> list[Volume]:
     """All of them, whichever one the source picks."""
     with _reader(source) as reader:
         return reader.read(source)
+
+
+def read_segments(source: VolumeSource) -> list[Segment]:
+    """List the named segments of a mask in one of the `SEGMENTED` formats."""
+    with _reader(source) as reader:
+        return reader.segments(source.path)
 
 
 def read_volume(file: Path | VolumeSource) -> Volume:

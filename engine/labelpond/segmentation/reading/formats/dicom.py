@@ -1,43 +1,37 @@
 """One DICOM series as a volume. No header text leaves this module, in results or in errors."""
 
-import logging
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pydicom
 from nibabel.affines import from_matvec
+from scipy import ndimage
 
 from labelpond.errors import InputError
+from labelpond.segmentation.reading.formats.dicom_frames import (
+    Slice,
+    quietly,
+    read_header,
+    slices_in,
+)
 from labelpond.segmentation.reading.formats.geometry import LPS_TO_RAS, Geometry, checked_shape
 from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.volume import Volume
 
 SAME_PLACE_MM = 0.01
 EVEN_ENOUGH = 0.1  # of the distance between slices; positions are rounded to a few decimals
-
-logging.getLogger("pydicom").disabled = True  # it quotes the values that it finds odd
-
-
-@dataclass(frozen=True)
-class Slice:
-    path: Path
-    frame: int
-    size: tuple[int, int]  # columns, rows
-    position: np.ndarray  # LPS mm
-    steps: np.ndarray  # LPS mm: to the next column, to the next row, and through the slice
-    slope: float
-    intercept: float
+UPRIGHT_ENOUGH = 0.25  # pixels by which the last slice may lie beside the first
+PIXEL_GROUPS = (0x0028, 0x7FE0)
 
 
 @dataclass(frozen=True)
 class Stack:
     slices: list[Slice]  # by position
     places: np.ndarray  # of each along the volume's third axis, in voxels
+    shifts: np.ndarray  # slices by 2: the column and row of the volume where each one starts
     geometry: Geometry
 
     @property
@@ -46,19 +40,24 @@ class Stack:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        notes = []
         if (missing := self.geometry.shape[2] - len(self.slices)) > 0:
             after = int(np.diff(self.places).argmax()) + 1
             gap = f"The series has a gap after slice {after}, with {missing} missing in all."
-            return (f"{gap} Missing slices are interpolated.",)
-        return () if self.is_even else ("Its slices are unevenly spaced, and are resampled.",)
+            notes.append(f"{gap} Missing slices are interpolated.")
+        elif not self.is_even:
+            notes.append("Its slices are unevenly spaced, and are resampled.")
+        if self.shifts.any():
+            notes.append("Its slices are tilted, and are shifted onto a rectangular grid.")
+        return tuple(notes)
 
 
 def geometry(source: VolumeSource) -> Geometry:
-    return _stack_in(source).geometry
+    return stack_in(source.paths, source.frames).geometry
 
 
 def read(source: VolumeSource) -> list[Volume]:
-    stack = _stack_in(source)
+    stack = stack_in(source.paths, source.frames)
     planes, decoded, frames = [], None, np.empty((0, 0, 0))
     for each in stack.slices:
         if each.path != decoded:
@@ -67,79 +66,42 @@ def read(source: VolumeSource) -> list[Volume]:
         if (each.slope, each.intercept) != (1, 0):
             plane = plane.astype(np.float32) * each.slope + each.intercept
         planes.append(plane)
+    if stack.slices[0].is_inverted:
+        lowest, highest = min(map(np.min, planes)), max(map(np.max, planes))
+        planes = [highest - plane + lowest for plane in planes]
+    if stack.shifts.any():
+        planes = _untilted(planes, stack)
     return stack.geometry.volumes(np.stack(planes if stack.is_even else _evened(planes, stack)).T)
 
 
-@contextmanager
-def quietly() -> Iterator[None]:
-    """pydicom's warnings quote header values. It raises them when a value is first used."""
-    with warnings.catch_warnings(action="ignore"):
-        yield
-
-
-def read_header(path: Path) -> pydicom.Dataset:
-    return pydicom.dcmread(path, stop_before_pixels=True, force=True)
-
-
-def slices_in(path: Path, header: pydicom.Dataset) -> list[Slice]:
-    if header.get("Modality") in ("SEG", "RTSTRUCT"):
-        raise InputError("DICOM segmentations are not read. Export the mask as NIfTI or NRRD.")
-    if "Rows" not in header or header.get("SamplesPerPixel", 1) != 1:
-        raise InputError("It holds no greyscale image.")
-    if "MOSAIC" in (header.get("ImageType") or ()):
-        raise InputError("It is a mosaic of a functional or diffusion scan.")
-    size, frames = (header.Columns, header.Rows), int(header.get("NumberOfFrames") or 1)
-    checked_shape((*size, frames))
-    own = header.get("PerFrameFunctionalGroupsSequence") or [None]
-    if len(own) != frames:
-        raise InputError("Its frames have no positions.")
-    shared = (header.get("SharedFunctionalGroupsSequence") or [None])[0]
-    return [_slice(path, frame, size, [own[frame], shared], header) for frame in range(frames)]
+def stack_in(paths: Sequence[Path | None], frames: Sequence[int] = ()) -> Stack:
+    """Stack these files' slices. `frames` picks some by their places among them all."""
+    with quietly():
+        slices = [each for p in filter(None, paths) for each in slices_in(p, read_header(p))]
+    return stacked([slices[place] for place in frames] or slices)
 
 
 def stacked(slices: Sequence[Slice]) -> Stack:
-    """Ordered by position, since instance numbers are often wrong."""
+    """Order slices by position, since instance numbers are often wrong.
+
+    The grid is always rectangular: ITK and NIfTI's qform cannot place one that is sheared.
+    """
     first = slices[0]
     if any(s.size != first.size or abs(s.steps - first.steps)[:2].max() > 0.01 for s in slices):
         raise InputError("Its slices differ in size or direction.")
-    normal = first.steps[2] / np.linalg.norm(first.steps[2])
-    ordered = sorted(slices, key=lambda each: float(each.position @ normal))
-    heights = np.array([each.position @ normal for each in ordered])
-    places, through = np.zeros(1), first.steps[2]
-    if len(ordered) > 1:
-        places = _places(heights)
-        through = (ordered[-1].position - ordered[0].position) / places[-1]  # follows a tilt
-    affine = from_matvec(np.column_stack([*first.steps[:2], through]), ordered[0].position)
-    shape = checked_shape((*first.size, round(places[-1]) + 1))
-    return Stack(ordered, places, Geometry(shape, LPS_TO_RAS @ affine))
-
-
-def _stack_in(source: VolumeSource) -> Stack:
-    with quietly():
-        paths = filter(None, source.paths)
-        return stacked([each for path in paths for each in slices_in(path, read_header(path))])
-
-
-def _slice(
-    path: Path, frame: int, size: tuple[int, int], groups: list[Any], header: pydicom.Dataset
-) -> Slice:
-    def value(sequence: str, keyword: str) -> Any:
-        """A multi-frame file keeps it for each frame or for all; others in the header itself."""
-        holders = [group.get(sequence)[0] for group in groups if group and group.get(sequence)]
-        return next((v for h in (*holders, header) if (v := h.get(keyword)) is not None), None)
-
-    position = value("PlanePositionSequence", "ImagePositionPatient")
-    orientation = value("PlaneOrientationSequence", "ImageOrientationPatient")
-    spacing = value("PixelMeasuresSequence", "PixelSpacing")
-    if not (position and orientation and spacing):
-        raise InputError("Its header gives no position, direction or pixel spacing.")
-    across, down = np.array(orientation, float).reshape(2, 3)
-    thickness = abs(float(value("PixelMeasuresSequence", "SliceThickness") or 1))
-    normal = across[[1, 2, 0]] * down[[2, 0, 1]] - across[[2, 0, 1]] * down[[1, 2, 0]]
-    steps = np.array([across * float(spacing[1]), down * float(spacing[0]), normal * thickness])
-    slope = float(value("PixelValueTransformationSequence", "RescaleSlope") or 1)
-    intercept = float(value("PixelValueTransformationSequence", "RescaleIntercept") or 0)
-    return Slice(path, frame, size, np.array(position, float), steps, slope, intercept)
+    ordered = sorted(slices, key=lambda each: float(each.position @ first.normal))
+    moves = np.array([each.position - ordered[0].position for each in ordered])
+    heights, in_plane = moves @ first.normal, first.steps[:2]
+    places = _places(heights) if len(ordered) > 1 else np.zeros(1)
+    through = first.normal * heights[-1] / places[-1] if len(ordered) > 1 else first.steps[2]
+    shifts = moves @ np.linalg.pinv(in_plane)
+    shifts = np.where(np.abs(shifts).max(axis=0) > UPRIGHT_ENOUGH, shifts, 0).round(3)
+    start = np.floor(shifts.min(axis=0))
+    size = first.size + np.ceil(shifts.max(axis=0)) - start
+    corner = ordered[0].position + start @ in_plane
+    affine = LPS_TO_RAS @ from_matvec(np.column_stack([*in_plane, through]), corner)
+    shape = checked_shape((*size, round(places[-1]) + 1))
+    return Stack(ordered, places, shifts - start, Geometry(shape, affine))
 
 
 def _places(heights: np.ndarray) -> np.ndarray:
@@ -151,6 +113,16 @@ def _places(heights: np.ndarray) -> np.ndarray:
     if last >= 2 * len(heights):
         raise InputError("Most of its slices are missing.")
     return (heights - heights[0]) / (heights[-1] - heights[0]) * last
+
+
+def _untilted(planes: list[np.ndarray], stack: Stack) -> list[np.ndarray]:
+    background, shape = float(min(map(np.min, planes))), stack.geometry.shape[1::-1]
+    return [
+        ndimage.affine_transform(
+            plane.astype(np.float32), np.eye(2), -shift[::-1], shape, order=1, cval=background
+        )
+        for plane, shift in zip(planes, stack.shifts, strict=True)
+    ]
 
 
 def _evened(planes: list[np.ndarray], stack: Stack) -> list[np.ndarray]:
@@ -165,17 +137,25 @@ def _frames(path: Path) -> np.ndarray:
     with quietly():
         file = pydicom.dcmread(path, force=True)
         syntax = file.file_meta.setdefault("TransferSyntaxUID", pydicom.uid.ImplicitVRLittleEndian)
-        if pydicom.pixels.get_decoder(syntax.value).is_available:
+        is_deep_jpeg = syntax.value == pydicom.uid.JPEGExtended12Bit  # Pillow reads only 8 bits
+        if pydicom.pixels.get_decoder(syntax.value).is_available and not is_deep_jpeg:
             return file.pixel_array
-        return _through_itk(path, file)
+        return _through_itk(file)
 
 
-def _through_itk(path: Path, header: pydicom.Dataset) -> np.ndarray:
-    """For lossless JPEG and JPEG-LS, which pydicom alone cannot decode."""
+def _through_itk(file: pydicom.Dataset) -> np.ndarray:
+    """Decode the kinds of JPEG that pydicom cannot.
+
+    ITK would scale and invert the values, so it gets a copy with nothing but the stored pixels.
+    """
     from labelpond.segmentation.reading.formats.itk import sitk
 
-    scaled = sitk.GetArrayFromImage(sitk.ReadImage(str(path), imageIO="GDCMImageIO"))
-    first = slices_in(path, header)[0]  # whose scaling ITK has applied
-    if (first.slope, first.intercept) == (1, 0):
-        return scaled
-    return np.rint((scaled - first.intercept) / first.slope)
+    bare = pydicom.Dataset({each.tag: each for each in file if each.tag.group in PIXEL_GROUPS})
+    bare.RescaleSlope, bare.RescaleIntercept, bare.PhotometricInterpretation = 1, 0, "MONOCHROME2"
+    bare.SOPClassUID = pydicom.uid.MultiFrameGrayscaleWordSecondaryCaptureImageStorage
+    bare.SOPInstanceUID = pydicom.uid.generate_uid()
+    bare.file_meta = pydicom.FileMetaDataset()
+    bare.file_meta.TransferSyntaxUID = file.file_meta.TransferSyntaxUID
+    with TemporaryDirectory() as scratch:
+        bare.save_as(path := Path(scratch, "pixels.dcm"), enforce_file_format=True)
+        return sitk.GetArrayFromImage(sitk.ReadImage(str(path), imageIO="GDCMImageIO"))

@@ -15,6 +15,9 @@ LONGEST_HEADER = 1 << 20
 NRRD_END = re.compile(rb"(\r\n|\n|\r(?!\n)){2}")
 NRRD_DATA = re.compile(rb"(?:^|\r)data ?file: *([^\r\n]*)", re.IGNORECASE | re.MULTILINE)
 META_DATA = re.compile(rb"ElementDataFile[^=:]*[=:][\s=:]*([^\r\n]*)")
+NRRD_UNITS = re.compile(r"^(?:space )?units:(?!=)(.*)", re.MULTILINE)
+MM_BY_UNIT = {"m": 1000, "cm": 10, "um": 1e-3, "µm": 1e-3, "μm": 1e-3, "micron": 1e-3, "nm": 1e-6}
+MM_BY_UNIT |= {"meter": 1000, "centimeter": 10, "micrometer": 1e-3, "nanometer": 1e-6}
 
 sitk.ProcessObject.SetGlobalWarningDisplay(False)  # its warnings quote paths
 
@@ -28,6 +31,14 @@ def read(source: VolumeSource) -> list[Volume]:
     found = _geometry_of(reader)
     data = sitk.GetArrayFromImage(reader.Execute()).T
     return found.volumes(np.moveaxis(data, 0, -1) if reader.GetNumberOfComponents() > 1 else data)
+
+
+def nrrd_header(path: Path) -> str:
+    """Return the text before the voxels, or nothing if the file is not NRRD."""
+    with path.open("rb") as file:
+        start = file.read(LONGEST_HEADER)
+    text = NRRD_END.split(start, maxsplit=1)[0] if start.startswith(b"NRRD") else b""
+    return text.decode(errors="replace")
 
 
 def data_file(header: Path) -> Path:
@@ -67,4 +78,12 @@ def _geometry_of(reader: sitk.ImageFileReader) -> Geometry:
     steps = np.reshape(reader.GetDirection(), (len(size), -1)) * reader.GetSpacing()
     affine = np.eye(4)
     affine[:axes, :axes], affine[:axes, 3] = steps[:axes, :axes], reader.GetOrigin()[:axes]
+    affine[:3] *= _unit_mm(Path(reader.GetFileName()))[:, None]
     return Geometry(shape, LPS_TO_RAS @ affine)
+
+
+def _unit_mm(path: Path) -> np.ndarray:
+    """Return the length of each space axis's unit, which ITK ignores."""
+    units = re.findall(r'"([^" ]+)"', " ".join(NRRD_UNITS.findall(nrrd_header(path))))
+    names = [unit.lower().removesuffix("s").replace("metre", "meter") for unit in units]
+    return np.array([*(MM_BY_UNIT.get(name, 1) for name in names), 1, 1, 1][:3])

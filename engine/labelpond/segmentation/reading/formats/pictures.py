@@ -42,6 +42,14 @@ def picture_size(path: Path) -> tuple[int, int, int]:
         return *image.size, getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
 
 
+def thumbnail(path: Path, side: int) -> np.ndarray | None:
+    """Return a picture's shades as a square of floats, or None if it is too small to show much."""
+    shades = _pages(path)[0].mean(axis=2, dtype=np.float32)
+    if min(shades.shape) < side // 2:
+        return None
+    return np.asarray(Image.fromarray(shades).resize((side, side), Image.Resampling.BOX))
+
+
 def _size(source: VolumeSource) -> tuple[int, ...]:
     width, height, pages = picture_size(source.path)
     return checked_shape((width, height, pages * len(source.paths)))[:3]
