@@ -34,13 +34,17 @@ CORRECTED = re.compile(r"_(Eq|Tilt)_\d")  # dcm2niix also writes the uncorrected
 
 def with_contrasts(files: Sequence[NamedFile], sidecars: Collection[Path]) -> list[NamedFile]:
     """Classify the volumes among these files, and give those of one case the same stem."""
-    roles: dict[tuple[PurePosixPath, str], set[str]] = defaultdict(set)
+    by_stem: dict[tuple[PurePosixPath, str], set[str]] = defaultdict(set)
+    by_folder: dict[Path, set[str]] = defaultdict(set)
+    for file in (file for file in files if file.role in TITLES):
+        by_stem[file.folder, file.stem.casefold()].add(file.role)
+        by_folder[file.source.path.parent].add(file.role)
+    readings = []
     for file in files:
-        roles[file.folder, file.stem.casefold()] |= {file.role} & TITLES.keys()
-    readings = [
-        _reading(file, sidecars, len(roles[file.folder, file.stem.casefold()]) > 1)
-        for file in files
-    ]
+        if len(by_folder[file.source.path.parent]) > 1:  # then a folder `T1` is a time point
+            file = replace(file, folder_role=UNNAMED)
+        shares_stem = len(by_stem[file.folder, file.stem.casefold()]) > 1
+        readings.append(_reading(file, sidecars, shares_stem))
     return joined(readings)
 
 
@@ -65,7 +69,7 @@ def _reading(file: NamedFile, sidecars: Collection[Path], shares_stem: bool) -> 
     terms = frozenset().union(*(word.kinds for word in words))
     if shares_stem and not terms & {*VENDOR_TERMS, "derived"}:
         # Beside `P_T1_t2`, the start of `P_T1_flair` is the case's name, and no protocol.
-        return Reading(_classified(file, fields, [file.role], UNNAMED), file.stem, name)
+        return Reading(_classified(file, fields, [file.role], chosen), file.stem, name)
     if not words:
         return Reading(_by_folder(file, fields, name), file.stem, name)
     file = _classified(file, fields, [" ".join(name[w.start : w.end] for w in words)], chosen)

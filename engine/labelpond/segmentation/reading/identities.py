@@ -73,7 +73,7 @@ def _name_spellings(names: str) -> Iterator[str]:
             yield from _words(first + second)
         for ordered in permutations(words[:MOST_NAME_PARTS]):
             yield from _words("".join(ordered))
-        if len(words) > 1 and len(words[0]) >= SHORTEST_INSIDE - 1:
+        if len(words) > 1 and len(words[0]) > 1:
             yield from (words[0] + words[1][0], words[1][0] + words[0])
 
 

@@ -9,7 +9,8 @@ import pytest
 from labelpond.errors import InputError
 from labelpond.segmentation.grids import resample, same_grid
 from labelpond.segmentation.reading import (
-    CaseFiles, VolumeSource,
+    CaseFiles,
+    VolumeSource,
     check_names,
     find_cases,
     load_case,

@@ -73,9 +73,7 @@ def test_vendors_protocol_names_in_headers_and_in_file_names(expected):
         ("ciss", 2.5, 5.5, 0, "GR", ASIDE),
     ],
 )
-def test_values_come_before_words(
-    name, echo, repetition, inversion, sequence, expected
-):
+def test_values_come_before_words(name, echo, repetition, inversion, sequence, expected):
     scan = Acquisition(name, echo, repetition, inversion, frozenset(sequence.split()))
     assert verdict(scan) == expected
 

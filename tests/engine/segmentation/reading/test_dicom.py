@@ -12,11 +12,10 @@ import SimpleITK as sitk
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydicom.data import get_testdata_file
-from pydicom.uid import MRImageStorage, RLELossless, generate_uid
+from pydicom.uid import RLELossless
 from scipy.spatial.transform import Rotation
 
 from labelpond.errors import InputError
-from tests.dicom_files import SLICES, dataset, header, write_series
 from labelpond.inspection import inspect
 from labelpond.segmentation.reading import (
     find_cases,
@@ -24,6 +23,7 @@ from labelpond.segmentation.reading import (
     store_case,
     survey_scans,
 )
+from tests.dicom_files import SLICES, dataset, header, write_series
 
 
 def only_scan(root):
