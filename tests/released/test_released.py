@@ -14,16 +14,22 @@ from sklearn.metrics import f1_score
 
 from labelpond.annotation import pipeline
 from labelpond.annotation.cache import VectorCache
+from labelpond.annotation.concepts import Concept
 from labelpond.annotation.descriptors.pretrained import Pretrained
+from labelpond.annotation.labels import Answer
+from labelpond.arrays import load_arrays
 from labelpond.segmentation.known_schemas import BRATS
 from labelpond.segmentation.methods.trained import filters, model
 from labelpond.segmentation.reading import read_volume
-from labelpond_web.datasets.models import Photo
+from labelpond_web.datasets.models import Dataset, Photo
+from labelpond_web.datasets.undoing import undo
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs.store import path_of
 from labelpond_web.operations.audit import audit
 from labelpond_web.operations.restore import restore
 from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.reviews.models import Review
+from labelpond_web.reviews.queues.findings import ReviewResults
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import apply_model
 from tests.released.installation import api_client, finish_jobs
@@ -65,6 +71,25 @@ def test_it_is_whole_and_the_api_answers_as_it_did(release):
     then, now = leaves(recorded), leaves({url: client.get(url).json() for url in recorded})
     then = {path: leaf for path, leaf in then.items() if path[-1] != "verdict"}  # mere wording
     assert {path: now.get(path, "gone") for path in then} == pytest.approx(then)
+
+
+def test_its_versions_have_their_labels_and_their_changes_can_be_undone(release, tmp_path):
+    dataset = Dataset.objects.get(kind="photos")
+    for version in dataset.versions.all():
+        known, dense = version.photo_labels, tmp_path / "backup/content" / version.change.digest
+        if dense.exists():  # the first two releases stored a matrix under this key
+            stored, header = load_arrays(dense)
+            assert list(known.labels.concepts) == header["concepts"]
+            np.testing.assert_array_equal(known.photo_ids, stored["photo_ids"])
+            np.testing.assert_array_equal(known.labels.split, stored["split"])
+            answers = np.where(stored["tags"], Answer.YES, Answer.NO)
+            np.testing.assert_array_equal(known.labels.answers(), answers)
+    assert ReviewResults(Review.objects.get(run__dataset=dataset)).corrections == 0
+    first, corrected, *renamed = dataset.versions.reverse()
+    labels = undo(corrected.change, User.objects.get()).version.photo_labels.labels
+    np.testing.assert_array_equal(labels.tags, first.photo_labels.labels.tags)
+    expected = Concept("renamed", synonyms=("boat",)) if renamed else Concept("boat")
+    assert labels.tree.concepts[0] == expected
 
 
 def test_its_waiting_run_finishes_and_its_pages_open(release, client):

@@ -100,6 +100,17 @@ def test_photo_folders_without_their_tables_leave_the_tags(added, picture, tags_
     assert more == {path: ["sea"] for path in files} | {"1001/9.jpg": []}
 
 
+def test_where_folders_are_the_labels_a_photo_is_relabelled_by_moving_it(index, folder, tags_of):
+    (folder / "labels.csv").unlink()
+    for name, place in zip("abc", ["cat", "cat", "dog"], strict=True):
+        (folder / place).mkdir(exist_ok=True)
+        (folder / f"{name}.jpg").rename(folder / place / f"{name}.jpg")
+    dataset = index()
+    (folder / "cat/a.jpg").rename(folder / "dog/a.jpg")
+    expected = {"dog/a.jpg": ["dog"], "cat/b.jpg": ["cat"], "dog/c.jpg": ["dog"]}
+    assert tags_of(index(dataset).current) == expected
+
+
 def test_a_batchs_table_labels_its_own_photos_and_its_folder_stays(index, added, picture, tags_of):
     dataset = index()
     batch = {"batch2/a.jpg": picture(7), "batch2/labels.csv": b"image,labels\na.jpg,boat\n"}
@@ -138,6 +149,14 @@ def test_a_table_with_a_column_for_each_concept_answers_only_for_those(index, ad
     assert labels.concepts == ("cloud", "sea", "sky", "night", "rain")
     no, yes, unknown = Answer.NO, Answer.YES, Answer.UNKNOWN
     assert labels.answers([1, 3]).tolist() == [[yes, yes], [yes, no], [no, unknown]]
+
+
+def test_a_merge_is_not_done_again_once_it_has_been_done_the_other_way(index, owner):
+    dataset = index()
+    undone = undoing.undo(concepts.rename(dataset, owner, ["sea"], "sky"), owner)
+    concepts.rename(dataset, owner, ["sky"], "sea")
+    with pytest.raises(InputError, match="merged the other way"):
+        undoing.undo(undone, owner)
 
 
 def test_a_tree_is_kept_through_later_imports(index, added, owner, say, tags_of):
@@ -183,12 +202,16 @@ def test_an_import_is_undone_by_itself_and_can_come_again(
     assert tags_of(added(files, dataset).current) == undone | {"b.jpg": ["boat"], "d.jpg": ["boat"]}
 
 
-def test_indexing_scans_again_keeps_a_corrected_mask(index, folder, phantoms, owner):
+def test_indexing_scans_again_keeps_a_corrected_mask(index, folder, phantoms, owner, signed_in):
     path = shutil.copytree(phantoms, folder.parent / "scans")
     dataset = index(path=path)
     first, second = dataset.current.references.all()
     change = masks.adopt(dataset, owner, {first.case_id: second.mask}, "Mended")
     assert index(dataset, path).current == change.version
+    assert (
+        "Its corrected mask stays"
+        in signed_in.get(index(dataset, path, preview=True).imports.last().get_absolute_url()).text
+    )
     masks.adopt(dataset, owner, {second.case_id: first.mask}, "Mended")
     held = undoing.undo(change, owner).version.case_truth().masks
     assert held == {first.case_id: first.mask, second.case_id: first.mask}

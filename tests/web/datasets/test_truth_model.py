@@ -193,7 +193,7 @@ class Session:
 def test_any_series_of_changes_agrees_with_the_model(
     seed, owner, picture, sent, finish_jobs, finished, monkeypatch
 ):
-    monkeypatch.setattr(changes, "BACKLOG_RANGE", (700, 700))  # a snapshot every few changes
+    monkeypatch.setattr(changes, "SMALLEST_BACKLOG", 700)  # a snapshot every few changes
     monkeypatch.setattr(changes, "LARGEST_IN_ROW", 2)
     session, expected = Session(seed, owner, picture, sent, finish_jobs, finished), {}
     paths = {pk: path for path, pk in session.ids.items()}

@@ -89,7 +89,7 @@ def test_accepted_proposals_deny_nothing_and_measure_nothing(
     in_bulk(signed_in, review, "accept")
     labels = apply_corrections(review, owner).version.photo_labels.labels
     assert set(np.unique(labels.answers())) == {Answer.UNKNOWN, Answer.YES}
-    fitted = finished(library, "patsi-cedd")
+    fitted = finished(library, "classic")
     assert (fitted.metrics, fitted.validation) == ({}, {})
     assert NO_VALIDATION in fitted.annotation.notes
 
@@ -118,7 +118,8 @@ def test_a_disputed_mask_waits_for_an_editor_and_applies_once(
     result = mender.item.result
     mask = read_volume(path_of(result.mask))
     mask = replace(mask, data=np.roll(mask.data, 1, axis=0).astype(np.uint8))
-    judge_case(mender, "accept", save_edit(result.reference, result, mask, mender.reviewer))
+    edit = save_edit(result.reference, result, mask, result.run.scoring.masks, mender.reviewer)
+    judge_case(mender, "accept", edit)
     judge_case(other, "accept")
     with pytest.raises(InputError, match="already has these masks"):
         apply_corrections(review, owner)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import partial
 from hashlib import sha256
 
-import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -19,8 +18,10 @@ from labelpond_web.projects.activity import log
 
 # These count a patch's entries: answers, photos and concepts.
 LARGEST_IN_ROW = 50_000
+SMALLEST_BACKLOG = 20_000
 COST_OF_A_ROW = 100
-BACKLOG_RANGE = (20_000, 200_000)
+
+MOST_REPLAYED = 2000  # change sets between two snapshots
 
 
 def lock(dataset: Dataset) -> None:
@@ -116,8 +117,10 @@ def _store(change: ChangeSet, patch: PhotoTruth, after: PhotoTruth) -> None:
         change.slots = patch.touched_slots().astype("<u4").tobytes()
     earlier = previous["digest"] if previous else ""
     change.digest = sha256((earlier + change.patch_file).encode() + change.patch_bytes).hexdigest()
-    change.backlog = (previous["backlog"] if previous else 0) + patch.size + COST_OF_A_ROW
-    if change.backlog > np.clip(after.size // 2, *BACKLOG_RANGE):
+    allowed = max(SMALLEST_BACKLOG, after.size // 2)
+    cost = patch.size + max(COST_OF_A_ROW, allowed // MOST_REPLAYED)
+    change.backlog = (previous["backlog"] if previous else 0) + cost
+    if change.backlog > allowed:
         is_whole = change.patch_file and not previous
         write = partial(save_truth, after)
         change.snapshot = (

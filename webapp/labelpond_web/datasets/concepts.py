@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
 from labelpond_web.datasets import changes
 from labelpond_web.datasets.models import ChangeKind, ChangeSet, Dataset
 from labelpond_web.datasets.truth import PhotoTruth
 from labelpond_web.datasets.truth.naming import ConceptFinder, checked_name
-from labelpond_web.datasets.truth.vocabulary import Records, Vocabulary, folded, other_names
+from labelpond_web.datasets.truth.vocabulary import Records, Vocabulary, other_names
 
 MOST_SYNONYMS = 100
 
@@ -40,7 +41,7 @@ def rename(dataset: Dataset, user: User, names: Sequence[str], new_name: str) ->
     parents = {vocabulary.parent(each) for each in ids}
     ids += [
         each
-        for each in vocabulary.ids_by_name.get(folded(new_name), [])
+        for each in vocabulary.ids_named(new_name)
         if each not in ids and each in vocabulary.ids and vocabulary.parent(each) in parents
         if folded(vocabulary[each].name) == folded(new_name)
     ]

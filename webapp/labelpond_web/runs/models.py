@@ -68,6 +68,11 @@ class Run(HasJob, Binnable):
         return self.dataset
 
     @property
+    def is_outdated(self) -> bool:
+        """The ground truth has changed since its version, if only in the draft."""
+        return self.dataset.changes.filter(pk__gt=self.version.change_id).exists()
+
+    @property
     def engine(self) -> Engine:
         return ENGINES[self.dataset.kind]
 

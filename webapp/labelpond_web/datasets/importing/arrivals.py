@@ -56,7 +56,7 @@ class Arrival:
         if self.old and self.old.content != self.new.content:
             return Problem(self.name, "It replaces a different one of this name.")
         if self.old and self.old.name != self.name:
-            return Problem(self.name, f"It has moved from {self.old.name}, and keeps its labels.")
+            return Problem(self.name, f"It has moved from {self.old.name}.")
         return None
 
 

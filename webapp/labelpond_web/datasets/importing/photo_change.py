@@ -35,7 +35,9 @@ class PhotoPlan(BaseModel):
     has_test_set: bool
     has_sidecars: bool
     replaces_tags: bool
-    labels_only_new: bool  # the labels are a guess, which must not touch labelled photos
+    labels_only_new: (
+        bool  # the labels are a guess, for unlabelled photos and for those that have moved
+    )
 
 
 class DatasetPhotos:
@@ -95,7 +97,9 @@ def work_out_change(
     sent_slots = SortedMap.of([slots[arrival.new.name] for arrival in arrivals], np.uint8(1))
     said = replace(moved_to(said, row_slots), photos=sent_slots)
     if plan.labels_only_new:
-        said = replace(said, scopes=_without_labelled(said.scopes, truth))
+        moved = [slots[each.old.pk] for each in arrivals if each.old and each.old.name != each.name]
+        labelled = np.setdiff1d(np.flatnonzero(truth.split), moved)
+        said = replace(said, scopes=said.scopes.where(~np.isin(said.scopes.keys, labelled)))
     merge = merge_labels(
         truth,
         said,
@@ -120,10 +124,6 @@ def _lost(
             is_own = file.location.startswith(f"{folder}/") or held.slots[file.pk] in linked
             if is_own and file.pk not in found and not file.is_removed and (fault := file.fault()):
                 yield file, fault
-
-
-def _without_labelled(scopes: SortedMap, truth: PhotoTruth) -> SortedMap:
-    return scopes.where(~np.isin(scopes.keys, np.flatnonzero(truth.split)))
 
 
 def _conflicts(held: DatasetPhotos, keys: np.ndarray) -> Iterator[Problem]:

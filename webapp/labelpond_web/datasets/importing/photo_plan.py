@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import astuple, replace
 from pathlib import Path
-from posixpath import basename
+from posixpath import basename, dirname
 
 import numpy as np
 
@@ -99,7 +99,8 @@ def _read(imported: Import, held: DatasetPhotos, known: list[str]) -> Collection
     vocabulary = held.truth.vocabulary
     if _is_guess(imported, found) and vocabulary.ids:
         finder = ConceptFinder(vocabulary, finds_dropped=True)
-        if all(finder.find(name) is None for name in found.labels.concepts):
+        folders = {basename(dirname(name)) for name in known}.union(found.labels.concepts)
+        if all(finder.find(name) is None for name in folders):
             options = options.model_copy(update={"source": "none"})
             return read_collection(files, options=options, test_share=0, known=known)
     return found
@@ -173,7 +174,12 @@ def _describe(
     labels = replace(found.labels, split=found.labels.split * is_readable)
     likely = hold_out(labels, imported.choices.test_share, imported.choices.seed)
     summary.concepts = concept_counts(likely)
-    summary.counts = [("Photos", len(sent)), ("Concepts", len(labels.concepts))]
+    summary.counts = (
+        [("Photos", len(sent))]
+        if sent
+        else [("Photos labelled", int(np.count_nonzero(labels.split)))]
+    )
+    summary.counts.append(("Concepts", len(labels.concepts)))
     if not imported.dataset:  # where photos have sides already, the effects say which change
         summary.counts += [(s.name.title(), len(likely.rows(s))) for s in (Split.TRAIN, Split.TEST)]
     rows = [row for row, path in enumerate(found.photos) if path in sent or labels.split[row]]

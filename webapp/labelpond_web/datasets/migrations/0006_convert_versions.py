@@ -49,6 +49,10 @@ def convert(apps, schema_editor):
             if imported:
                 imported.change = version.change
                 imported.save()
+                dataset.has_sidecars |= any(
+                    note.startswith("XMP labels") for note in imported.notes
+                )
+        dataset.save(update_fields=["has_sidecars"])
     os.sync()
 
 

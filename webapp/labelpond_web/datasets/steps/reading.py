@@ -8,9 +8,8 @@ from labelpond.errors import InputError, Problem
 from labelpond.files import sha256_of
 from labelpond.inspection import detect_kind
 from labelpond_web.datasets.importing import imports, photo_plan, scan_plan
-from labelpond_web.datasets.importing.manifest import ManifestEntry
+from labelpond_web.datasets.importing.manifest import ManifestEntry, restore
 from labelpond_web.datasets.importing.privacy import discreetly
-from labelpond_web.datasets.importing.stream import restore
 from labelpond_web.datasets.models import Import, Kind
 from labelpond_web.datasets.server_files import link_files
 from labelpond_web.datasets.staging import JsonFolder, Staging

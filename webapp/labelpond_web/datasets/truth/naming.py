@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from labelpond.annotation.concepts import PATH_SEPARATOR, ConceptTree
-from labelpond.annotation.spelling import check_tag_length, tidied
+from labelpond.annotation.spelling import check_tag_length, folded, tidied
 from labelpond.errors import InputError
 from labelpond.limits import limits
-from labelpond_web.datasets.truth.vocabulary import ConceptRecord, Records, Vocabulary, folded
+from labelpond_web.datasets.truth.vocabulary import ConceptRecord, Records, Vocabulary
 
 
 def checked_name(name: str) -> str:
@@ -64,7 +64,7 @@ class ConceptFinder:
         vocabulary = self.vocabulary
         if made := self._made.get((parent, folded(name))):
             return made[0]
-        named = vocabulary.ids_by_name.get(folded(name), [])
+        named = vocabulary.ids_named(name)
         in_use = [each for each in named if vocabulary.is_in_use(each)]
         dropped = [each for each in named if each not in in_use] if self.finds_dropped else []
         for candidates in (in_use, dropped):

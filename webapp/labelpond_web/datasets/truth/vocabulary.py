@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from labelpond.annotation import spelling
 from labelpond.annotation.concepts import Concept, ConceptTree
+from labelpond.annotation.spelling import folded
 from labelpond.errors import InputError
-
-# Each edit looks at every name again.
-folded = lru_cache(maxsize=200_000)(spelling.folded)
 
 
 class ConceptRecord(NamedTuple):
@@ -41,7 +38,13 @@ class Vocabulary:
         return record
 
     def updated(self, records: Records) -> "Vocabulary":
-        return Vocabulary({**self.records, **records}) if records else self
+        """The index of names is carried over, since making it anew is most of an edit's cost."""
+        if not records:
+            return self
+        updated = Vocabulary({**self.records, **records})
+        if "_ids_by_name" in vars(self):
+            vars(updated)["_ids_by_name"] = _indexed(records, self._ids_by_name)
+        return updated
 
     @cached_property
     def next_id(self) -> int:
@@ -59,18 +62,21 @@ class Vocabulary:
     @cached_property
     def merged(self) -> dict[int, int]:
         """This maps each merged concept to the one that now stands for it."""
+        into = {
+            concept_id: record.merged_into
+            for concept_id, record in self.records.items()
+            if record and record.merged_into is not None
+        }
         targets = {}
-        merged = (
-            pair for pair in self.records.items() if pair[1] and pair[1].merged_into is not None
-        )
-        for concept_id, record in merged:
-            passed = set()
-            while record and record.merged_into is not None:
-                if record.merged_into in passed:  # an old merge is being done again
-                    raise InputError(f"“{record.name}” has been merged the other way since.")
-                passed.add(record.merged_into)
-                targets[concept_id] = record.merged_into
-                record = self.records[record.merged_into]
+        for concept_id in into:
+            chain = [concept_id]
+            while chain[-1] in into:
+                if into[chain[-1]] in chain:  # an old merge is being done again
+                    raise InputError(
+                        f"“{self[concept_id].name}” has been merged the other way since."
+                    )
+                chain.append(into[chain[-1]])
+            targets[concept_id] = chain[-1]
         return targets
 
     def target(self, concept_id: int | None) -> int | None:
@@ -106,8 +112,9 @@ class Vocabulary:
     @cached_property
     def parents(self) -> dict[int, int]:
         """This maps each concept in use that has a parent to it."""
-        nested = (each for each in self.ids if self[each].parent is not None)
-        return {each: parent for each in nested if (parent := self.parent(each)) is not None}
+        nested = (key for key, own in self.records.items() if own and own.parent is not None)
+        in_use = (each for each in nested if self.is_in_use(each) and each not in self.merged)
+        return {each: parent for each in in_use if (parent := self.parent(each)) is not None}
 
     def ancestors(self, concept_id: int) -> list[int]:
         above = []
@@ -134,17 +141,21 @@ class Vocabulary:
             concepts.append(Concept(name, None if parent is None else columns[parent], synonyms))
         return ConceptTree(tuple(concepts))
 
+    def ids_named(self, name: str) -> list[int]:
+        """List the concepts that have this name, and then those that have it as a synonym."""
+        key, by_name, by_synonym = folded(name), [], []
+        for concept_id in sorted(set(self._ids_by_name.get(key, ()))):
+            if record := self.records[concept_id]:
+                if folded(record.name) == key:
+                    by_name.append(concept_id)
+                elif key in map(folded, record.synonyms):
+                    by_synonym.append(concept_id)
+        return by_name + by_synonym
+
     @cached_property
-    def ids_by_name(self) -> dict[str, list[int]]:
-        """Under each folded name come the concepts that have it, and then its synonyms'."""
-        found = defaultdict(list)
-        existing = [(key, record) for key, record in self.records.items() if record]
-        for concept_id, record in existing:
-            found[folded(record.name)].append(concept_id)
-        for concept_id, record in existing:
-            for synonym in record.synonyms:
-                found[folded(synonym)].append(concept_id)
-        return dict(found)
+    def _ids_by_name(self) -> dict[str, tuple[int, ...]]:
+        """Under each folded name are the concepts that have it, and perhaps some that had it."""
+        return _indexed(self.records, {})
 
     def check(self) -> None:
         """Refuse a tree with a loop, or with two concepts of one name under one parent."""
@@ -155,12 +166,20 @@ class Vocabulary:
                     raise InputError(f"“{self[above].name}” cannot be placed under itself.")
                 passed.add(above)
                 above = self.parents[above]
-        places = set()
-        for concept_id in self.ids:
-            name = self[concept_id].name
-            if (place := (self.parents.get(concept_id), folded(name))) in places:
+        for key in (key for key, ids in self._ids_by_name.items() if len(ids) > 1):
+            own = [each for each in self.ids_named(key) if folded(self[each].name) == key]
+            own = [each for each in own if self.is_in_use(each) and each not in self.merged]
+            if len(set(map(self.parents.get, own))) < len(own):
+                name = self[own[0]].name
                 raise InputError(f"Two concepts side by side would be named “{name}”. Merge them.")
-            places.add(place)
+
+
+def _indexed(records: Records, index: dict[str, tuple[int, ...]]) -> dict[str, tuple[int, ...]]:
+    index = dict(index)
+    for concept_id, record in records.items():
+        for key in map(folded, (record.name, *record.synonyms) if record else ()):
+            index[key] = (*index.get(key, ()), concept_id)
+    return index
 
 
 def other_names(names: Iterable[str], own_name: str) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ def versions(request: Request, dataset_id: int) -> HttpResponse:
 
 def change_set(request: Request, change_id: int) -> HttpResponse:
     change = reach(request.user, ChangeSet, pk=change_id)
-    dataset, previous = change.dataset, change.previous()
+    dataset, previous = reach(request.user, Dataset, pk=change.dataset_id), change.previous()
     version = dataset.versions.filter(change__gte=change.pk).last()
     earlier = dataset.versions.filter(change__lt=change.pk).first()
     together = dataset.changes.filter(pk__gt=earlier.change_id if earlier else 0)
@@ -69,7 +69,7 @@ def change_set(request: Request, change_id: int) -> HttpResponse:
 def undo(request: Request, change_id: int) -> HttpResponse:
     """Show what undoing a change would do, and do it when asked."""
     change = reach(request.user, ChangeSet, Role.EDITOR, pk=change_id)
-    dataset = change.dataset
+    dataset = reach(request.user, Dataset, pk=change.dataset_id)
     try:
         if request.method == "POST":
             made = undoing.undo(change, request.user)

@@ -1,6 +1,6 @@
 """The list of a dataset's concepts, where they are added, renamed, merged, nested and dropped."""
 
-from urllib.parse import urlencode
+from urllib.parse import quote
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -52,7 +52,7 @@ def _rows(dataset: Dataset, known: PhotoLabels) -> list[Row]:
         parent = "" if concept.parent is None else " › ".join(tree.path(concept.parent))
         values = {"name": name, "train": train, "test": test, "parent": parent}
         values["synonyms"] = ", ".join(concept.synonyms)
-        rows.append(Row(values, f"{browse}?{urlencode({'concept': name})}"))
+        rows.append(Row(values, f"{browse}?concept={quote(name)}"))
     return rows
 
 

@@ -16,6 +16,7 @@ from labelpond_web.datasets.choices import validated
 from labelpond_web.datasets.importing import case_edits
 from labelpond_web.datasets.importing.case_previews import case_previews_of, request_case_previews
 from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded, known_cases
+from labelpond_web.datasets.masks import corrections_of
 from labelpond_web.datasets.models import Import
 from labelpond_web.datasets.schemas import built_in_fitting
 from labelpond_web.datasets.summaries import ScanSummary
@@ -32,6 +33,7 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
     case_previews = [case_previews_of(imported).read(str(key)) for key in keys]
     roles = sorted({role for draft in drafts for role, _ in draft.roles}, key=role_order)
     known = set(known_cases(imported).values_list("name", flat=True))
+    corrected = _corrected_cases(imported)
     rows = [
         {
             "index": index,
@@ -39,6 +41,7 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
             "key": key,
             "case_preview": case_preview,
             "is_known": draft.name in known,
+            "is_corrected": draft.name in corrected and MASK in dict(draft.roles),
         }
         | {"was": plan.drafts[index].name}
         | {"sources": [_file_label(dict(draft.roles).get(role)) for role in roles]}
@@ -53,6 +56,14 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
         "role_choices": sorted({*ROLES, *roles}, key=role_order),
         "unused": plan.unused,
     }
+
+
+def _corrected_cases(imported: Import) -> set[str]:
+    """Name the dataset's cases whose masks a person has adopted."""
+    if not (imported.dataset and imported.dataset.current):
+        return set()
+    adopted = imported.dataset.current.references.filter(mask__in=corrections_of(imported.dataset))
+    return set(adopted.values_list("case__name", flat=True))
 
 
 def check_mask_labels(imported: Import) -> None:
