@@ -14,14 +14,14 @@ VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 
 def run_suite(name: str, record: bool) -> None:
-    lines = ["| Check | Measured | Target | |", "|---|---|---|---|"]
-    print(f"\n## {name}\n", *lines, sep="\n", flush=True)
-    suite = importlib.import_module(f"{suites.__name__}.{name}")
+    """Print each figure with its target. The manual gets the figures alone."""
+    print(f"\n## {name}\n\n| Check | Measured | Target | |\n|---|---|---|---|", flush=True)
+    suite, figures = importlib.import_module(f"{suites.__name__}.{name}"), []
     for row in suite.run():
-        lines.append(f"| {row.name} | {row.measured} | {row.target} | {VERDICTS[row.met]} |")
-        print(lines[-1], flush=True)
+        print(f"| {row.name} | {row.measured} | {row.target} | {VERDICTS[row.met]} |", flush=True)
+        figures.append((row.name, row.measured))
     if record:
-        manual.record(name, suite.__doc__, "\n".join(lines))
+        manual.record(name, suite.__doc__, figures)
 
 
 def main(arguments: list[str]) -> str | None:
