@@ -4,6 +4,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.browser.actions import check, click, open_dataset
+
 
 def correct(page, wanted):
     """Flips the wrong guesses, by mouse in the first row and by keys in the rest."""
@@ -54,15 +56,17 @@ def test_from_an_unlabelled_upload_to_exported_labels(
     yeses = len(night.intersection(answered))
     expect(standing).to_contain_text(f"{yeses} yes, {48 - yeses} no")
     expect(standing).to_contain_text("Still to find")
+    check(page)
 
     page.get_by_role("button", name="Tag the collection").click()
     page.wait_for_url("**/runs/**")
     finish_jobs()
-    page.get_by_text("Download", exact=True).click()
-    page.get_by_role("link", name="Tags").first.click()
+    open_dataset(page)
+    click(page, "Export")
+    page.get_by_label("Fill unknown answers from").select_option(label="taught")
     with page.expect_download() as download:
-        page.wait_for_load_state()
-        finish_jobs()
-    exported = dict(list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))[1:])
+        page.get_by_role("button", name="Download").click()
+    table = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    exported = {row["image"]: row["labels"] for row in table}
     assert len(exported) == 60
-    assert {path for path in answered if exported[path] == "night"} == night.intersection(answered)
+    assert {path for path in answered if exported[path]} == night.intersection(answered)

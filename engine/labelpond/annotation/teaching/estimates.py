@@ -16,12 +16,12 @@ STRATA_PER_PROBIT = 8
 WIDEST_PROBIT = 6
 # The true probit is a curve over the classifier's own: a shift, a slope on either side and smooth
 # bumps. Its prior was chosen on the training photos of Corel-5k and MIRFLICKR.
-SHIFT, SLOPE, BUMP = 0.12, 0.21, 0.1  # deviations
+SHIFT, SLOPE, BUMP = 0.08, 0.25, 0.08  # deviations
 HEIGHT, WIDTH = 4, 3  # of the tanh that levels the curve off, since no score is ever certain
-USUAL_SHARE, BY_RARITY = 0.12, 0.25  # the rarer the concept, the emptier the low strata
+USUAL_SHARE, BY_RARITY = 0.18, 0.2  # the rarer the concept, the emptier the low strata
 # Colour and texture miss whole kinds of photo. Without the networks that read a name, the lower
 # slope is this much flatter, and every deviation this much wider.
-UNNAMED_SLOPE, UNNAMED_DEVIATION = 0.7, 1.8
+UNNAMED_SLOPE, UNNAMED_DEVIATION = 0.7, 1.3
 BUMP_CENTRES = np.arange(-4, 3)
 
 
