@@ -119,5 +119,14 @@ def mirrored(scans: Mapping[str, Volume], tumour: Volume, diseased: bool) -> dic
     return {contrast: doubled(scan) for contrast, scan in scans.items()}
 
 
+def with_neck(scan: Volume, length_mm: float) -> Volume:
+    """Extend the field of view downwards by repeating its lowest slice."""
+    axis = _upward_axis(scan)
+    added, widths = round(length_mm / scan.spacing_mm[axis]), np.zeros((3, 2), int)
+    widths[axis, int(scan.affine[2, axis] < 0)] = added
+    affine = scan.affine @ from_matvec(np.eye(3), -widths[:, 0])
+    return Volume(np.pad(scan.data, widths, "edge"), affine)
+
+
 def _upward_axis(scan: Volume) -> int:
     return int(np.abs(scan.affine[2, :3] / scan.spacing_mm).argmax())

@@ -34,9 +34,6 @@ class Tissue(BrainMethod):
     # Pure tissues differ from their means by the same noise. Left free, the fluid's class widens
     # to take in darker grey matter, since that is the more likely fit.
     model: ClassModel = Field("tied", description=SflaEm.model_fields["model"].description)
-    bias_degree: int = Field(
-        3, ge=0, le=4, description=BrainMethod.model_fields["bias_degree"].description
-    )
 
     def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
         contrast = self.main_contrast(case.scans)

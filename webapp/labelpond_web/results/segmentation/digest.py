@@ -48,6 +48,7 @@ class RunCases:
         before, after = reverse("case-result", args=[0]).rsplit("0", 1)  # `reverse` is slow
         self.urls = {name: f"{before}{pk}{after}" for name, pk in self.ids.items()}
         self.failures = [each for each in self.outcomes if each.error]
+        self.has_masks = len(self.failures) < len(self.outcomes)
         self.folds = len({each.fold for each in self.outcomes} - {None})
         self.in_pixels = sum(IN_PIXELS in each.notes for each in self.outcomes)
         self.notes = case_notes(each.notes for each in self.outcomes)

@@ -51,7 +51,8 @@ VISIT_COLUMNS = [
 
 def measurements(request: Request, run_id: int) -> HttpResponse:
     run = finished_run(request, run_id)
-    volumes, lesions, visits = _rows(cases_of(run))
+    cases = cases_of(run)
+    volumes, lesions, visits = _rows(cases)
     columns = [
         CASE,
         Column("patient", "Patient", is_export_only=True),
@@ -65,6 +66,7 @@ def measurements(request: Request, run_id: int) -> HttpResponse:
     ]
     context = {
         "run": run,
+        "cases": cases,
         "volumes": Table(request, "volumes", columns, volumes),
         "lesions": lesions and Table(request, "lesions", [CASE, *LESION_COLUMNS], lesions),
         "visits": visits and Table(request, "visits", VISIT_COLUMNS, visits),

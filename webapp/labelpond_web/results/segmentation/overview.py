@@ -49,7 +49,6 @@ def overview(request: Request, run: Run) -> HttpResponse:
         "volumes": volumes,
         "sheet": sheet_page(cases, PICTURES_SHOWN),
         "can_retry": run.can_edit and run.job.tasks.filter(state=State.FAILED).exists(),
-        "has_masks": len(cases.failures) < len(cases.outcomes),
         "region": region,
         "regions": [(name, link_with(request, {"region": name})) for name in cases.summaries],
         "figures": [(METRICS[key], summary[key].mean) for key in main],

@@ -21,10 +21,10 @@ PICTURES_PER_PAGE = 48
 
 def contact_sheet(request: Request, run_id: int) -> HttpResponse:
     run = finished_run(request, run_id)
-    sheet = sheet_page(cases_of(run), PICTURES_PER_PAGE, request.GET.get("page"))
-    return TemplateResponse(
-        request, "results/segmentation/sheet.html", {"run": run, "sheet": sheet}
-    )
+    cases = cases_of(run)
+    sheet = sheet_page(cases, PICTURES_PER_PAGE, request.GET.get("page"))
+    context = {"run": run, "cases": cases, "sheet": sheet}
+    return TemplateResponse(request, "results/segmentation/sheet.html", context)
 
 
 def sheet_page(cases: RunCases, size: int, number: str | None = None) -> Page[Any]:
