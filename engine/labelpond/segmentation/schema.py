@@ -1,6 +1,6 @@
 """What the values of a mask mean, and which parts of it are scored on their own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -55,7 +55,7 @@ class LabelSchema(Record):
 
     @model_validator(mode="after")
     def _check_distinct(self) -> Self:
-        distinct: dict[str, list[int] | list[str]] = {
+        distinct: dict[str, Sequence[object]] = {
             "two labels have the same value": [label.value for label in self.labels],
             "two labels have the same name": [label.name.casefold() for label in self.labels],
             "two labels mean the same": [label.meaning for label in self.labels if label.meaning],

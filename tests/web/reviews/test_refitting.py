@@ -1,7 +1,9 @@
 from django.urls import reverse
 
-from labelpond.segmentation.known_schemas import OUTLINE
+from labelpond.segmentation.known_schemas import BRATS, OUTLINE
 from labelpond.segmentation.phantoms import write_phantoms
+from labelpond_web.datasets.masks import change_schema
+from labelpond_web.reviews.queues.corrections import plan_corrections
 from labelpond_web.reviews.queues.services import judge_case, start_review
 from labelpond_web.runs.models import Run
 
@@ -32,3 +34,8 @@ def test_one_button_learns_from_accepted_masks_and_queues_the_rest(
     [verdict] = run.reviews.get().verdicts
     assert (verdict.reviewer, verdict.item.result.reference.mask) == (owner, "")
     assert verdict.item.result.mask
+
+    change_schema(scans, owner, BRATS)
+    judge_case(verdict, "accept")
+    planned = plan_corrections(verdict.item.review)[1]
+    assert (planned.offers, len(planned.unfit)) == ({}, 1)  # an outline is no necrosis
