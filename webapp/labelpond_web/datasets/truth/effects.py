@@ -8,6 +8,7 @@ import numpy as np
 from labelpond.annotation.labels import Answer, Split
 from labelpond_web.datasets.truth.cells import cell_keys, concepts_in, slots_in
 from labelpond_web.datasets.truth.photos import PhotoTruth
+from labelpond_web.datasets.truth.sorted_map import distinct
 from labelpond_web.datasets.truth.vocabulary import Vocabulary
 
 MOST_EXAMPLES = 24
@@ -39,7 +40,7 @@ def effects_of(before: PhotoTruth, patch: PhotoTruth, kept: np.ndarray = NO_CONF
     stays &= after.photos.values > 0
 
     concept_ids = vocabulary.targets[concepts_in(patch.cells.keys)]
-    keys = np.unique(cell_keys(slots_in(patch.cells.keys), concept_ids))
+    keys = distinct(cell_keys(slots_in(patch.cells.keys), concept_ids))
     keys = keys[stays[slots_in(keys)] & (vocabulary.columns[concepts_in(keys)] >= 0)]
     old, new = before.renumbered(vocabulary.targets).answers_at(keys), after.merged.answers_at(keys)
     keys, old, new = (each[old != new] for each in (keys, old, new))
@@ -51,7 +52,7 @@ def effects_of(before: PhotoTruth, patch: PhotoTruth, kept: np.ndarray = NO_CONF
         "Photos added": ((old_ids <= 0) & (patch.photos.values > 0)).sum(),
         "Photos removed": len(removed),
         "Files replaced": ((old_ids > 0) & (patch.photos.values > 0)).sum(),
-        "Photos whose tags change": len(np.unique(slots_in(keys))),
+        "Photos whose tags change": len(distinct(slots_in(keys))),
         "Tags added": (new == Answer.YES).sum(),
         "Tags removed": (old == Answer.YES).sum(),
         "Other answers": ((old != Answer.YES) & (new != Answer.YES)).sum(),
@@ -59,7 +60,7 @@ def effects_of(before: PhotoTruth, patch: PhotoTruth, kept: np.ndarray = NO_CONF
         "People’s answers kept": len(kept),
     }
     examples = []
-    for slot in np.unique(np.concatenate([slots_in(keys), moved, removed]))[:MOST_EXAMPLES]:
+    for slot in distinct(slots_in(keys), moved, removed)[:MOST_EXAMPLES]:
         own = slots_in(keys) == slot
         badges = list(map(_badge, _titles(vocabulary, keys[own]), old[own], new[own]))
         if slot in moved:
@@ -88,7 +89,7 @@ def _badge(title: str, old: int, new: int) -> Badge:
 
 
 def _conflicts(truth: PhotoTruth, kept: np.ndarray) -> Iterator[Example]:
-    for slot in np.unique(slots_in(kept))[:MOST_EXAMPLES]:
+    for slot in distinct(slots_in(kept))[:MOST_EXAMPLES]:
         keys = kept[slots_in(kept) == slot]
         answers = zip(_titles(truth.vocabulary, keys), truth.merged.answers_at(keys), strict=True)
         texts = [title if answer == Answer.YES else f"not {title}" for title, answer in answers]

@@ -16,7 +16,7 @@ from labelpond_web.datasets.truth.cells import (
 )
 from labelpond_web.datasets.truth.naming import ConceptFinder
 from labelpond_web.datasets.truth.photos import PhotoTruth
-from labelpond_web.datasets.truth.sorted_map import SortedMap
+from labelpond_web.datasets.truth.sorted_map import SortedMap, distinct
 from labelpond_web.datasets.truth.vocabulary import Vocabulary
 
 
@@ -67,8 +67,8 @@ def merge_labels(
     now, rows = truth.merged, new.default_rows(vocabulary.next_id)
     patch = widening(truth, new.scopes.keys, rows, new.scopes.values)
 
-    keys = np.unique(np.concatenate([each.cells.keys for each in (now, new, base)]))
-    keys = keys[new.scopes.get(slots_in(keys)) != 0]
+    stated = (each.cells.keys for each in (now, new, base))
+    keys = distinct(*(own[new.scopes.get(slots_in(own)) != 0] for own in stated))
     held, theirs, theirs_before = (each.answers_at(keys) for each in (now, new, base))
     is_stated = now.cells.get(keys) != 0
     is_personal = (sources_in(now.cells.get(keys)) > Source.IMPORT) & (held >= Answer.NO)
@@ -108,5 +108,5 @@ def _in_terms_of(vocabulary: Vocabulary, said: PhotoTruth) -> PhotoTruth:
 def _is_unnamed(said: PhotoTruth, keys: np.ndarray) -> np.ndarray:
     """Say for each cell whether its photo has a complete row that does not know its concept."""
     incomplete = slots_in(said.defaults.keys[said.defaults.values == Answer.ABSENT])
-    is_complete = ~np.isin(said.scopes.get(slots_in(keys)), [0, *np.unique(incomplete)])
+    is_complete = ~np.isin(said.scopes.get(slots_in(keys)), [0, *distinct(incomplete)])
     return is_complete & (said.cells.get(keys) == 0) & (said.defaults_at(keys) == Answer.UNKNOWN)

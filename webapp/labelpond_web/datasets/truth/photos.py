@@ -19,7 +19,7 @@ from labelpond_web.datasets.truth.cells import (
     sources_in,
 )
 from labelpond_web.datasets.truth.photo_labels import PhotoLabels
-from labelpond_web.datasets.truth.sorted_map import SortedMap
+from labelpond_web.datasets.truth.sorted_map import SortedMap, distinct
 from labelpond_web.datasets.truth.vocabulary import ConceptRecord, Vocabulary
 
 MAPS = ("photos", "sides", "scopes", "cells", "defaults")
@@ -84,7 +84,7 @@ class PhotoTruth:
 
     def touched_slots(self) -> np.ndarray:
         own = (self.photos.keys, self.sides.keys, self.scopes.keys, slots_in(self.cells.keys))
-        return np.unique(np.concatenate(own))
+        return distinct(*own)
 
     def slots_of(self, photo_ids: ArrayLike) -> np.ndarray:
         """Give the slot of each of these photos, or -1 for one that is not held."""

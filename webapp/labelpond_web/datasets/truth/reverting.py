@@ -8,7 +8,7 @@ import numpy as np
 from labelpond_web.datasets.truth.cases import CaseTruth
 from labelpond_web.datasets.truth.cells import concepts_in
 from labelpond_web.datasets.truth.photos import PhotoTruth
-from labelpond_web.datasets.truth.sorted_map import SortedMap
+from labelpond_web.datasets.truth.sorted_map import SortedMap, distinct
 from labelpond_web.datasets.truth.vocabulary import ConceptRecord, Records, Vocabulary
 
 Truth = TypeVar("Truth", PhotoTruth, CaseTruth)
@@ -79,7 +79,7 @@ def _still_needed(truth: PhotoTruth, records: Records) -> set[int]:
     if not leaving:
         return set()
     cells, held = truth.cells, truth.vocabulary.records
-    used = set(np.unique(concepts_in(cells.keys[cells.values != 0])).tolist())
+    used = set(distinct(concepts_in(cells.keys[cells.values != 0])).tolist())
     staying = [record for key in held if (record := records.get(key, held[key]))]
     needed: set[int] = set()
     while True:

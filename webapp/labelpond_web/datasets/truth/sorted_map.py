@@ -66,3 +66,9 @@ class SortedMap:
     def at(self, keys: np.ndarray) -> "SortedMap":
         """Give each of these rising keys its value here, with 0 for a missing one."""
         return SortedMap(keys, self.get(keys))
+
+
+def distinct(*arrays: np.ndarray) -> np.ndarray:
+    """Give the rising values in these arrays. On sorted runs it is far quicker than `np.unique`."""
+    values = np.sort(np.concatenate(arrays), kind="stable")
+    return values[np.diff(values, prepend=-1) != 0]

@@ -60,11 +60,10 @@ def tag_corrections(
     # Whoever lists a photo's tags may forget some, as with keywords.
     absent = np.full((1, vocabulary.next_id), Answer.UNKNOWN, np.int8)
     absent[0, [*base.vocabulary.ids, *concepts.now.new_records]] = Answer.ABSENT
+    changed = stated.where(is_change & ~is_conflict)
     patch = replace(
         widening(truth, np.array(first_labelled, np.int64), absent, 0),
-        cells=answering(
-            replace(truth, vocabulary=vocabulary), stated.where(is_change & ~is_conflict)
-        ),
+        cells=answering(replace(truth, vocabulary=vocabulary), changed),
         vocabulary=Vocabulary(concepts.now.new_records),
     )
     return TagCorrections(patch.differing_from(truth), stated.keys[is_conflict])
@@ -93,10 +92,8 @@ def _answers(
     shown = {*item.proposed, *item.presumed}
     denials = (shown if verdict.denied is None else set(verdict.denied) for verdict in verdicts)
     denied = set.intersection(*denials) - set.union(*tags)
-    yes, labelled = (
-        _ids(concepts, set.intersection(*tags), makes=True),
-        _ids(concepts, set(item.labelled or ())),
-    )
+    yes = _ids(concepts, set.intersection(*tags), makes=True)
+    labelled = _ids(concepts, item.labelled or ())
     no = _ids(concepts, denied, makes=item.labelled is None).union(asked_before)
     no -= _ids(concepts, set.union(*tags))
     # A parent that is kept must outlive the child that implied it.
@@ -108,6 +105,6 @@ def _answers(
     for answer, ids in ((Answer.NO, no), (Answer.YES, yes)):
         for concept_id in ids:
             source = Source.TAUGHT if is_chosen_by_model else Source.PERSON
-            if is_prompted and answer == Answer.YES and concept_id in proposed:
-                source = Source.ACCEPTED
+            if is_prompted and concept_id in proposed:
+                source = Source.ACCEPTED if answer == Answer.YES else Source.TAUGHT
             yield concept_id, int(packed(answer, source))
