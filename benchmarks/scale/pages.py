@@ -23,7 +23,6 @@ from django.urls import reverse
 
 from benchmarks.scale.growth import Visit, Visits
 from benchmarks.scale.jobs import finish_jobs
-from labelpond.arrays import save_arrays
 from labelpond_web.comparisons.services.imports import import_masks
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.explore.indexes import Indexed, request_index
@@ -61,7 +60,7 @@ def _prepared_for_photos(run: Run) -> dict[str, str]:
     _index_at_random(run.dataset)
     photo = Path(shutil.copy(run.dataset.photos.first().file().path, settings.HOME / "dropped"))
     return {
-        "search?q": reverse("search", args=[run.dataset_id], query={"q": SOUGHT}),
+        "browse?q": reverse("browse", args=[run.dataset_id], query={"q": SOUGHT}),
         "try-photo?photo": reverse(
             "try-photo", args=[run.pk], query={"photo": drop_photo(run, photo, "a").pk}
         ),
@@ -76,8 +75,7 @@ def _index_at_random(dataset: Dataset) -> None:
         return
     ids = dataset.current.photo_labels.photo_ids
     vectors = np.random.default_rng(0).random((len(ids), SIGLIP_WIDTH), np.float32)
-    arrays = vars(Indexed(ids, vectors))
-    index.content = put_written(lambda path: save_arrays(path, arrays), ".safetensors")
+    index.content = put_written(Indexed.of(ids, vectors).save, ".safetensors")
     query.vector = vectors[0].tobytes()
     for each in (index, query):
         each.save()

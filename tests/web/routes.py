@@ -20,7 +20,8 @@ ALLOWED = {
     ADMINISTRATOR: "accounts",
     Role.VIEWER: """
         project, members, activity, export-activity, job-progress, await-job,
-        dataset, browse, concepts, versions, import-report, photo, thumbnail, insights, search,
+        dataset, browse, concepts, versions, import-report, photo, thumbnail, insights,
+        metadata-fields, map-points, accuracy-by-group,
         export, export-file, api:export_dataset, api:list_versions, api:list_concepts,
         api:list_photos, api:list_changes, change-set, explore-photo, own-vectors,
         run, reproduce-run, concept, tagged-photo, tuning, suspects, tagging-model, tagging-file,
@@ -49,6 +50,7 @@ ALLOWED = {
         import, POST import, POST discard-import, import-picture, import-case-preview, import-case,
         POST import-case, POST change-concepts, dataset-settings, POST dataset-settings,
         POST delete-dataset, POST delete-patient, POST restore-version, POST make-index,
+        POST selection, POST tag-photo,
         POST own-vectors, undo-change, POST undo-change, POST remove-photos, review-item,
         POST review-item, apply-corrections, POST mask-labels,
         upload-network, POST upload-network, watch-folder, POST watch-folder,

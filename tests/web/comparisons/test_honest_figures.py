@@ -11,9 +11,9 @@ from labelpond.errors import InputError
 from labelpond_web.comparisons.scoring import tested
 from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.comparisons.services.sweeps import start_sweep
+from labelpond_web.explore import browser
 from labelpond_web.jobs.models import State
 from labelpond_web.jobs.runner import run_next
-from labelpond_web.results.annotation import concept
 from labelpond_web.runs.models import Run
 
 
@@ -77,13 +77,14 @@ def test_a_cancelled_sweep_resumes_and_its_values_sort_as_numbers(
 
 
 def test_every_false_alarm_can_be_paged_to(signed_in, photos, scored, monkeypatch):
-    monkeypatch.setattr(concept, "PHOTOS_PER_PAGE", 2)
+    monkeypatch.setattr(browser, "PHOTOS_PER_PAGE", 2)
     url, seen = reverse("concept", args=[scored(photos, lambda tags: tags | True).pk, 0]), set()
-    pages = signed_in.get(url).context["groups"][1].page.paginator
-    for number in pages.page_range:
-        alarms = signed_in.get(url, {"false-alarms": number}).context["groups"][1]
-        seen |= {tile.photo.pk for tile in alarms.tiles}
-    assert len(seen) == pages.count > 2
+    alarms = signed_in.get(url).context["groups"][1]
+    for number in range(1, alarms.count):
+        seen |= {
+            tile.photo for tile in signed_in.get(f"{alarms.url}&page={number}").context["tiles"]
+        }
+    assert len(seen) == alarms.count > 2
 
 
 def test_one_case_is_not_cases(signed_in, imported, phantoms):

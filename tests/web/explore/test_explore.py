@@ -10,6 +10,7 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 
 from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.labels import Split
 from labelpond.annotation.pretrained import embed_texts
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.explore.models import DroppedPhoto
@@ -47,12 +48,15 @@ def test_insights_count_concepts_and_find_a_leak(imported, scenes, settled, tmp_
     Image.open(trained).reduce(2).save(tested)
     dataset = imported(folder, "photos")
     page = settled(f"/datasets/{dataset.pk}/insights/")
-    [group] = page.context["groups"]
-    assert {tile.photo.path.rpartition("/")[2] for tile in group.tiles} == {
-        trained.name,
-        tested.name,
-    }
-    assert (group.leaks, group.exact, page.context["leaked"]) == (True, False, 1)
+    assert [kind for kind, *_ in page.context["kinds"]][:3] == ["all", "near", "leaking"]
+    assert page.context["leaked"] == 1
+
+    def duplicates(kind):
+        tiles = settled(f"/datasets/{dataset.pk}/browse/?duplicates={kind}").context["tiles"]
+        return {tile.photo.path.rpartition("/")[2] for tile in tiles}
+
+    assert duplicates("leaking") == {trained.name, tested.name}
+    assert (duplicates("spare"), duplicates("exact")) == ({tested.name}, set())
     labels = dataset.current.photo_labels.labels
     counts = {row.values["concept"]: row.values["photos"] for row in page.context["table"].rows}
     assert counts == dict(zip(labels.concepts, labels.tags.sum(axis=0), strict=True))
@@ -74,10 +78,16 @@ def test_similar_photos_need_an_editors_word_or_a_finished_run(
 def test_search_ranks_by_cosine_to_the_text(signed_in, photos, settled, finish_jobs):
     signed_in.post(f"/datasets/{photos.pk}/index/", {"descriptor": "siglip"})
     finish_jobs()
-    page = settled(f"/datasets/{photos.pk}/search/?q=<b>red fox")
+    page = settled(f"/datasets/{photos.pk}/browse/?q=<b>red fox")
     expected = ranked(photos, "siglip", lambda _: embed_texts(["<b>red fox"])[0])
     assert [tile.photo for tile in page.context["tiles"]][:5] == expected[:5]
     assert "<b>" not in page.text
+    known = photos.photo_labels
+    tested = set(known.photo_ids[known.labels.rows(Split.TEST)])
+    page = signed_in.get(f"/datasets/{photos.pk}/browse/?q=<b>red fox&split=test&nearest=3")
+    assert [tile.photo for tile in page.context["tiles"]] == [
+        p for p in expected if p.pk in tested
+    ][:3]
 
 
 def test_a_dropped_photo_is_tagged_as_in_the_run_and_then_forgotten(

@@ -40,7 +40,7 @@ def test_a_concepts_groups_match_its_precision_and_recall(signed_in, photos, fin
     tagging = Tagging(finished(photos, "patsi-cedd"))
     column = int(tagging.prediction.decided.sum(axis=0).argmax())
     page = signed_in.get(tagging.concept_url(column))
-    hits, false_alarms, misses = (group.page.paginator.count for group in page.context["groups"])
+    hits, false_alarms, misses = (group.count for group in page.context["groups"])
     metrics = tagging.result.concepts[page.context["concept"]]
     assert metrics["precision"] == pytest.approx(hits / (hits + false_alarms))
     assert metrics["recall"] == pytest.approx(hits / (hits + misses))

@@ -56,7 +56,8 @@ def test_a_plugin_is_offered_and_runs_and_its_pages_outlive_it(
 
     uninstall()
     pages = [each.get_absolute_url() for each in (tagged, segmented, applied, photos, scans)]
-    pages += [reverse(name, args=[photos.pk]) for name in ("insights", "search")]
+    pages += [reverse(name, args=[photos.pk]) for name in ("insights", "browse")]
+    pages.append(reverse("browse", args=[photos.pk], query={"q": "a boat"}))
     for name in ("reproduce-run", "run-report"):
         pages += [reverse(name, args=[run.pk]) for run in (tagged, segmented)]
     pages.append(segmented.cases.first().get_absolute_url())

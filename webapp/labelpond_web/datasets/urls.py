@@ -27,7 +27,6 @@ urlpatterns = [
         name="import-case-preview",
     ),
     path("imports/<int:import_id>/cases/<int:index>/", preview_cases.case, name="import-case"),
-    path("datasets/<int:dataset_id>/browse/", browse.browse, name="browse"),
     path("datasets/<int:dataset_id>/concepts/", concepts.listing, name="concepts"),
     path("datasets/<int:dataset_id>/concepts/change/", concepts.change, name="change-concepts"),
     path("datasets/<int:dataset_id>/labels/", mask_labels.page, name="mask-labels"),

@@ -1,30 +1,34 @@
-"""Search indexes: making them, and finding the photos nearest to a vector."""
+"""Search indexes: making them, and keeping them up to date."""
 
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from django.db import transaction
 
-from labelpond.annotation import pipeline
-from labelpond.annotation.descriptors import DESCRIPTORS
+from labelpond.annotation.descriptors import DESCRIPTORS, Descriptor
+from labelpond.annotation.pipeline import PhotoFile, load_vectors
+from labelpond.annotation.search import LARGEST_EXACT, VECTORS_PER_CHUNK, VectorSearch, quantised
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
+from labelpond.parallel import chunked
 from labelpond.registry import UnknownKind
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.datasets.services import delete
 from labelpond_web.datasets.vectors import vector_cache
+from labelpond_web.explore.alignment import places_in
 from labelpond_web.explore.models import SearchIndex
+from labelpond_web.explore.readiness import NotIndexed, NotReady
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue, State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.results.annotation.describing import describing_phases, left_out, present_files
-from labelpond_web.results.annotation.ordering import highest
 from labelpond_web.runs.models import Origin
 
 FORMAT_VERSION = 1
@@ -45,20 +49,33 @@ class Offer:
 @dataclass(frozen=True)
 class Indexed:
     photo_ids: np.ndarray
-    vectors: np.ndarray  # float32, of unit length
+    search: VectorSearch
+
+    @classmethod
+    def of(cls, photo_ids: np.ndarray, vectors: np.ndarray) -> "Indexed":
+        codes = quantised(vectors) if len(vectors) > LARGEST_EXACT else None
+        return cls(photo_ids, VectorSearch(vectors, codes))
+
+    def save(self, path: Path) -> None:
+        arrays = {"photo_ids": self.photo_ids, "vectors": self.search.vectors}
+        if self.search.codes is not None:
+            arrays["codes"] = self.search.codes
+        save_arrays(path, arrays, {"version": FORMAT_VERSION})
 
     @classmethod
     def load(cls, key: str) -> "Indexed":
-        return cls(**load_arrays(path_of(key))[0])
+        arrays, _ = load_arrays(path_of(key))
+        return cls(arrays["photo_ids"], VectorSearch(arrays["vectors"], arrays.get("codes")))
+
+    def vector_of(self, photo_id: int) -> np.ndarray | None:
+        rows = np.flatnonzero(self.photo_ids == photo_id)
+        return self.search.vectors[rows[0]].astype(np.float32) if len(rows) else None
 
 
-@lru_cache(maxsize=256)
-def nearest(key: str, vector: bytes, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Photo ids and their cosines, the nearest first. Turning the page does not scan again."""
-    indexed = Indexed.load(key)
-    cosines = indexed.vectors @ np.frombuffer(vector, np.float32)
-    rows = highest(cosines, count)
-    return indexed.photo_ids[rows], cosines[rows]
+@lru_cache(maxsize=4)
+def opened(key: str) -> Indexed:
+    """Pages share an index, since its codes take a moment to load."""
+    return Indexed.load(key)
 
 
 def offers(descriptors: Sequence[str]) -> list[Offer]:
@@ -84,9 +101,17 @@ def best_index(dataset: Dataset, descriptors: Sequence[str]) -> SearchIndex | No
         name for name, index in indexes.items() if not (index.content or index.job.is_active)
     ]
     name = min(known, key=lambda name: name in stopped, default=None)
-    if name in indexes and indexes[name].coverage == _coverage(dataset, name):
+    if name in indexes and _covers(indexes[name], _photo_ids(dataset)):
         return indexes[name]
     return request_index(dataset, name) if name else None
+
+
+def ready_index(dataset: Dataset, descriptors: Sequence[str]) -> SearchIndex:
+    if (index := best_index(dataset, descriptors)) is None:
+        raise NotIndexed(descriptors)
+    if not index.content:
+        raise NotReady(index.job, "Indexing the photos")
+    return index
 
 
 @transaction.atomic
@@ -95,7 +120,7 @@ def request_index(dataset: Dataset, descriptor: str) -> SearchIndex:
         raise InputError(f"Choose from: {', '.join(TITLES)}.")
     Dataset.objects.select_for_update().get(pk=dataset.pk)
     indexes = dataset.search_indexes.filter(descriptor=descriptor)
-    coverage = _coverage(dataset, descriptor)
+    coverage = _coverage(descriptor, _photo_ids(dataset))
     if found := indexes.filter(coverage=coverage).first():
         return found
     for outdated in indexes:
@@ -122,13 +147,24 @@ def build(work: Work) -> Publish:
     files, _ = present_files(photo for photo in photos if photo.path not in skipped)
     if not files:
         raise InputError("None of the dataset's photos can be read.")
-    loaded = pipeline.load_vectors(list(files.values()), [descriptor], vector_cache())
-    vectors = loaded[descriptor].astype(np.float32, copy=False)
-    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-9)[:, None]
-    arrays = vars(Indexed(np.fromiter(files, np.int64), vectors))
-    save_arrays(work.scratch / "index", arrays, {"version": FORMAT_VERSION})
+    vectors = _unit_vectors(list(files.values()), descriptor, work)
+    Indexed.of(np.fromiter(files, np.int64), vectors).save(work.scratch / "index")
     key = work.store(work.scratch / "index", ".safetensors")
     return lambda: SearchIndex.objects.filter(pk=index.pk).update(content=key)
+
+
+def _unit_vectors(files: list[PhotoFile], descriptor: Descriptor, work: Work) -> np.ndarray:
+    """Those of a large dataset take half the room, in float16."""
+    dtype, vectors = np.float16 if len(files) > LARGEST_EXACT else np.float32, None
+    for rows in chunked(range(len(files)), VECTORS_PER_CHUNK):
+        loaded = load_vectors([files[row] for row in rows], [descriptor], vector_cache())
+        part = loaded[descriptor].astype(np.float32, copy=False)
+        if vectors is None:
+            vectors = np.empty((len(files), part.shape[1]), dtype)
+        vectors[rows] = part / np.linalg.norm(part, axis=1, keepdims=True).clip(1e-9)
+        work.progress(rows[-1] / len(files))
+    assert vectors is not None
+    return vectors
 
 
 def _photo_ids(dataset: Dataset) -> np.ndarray:
@@ -136,6 +172,17 @@ def _photo_ids(dataset: Dataset) -> np.ndarray:
     return dataset.current.photo_labels.photo_ids
 
 
-def _coverage(dataset: Dataset, descriptor: str) -> str:
-    content = DESCRIPTORS[descriptor].cache_key.encode() + _photo_ids(dataset).tobytes()
+def _covers(index: SearchIndex, photo_ids: np.ndarray) -> bool:
+    """An index still serves after photos have been removed."""
+    if index.content:
+        indexed = opened(index.content).photo_ids
+        if (places_in(indexed, photo_ids) >= 0).all():
+            return index.coverage in (
+                _coverage(index.descriptor, ids) for ids in (indexed, photo_ids)
+            )
+    return index.coverage == _coverage(index.descriptor, photo_ids)
+
+
+def _coverage(descriptor: str, photo_ids: np.ndarray) -> str:
+    content = DESCRIPTORS[descriptor].cache_key.encode() + photo_ids.tobytes()
     return hashlib.sha256(content).hexdigest()

@@ -1,11 +1,9 @@
 """A photo dataset's page of concept counts, co-occurrence and duplicates."""
 
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse
 from django.template.response import TemplateResponse
@@ -15,9 +13,9 @@ from labelpond.annotation.insights import Insights
 from labelpond.annotation.labels import Split
 from labelpond.measures import Metric
 from labelpond_web.datasets.models import Dataset, Version
-from labelpond_web.datasets.photos import Tile
 from labelpond_web.datasets.truth import PhotoLabels
 from labelpond_web.explore.charts import concept_counts, cooccurrence
+from labelpond_web.explore.filters import DUPLICATES
 from labelpond_web.explore.models import Insight
 from labelpond_web.explore.pages import photo_dataset
 from labelpond_web.jobs import lifecycle
@@ -25,11 +23,8 @@ from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.projects.access import Request
-from labelpond_web.results.annotation.evidence import labelled_tiles
 from labelpond_web.ui.tables import Column, Row, Table
 
-GROUPS_PER_PAGE = 8
-PHOTOS_PER_GROUP = 6
 CONCEPT_COLUMNS = [
     Column("concept", "Concept"),
     Column("photos", "Photos", Metric("Photos", "Labelled photos with the concept.", None, 0)),
@@ -40,13 +35,8 @@ CONCEPT_COLUMNS = [
 ]
 
 
-@dataclass(frozen=True)
-class DuplicateGroup:
-    size: int
-    exact: bool
-    leaks: bool
-    disputed: bool
-    tiles: list[Tile]
+def insight_into(version: Version) -> Insight:
+    return Insight.objects.filter(version=version).first() or request_insight(version)
 
 
 @transaction.atomic
@@ -73,11 +63,11 @@ def work_out(work: Work) -> Publish:
 
 def insights(request: Request, dataset_id: int) -> HttpResponse:
     dataset, version = photo_dataset(request, dataset_id)
-    insight = Insight.objects.filter(version=version).first() or request_insight(version)
+    insight = insight_into(version)
     context: dict[str, Any] = {"dataset": dataset, "insight": insight}
     if insight.content:
         found, known = Insights.load(path_of(insight.content)), version.photo_labels
-        context |= _concepts(request, dataset, found, known) | _duplicates(request, found, known)
+        context |= _concepts(request, dataset, found, known) | _duplicates(found)
     return TemplateResponse(request, "explore/insights.html", context)
 
 
@@ -103,43 +93,25 @@ def _concepts(
     }
 
 
-def _duplicates(request: Request, found: Insights, known: PhotoLabels) -> dict[str, Any]:
-    kinds = {
+def kinds_of_group(found: Insights) -> dict[str, np.ndarray]:
+    """Say for each kind of duplicates which groups are of it."""
+    return {
+        "all": np.ones_like(found.exact),
         "exact": found.exact,
         "near": ~found.exact,
         "leaking": found.leaked > 0,
         "disputed": found.disputed,
     }
-    chosen = np.flatnonzero(kinds.get(request.GET.get("kind", ""), np.ones_like(found.exact)))
-    chosen = chosen[np.argsort(found.leaked[chosen] == 0, kind="stable")]
-    page = Paginator(chosen, GROUPS_PER_PAGE).get_page(request.GET.get("page"))
+
+
+def _duplicates(found: Insights) -> dict[str, Any]:
+    sizes = np.diff(found.starts)
     return {
-        "kinds": {kind: int(groups.sum()) for kind, groups in kinds.items()},
-        "group_count": len(found.exact),
+        "kinds": [
+            (kind, DUPLICATES[kind], int(groups.sum()), int(sizes[groups].sum()))
+            for kind, groups in kinds_of_group(found).items()
+            if groups.any()
+        ],
+        "spare": int((sizes - 1).sum()),
         "leaked": int(found.leaked.sum()),
-        "page": page,
-        "groups": _groups(found, known, list(page)),
     }
-
-
-def _groups(found: Insights, known: PhotoLabels, indices: list[int]) -> list[DuplicateGroup]:
-    shown = [_representatives(found.group(index), known.labels.split) for index in indices]
-    rows = [row for group in shown for row in group]
-    splits = [Split(known.labels.split[row]).name.capitalize() for row in rows]
-    tiles = iter(labelled_tiles(known.photo_ids[rows], known, splits))
-    return [
-        DuplicateGroup(
-            len(found.group(index)),
-            bool(found.exact[index]),
-            bool(found.leaked[index]),
-            bool(found.disputed[index]),
-            [next(tiles) for _ in group],
-        )
-        for index, group in zip(indices, shown, strict=True)
-    ]
-
-
-def _representatives(rows: np.ndarray, split: np.ndarray) -> list[int]:
-    """A few of a group's photos, with one from each split that it reaches."""
-    firsts = rows[np.unique(split[rows], return_index=True)[1]]
-    return list(dict.fromkeys([*firsts, *rows[:PHOTOS_PER_GROUP]]))[:PHOTOS_PER_GROUP]

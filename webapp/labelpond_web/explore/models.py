@@ -37,6 +37,21 @@ class SearchIndex(HasJob):
         return f"{self.descriptor} index of {self.dataset}"
 
 
+class PhotoMap(HasJob):
+    """A dataset's photos, laid out on a plane."""
+
+    project_lookup = "dataset__project"
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE, related_name="photo_map")
+    descriptor = models.CharField(max_length=40)
+    source = ContentField()  # the search index that it is drawn from
+    content = ContentField(blank=True)
+    clusters = models.JSONField(default=list)  # each one's name, x and y
+
+    def __str__(self) -> str:
+        return f"Map of {self.dataset}"
+
+
 class TextQuery(HasJob):
     project_lookup = "dataset__project"
 

@@ -1,9 +1,11 @@
 """What this app's views share."""
 
 from django.http import Http404, HttpResponse
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from labelpond_web.datasets.models import Dataset, Kind, Version
+from labelpond_web.explore import indexes
 from labelpond_web.jobs.models import Job
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
@@ -16,6 +18,13 @@ def photo_dataset(
     if dataset.current is None:
         raise Http404
     return dataset, dataset.current
+
+
+@require_POST
+def make_index(request: Request, dataset_id: int) -> HttpResponse:
+    dataset, _ = photo_dataset(request, dataset_id, Role.EDITOR)
+    indexes.request_index(dataset, request.POST.get("descriptor", ""))
+    return HttpResponseClientRefresh()
 
 
 def await_job(request: Request, job_id: int) -> HttpResponse:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from zipfile import ZipFile
 
 import numpy as np
-from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import FileResponse, HttpResponseBase, QueryDict, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -20,9 +20,11 @@ from labelpond.errors import InputError
 from labelpond.segmentation.nnunet import raw_dataset
 from labelpond_web.datasets.changes import current_version
 from labelpond_web.datasets.models import Dataset, Kind, Version
-from labelpond_web.datasets.photos import matching_rows, photos_in_order
+from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.datasets.truth import PhotoLabels, Source
 from labelpond_web.datasets.truth.naming import RunConcepts
+from labelpond_web.explore.filters import PhotoFilters
+from labelpond_web.explore.matching import find_matches
 from labelpond_web.exports.streaming import zip_stream
 from labelpond_web.jobs import disk
 from labelpond_web.results.annotation.tagging import Tagging
@@ -47,15 +49,18 @@ class ExportOptions(BaseModel):
     concept: str = Field("", description="Only the photos with this tag.")
     split: Literal["", "train", "test", "unlabelled"] = ""
     name: str = Field("", description="Only the photos or cases with this text in their names.")
+    view: str = Field(
+        "", description="Only the photos that the browser shows for this query string."
+    )
 
 
-def export(
-    dataset: Dataset, options: ExportOptions, photo_ids: np.ndarray | None = None
-) -> HttpResponseBase:
-    """Answer with the label file, or with a zip. `photo_ids` narrows the options' filters."""
+def export(dataset: Dataset, options: ExportOptions) -> HttpResponseBase:
+    """Answer with the label file, or with a zip."""
     formats = list(EXPORT_FORMATS) if dataset.kind == Kind.PHOTOS else [SCAN_FORMAT]
     if (format := options.format or formats[0]) not in formats:
         raise InputError(f"The format of {dataset.kind} must be one of: {', '.join(formats)}.")
+    # This comes before the draft becomes a version, whose duplicates would have to be found anew.
+    photo_ids = matching_photos(dataset, options) if dataset.kind == Kind.PHOTOS else np.zeros(0)
     if options.version is None:
         version = current_version(dataset)
     else:
@@ -63,9 +68,7 @@ def export(
     if dataset.kind == Kind.SCANS:
         return _zip_response(version, _scan_members(version, options))
     known = version.photo_labels
-    rows = matching_rows(dataset, known, options.model_dump())
-    if photo_ids is not None:
-        rows = rows[np.isin(known.photo_ids[rows], photo_ids)]
+    rows = np.flatnonzero(np.isin(known.photo_ids, photo_ids))
     if not len(rows):
         raise InputError("No photo matches, so there is nothing to export.")
     run = get_object_or_404(dataset.runs, pk=options.run) if options.run else None
@@ -80,6 +83,17 @@ def export(
     return FileResponse(
         file, content_type=chosen.media_type, as_attachment=True, filename=chosen.file_name
     )
+
+
+def matching_photos(dataset: Dataset, options: ExportOptions) -> np.ndarray:
+    own = PhotoFilters(version=options.version, split=options.split, name=options.name.strip())
+    ids = find_matches(
+        dataset, own.changed(concept=[options.concept] if options.concept else None)
+    ).photo_ids
+    if options.view:
+        view = PhotoFilters.from_query(QueryDict(options.view)).changed(version=options.version)
+        ids = ids[np.isin(ids, find_matches(dataset, view).photo_ids)]
+    return ids
 
 
 def _label_export(

@@ -9,7 +9,7 @@ from labelpond.annotation.exporting import EXPORT_FORMATS
 from labelpond_web.datasets.choices import validated
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.datasets.photos import SPLITS
-from labelpond_web.exports.services import ExportOptions, export
+from labelpond_web.exports.services import ExportOptions, export, matching_photos
 from labelpond_web.jobs.models import State
 from labelpond_web.projects.access import Request, reach
 
@@ -34,6 +34,7 @@ def page(request: Request, dataset_id: int) -> HttpResponse:
                 if not (name == "xmp" and dataset.has_sidecars)
             },
             "splits": SPLITS,
+            "selected": len(matching_photos(dataset, options)) if options.view else None,
             "runs": dataset.runs.filter(job__state=State.DONE).only("name", "dataset")[
                 :MOST_LISTED
             ],

@@ -28,11 +28,17 @@ class ReviewForm(forms.Form):
     )
     name = forms.CharField(max_length=120, required=False)
 
-    def __init__(self, run: Run, user: User, data: Mapping[str, Any] | None) -> None:
+    def __init__(
+        self, run: Run, user: User, data: Mapping[str, Any] | None, chosen: int = 0
+    ) -> None:
+        """`chosen` counts the photos that were selected in the browser, if any were."""
         super().__init__(data, initial={"reviewers": [user]})
         fields: dict[str, Any] = self.fields
-        unfit = Order.SUSPECT if run.dataset.kind == Kind.SCANS else None
-        fields["order"].choices = [choice for choice in Order.choices if choice[0] != unfit]
+        unfit = {Order.CHOSEN, Order.SUSPECT} if run.dataset.kind == Kind.SCANS else {Order.CHOSEN}
+        orders = [Order.CHOSEN] if chosen else [order for order in Order if order not in unfit]
+        fields["order"].choices = [(order.value, order.label) for order in orders]
+        if chosen:
+            fields["size"].initial = min(chosen, MOST_ITEMS)
         fields["reviewers"].queryset = possible_reviewers(run)
 
 

@@ -7,6 +7,7 @@ from django.template.response import TemplateResponse
 
 from labelpond.errors import InputError
 from labelpond_web.datasets import services
+from labelpond_web.datasets.cards import card_of
 from labelpond_web.datasets.models import Dataset, Stage
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Project, Role
@@ -17,7 +18,7 @@ def project(request: Request, project_id: int) -> HttpResponse:
     imports = list(project.imports.exclude(stage=Stage.DONE).select_related("job", "dataset"))
     context = {
         "project": project,
-        "datasets": project.datasets.imported(),
+        "datasets": [card_of(dataset) for dataset in project.datasets.imported()],
         "imports": imports,
         "uploads": project.uploads.filter(imported=None).select_related("created_by"),
         "is_busy": any(imported.job.is_active for imported in imports),

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpResponse
 from django.template.response import TemplateResponse
-from django.utils.text import slugify
+from django.urls import reverse
 
 from labelpond.annotation.metrics import CONCEPT_METRICS
 from labelpond_web.datasets.photos import Tile, photos_in_order
@@ -16,14 +15,51 @@ from labelpond_web.results.annotation.ordering import highest
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
 
-PHOTOS_PER_PAGE = 12
+PHOTOS_PER_GROUP = 6
+GROUPS = {
+    "hits": ("Best hits", "Tagged rightly, the surest first."),
+    "false-alarms": ("False alarms", "Tagged wrongly, the surest first."),
+    "misses": ("Misses", "Not tagged, the lowest score first."),
+    "given": ("Tagged photos", "Given this tag, the surest first."),
+}
 
 
 @dataclass(frozen=True)
-class Group:
+class ConceptOutcomes:
+    """Each array has an entry for each of a run's rows."""
+
+    scores: np.ndarray
+    is_given: np.ndarray
+    is_tested: np.ndarray  # a test photo with an answer for the concept
+    is_true: np.ndarray  # a test photo that has the concept
+
+    @classmethod
+    def of(cls, tagging: Tagging, column: int) -> "ConceptOutcomes":
+        prediction, rows = tagging.prediction, tagging.test_rows
+        key = tagging.answer_key((prediction.concepts[column],), rows)[:, 0]
+        is_tested, is_true = np.zeros((2, len(tagging.photo_ids)), bool)
+        is_tested[rows], is_true[rows] = ~key.unknown, key.tags
+        # A column is spread over its whole file, so each is gathered once.
+        scores, is_given = prediction.scores[:, column].copy(), prediction.decided[:, column].copy()
+        return cls(scores, is_given, is_tested, is_true)
+
+    def having(self, outcome: str) -> np.ndarray:
+        is_mistake = self.is_tested & (self.is_given != self.is_true)
+        return {
+            "given": self.is_given,
+            "hits": self.is_given & self.is_true,
+            "false-alarms": is_mistake & self.is_given,
+            "misses": is_mistake & self.is_true,
+            "mistakes": is_mistake,
+        }[outcome]
+
+
+@dataclass(frozen=True)
+class OutcomeGroup:
     title: str
     explanation: str
-    page: Page
+    count: int
+    url: str  # of all its photos, in the browser
     tiles: list[Tile]
 
 
@@ -31,56 +67,30 @@ def concept(request: Request, run_id: int, column: int) -> HttpResponse:
     tagging = Tagging(reach(request.user, Run, pk=run_id))
     if column >= len(tagging.prediction.concepts):
         raise Http404
-    name = tagging.prediction.concepts[column]
-    metrics = tagging.result.concepts.get(name, {})
-    # A column is spread over its whole file, so each is gathered once.
-    scores = tagging.prediction.scores[:, column].copy()
-    given = tagging.prediction.decided[:, column].copy()
-    key = tagging.answer_key((name,), tagging.test_rows)[:, 0]
-    tested, truth = tagging.test_rows[~key.unknown], key.tags[~key.unknown]
+    name, outcomes = tagging.prediction.concepts[column], ConceptOutcomes.of(tagging, column)
+    metrics, tested = tagging.result.concepts.get(name, {}), outcomes.is_tested
+    scores, truth = outcomes.scores[tested], outcomes.is_true[tested]
+    shown = ["hits", "false-alarms", "misses"] if tested.any() else []
+    if not tested.all():
+        shown.append("given")
     context = {
         "run": tagging.run,
         "concept": name,
         "column": column,
-        "given": np.count_nonzero(given),
         "figures": [(CONCEPT_METRICS[k], metrics[k]) for k in CONCEPT_METRICS if k in metrics],
-        "curve": precision_recall(scores[tested], truth) if truth.any() else None,
-        "groups": _groups(request, tagging, scores, given, tested, truth),
+        "curve": precision_recall(scores, truth) if truth.any() else None,
+        "groups": [_group(tagging, name, outcomes, outcome) for outcome in shown],
     }
     return TemplateResponse(request, "results/annotation/concept.html", context)
 
 
-def _groups(
-    request: Request,
-    tagging: Tagging,
-    scores: np.ndarray,
-    given: np.ndarray,
-    tested: np.ndarray,
-    truth: np.ndarray,
-) -> list[Group]:
-    def group(title: str, explanation: str, rows: np.ndarray, sign: int = 1) -> Group:
-        pages = Paginator(range(len(rows)), PHOTOS_PER_PAGE)
-        page = pages.get_page(request.GET.get(slugify(title)))
-        shown = rows[highest(sign * scores[rows], page.number * PHOTOS_PER_PAGE)[list(page)]]
-        photos = photos_in_order(tagging.photo_ids[shown])
-        tiles = [
-            Tile(photo, tagging.photo_url(row), f"Score {scores[row]:.3f}")
-            for photo, row in zip(photos, shown, strict=True)
-        ]
-        return Group(title, explanation, page, tiles)
-
-    groups = []
-    if len(tested):
-        tagged = given[tested]
-        right, wrong = tested[tagged & truth], tested[tagged & ~truth]
-        missed = tested[~tagged & truth]
-        groups += [
-            group("Best hits", "Tagged rightly, the surest first.", right),
-            group("False alarms", "Tagged wrongly, the surest first.", wrong),
-            group("Misses", "Not tagged, the lowest score first.", missed, sign=-1),
-        ]
-    if len(tested) < len(scores):
-        others = np.setdiff1d(np.flatnonzero(given), tested, assume_unique=True)
-        title = "Outside the test set" if len(tested) else "Tagged photos"
-        groups.append(group(title, "Given this tag, the surest first.", others))
-    return groups
+def _group(tagging: Tagging, name: str, outcomes: ConceptOutcomes, outcome: str) -> OutcomeGroup:
+    rows, scores = np.flatnonzero(outcomes.having(outcome)), outcomes.scores
+    shown = rows[highest(-scores[rows] if outcome == "misses" else scores[rows], PHOTOS_PER_GROUP)]
+    tiles = [
+        Tile(photo, tagging.photo_url(row), f"Score {scores[row]:.3f}")
+        for photo, row in zip(photos_in_order(tagging.photo_ids[shown]), shown, strict=True)
+    ]
+    query = {"run": str(tagging.run.pk), "tag": name, "outcome": outcome}
+    url = reverse("browse", args=[tagging.run.dataset_id], query=query)
+    return OutcomeGroup(*GROUPS[outcome], len(rows), url, tiles)

@@ -14,6 +14,7 @@ class Order(models.TextChoices):
     UNCERTAIN = "uncertain", "Least certain first"
     SUSPECT = "suspect", "Suspected wrong labels"
     RANDOM = "random", "A random sample"
+    CHOSEN = "chosen", "Selected photos"
 
 
 class Decision(models.TextChoices):

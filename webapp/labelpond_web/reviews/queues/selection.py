@@ -1,6 +1,6 @@
 """Which of a run's photos or cases a review holds, and in what order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from labelpond.errors import InputError
 from labelpond_web.datasets.models import ChangeSet, Kind
 from labelpond_web.datasets.truth import PhotoTruth
 from labelpond_web.datasets.truth.naming import RunConcepts
+from labelpond_web.explore.alignment import places_in
 from labelpond_web.results.annotation.suspects import suspected_labels
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.models import Item, Order
@@ -16,6 +17,8 @@ from labelpond_web.runs.models import Run
 
 def select(run: Run, base: ChangeSet, order: str, size: int, seed: int | None) -> list[Item]:
     """Photos come with the labels that they have after `base`, which may follow the run's."""
+    if order == Order.CHOSEN:
+        raise InputError("A review of selected photos starts in the dataset's Photos tab.")
     rng = np.random.default_rng(seed)
     if run.dataset.kind == Kind.SCANS:
         return _cases(run, order, rng)[:size]
@@ -28,6 +31,18 @@ def select(run: Run, base: ChangeSet, order: str, size: int, seed: int | None) -
     if not len(rows):
         raise InputError("This run tagged no photo that the dataset still holds.")
     return [labels.item(int(tagging.photo_ids[row]), tagging.given_tags(row)) for row in rows]
+
+
+def select_chosen(run: Run, photo_ids: Sequence[int]) -> list[Item]:
+    """A photo that the run did not tag is proposed with the labels that it has."""
+    tagging, labels = Tagging(run), _LatestLabels(run, run.dataset.photo_truth())
+    ids = np.array(photo_ids, np.int64)
+    ids, items = ids[labels.known.rows_of(ids) >= 0], []
+    for pk, row in zip(ids.tolist(), places_in(tagging.photo_ids, ids), strict=True):
+        items.append(item := labels.item(pk, tagging.given_tags(row) if row >= 0 else ()))
+        if row < 0:
+            item.proposed = item.presumed
+    return items
 
 
 class _LatestLabels:

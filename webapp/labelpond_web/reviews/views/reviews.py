@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import Count, Q, QuerySet, TextField
 from django.db.models.functions import Coalesce
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -15,6 +15,8 @@ from django.views.decorators.http import require_POST
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import ChangeSet, Dataset, Kind
 from labelpond_web.datasets.undoing import UndoneChanges
+from labelpond_web.explore.filters import PhotoFilters
+from labelpond_web.explore.matching import find_matches
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.binning import outside_bin
 from labelpond_web.projects.models import Role
@@ -24,6 +26,7 @@ from labelpond_web.reviews.forms import ReviewForm
 from labelpond_web.reviews.models import Review
 from labelpond_web.reviews.queues import services
 from labelpond_web.reviews.queues.findings import ReviewResults, Tally
+from labelpond_web.reviews.queues.selection import select_chosen
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, LazyRows, Row, Table
 
@@ -72,10 +75,19 @@ def sign_off(request: Request, run_id: int) -> HttpResponse:
 
 def new_review(request: Request, run_id: int) -> HttpResponse:
     run = reach(request.user, Run, Role.EDITOR, pk=run_id)
-    form = ReviewForm(run, request.user, request.POST or None)
+    chosen: list[int] = []
+    if "view" in request.GET and run.dataset.kind == Kind.PHOTOS:
+        matches = find_matches(run.dataset, PhotoFilters.from_query(QueryDict(request.GET["view"])))
+        chosen = matches.known.photo_ids[matches.first(services.MOST_ITEMS)].tolist()
+        if not chosen:
+            raise InputError("No photo matches, so there is nothing to review.")
+    form = ReviewForm(run, request.user, request.POST or None, len(chosen))
     if form.is_valid():
         try:
-            return redirect(services.start_review(run, request.user, **form.cleaned_data))
+            items = select_chosen(run, chosen[: form.cleaned_data["size"]]) if chosen else []
+            return redirect(
+                services.start_review(run, request.user, items=items, **form.cleaned_data)
+            )
         except InputError as error:
             form.add_error("order", str(error))
     return TemplateResponse(request, "reviews/new.html", {"run": run, "form": form})

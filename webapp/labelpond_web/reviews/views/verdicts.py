@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from labelpond_web.explore.suggestions import likeliest_concepts
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.results.models import CaseResult
@@ -67,11 +68,15 @@ def _assets_of(item: Item) -> list[str]:
 def _photo_context(verdict: Verdict) -> dict[str, Any]:
     item = verdict.item
     ticked = verdict.tags if verdict.decided else item.presumed
+    listed, known = (
+        item.proposed + item.presumed + ticked,
+        item.review.base.photo_truth().photo_labels,
+    )
+    likeliest = likeliest_concepts(known, item.photo_id or 0, item.review.run)
     return {
-        "tags": [
-            (tag, tag in ticked) for tag in dict.fromkeys(item.proposed + item.presumed + ticked)
-        ],
-        "concepts": item.review.base.photo_truth().vocabulary.tree.titles,
+        "tags": [(tag, tag in ticked) for tag in dict.fromkeys(listed)],
+        "toggles": [(tag, False) for tag in likeliest if tag not in listed],
+        "concepts": sorted(known.labels.concepts, key=str.casefold),
     }
 
 
