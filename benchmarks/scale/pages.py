@@ -6,6 +6,8 @@ These answer a GET but are not timed, since no dataset's size reaches them:
 - `upload-chunk`, `box` and `import-case-preview` give the state of one upload, box or case;
 - `download-edit` and `segmentation-model` send one stored file, as `photo` does;
 - `api:api-root` is the API library's own, and always answers 404.
+
+Nor are `export-file` and `api:export_dataset`, which are not pages: they write a whole dataset.
 """
 
 import shutil
@@ -37,6 +39,7 @@ REPEATS = 5
 SIGLIP_WIDTH, SOUGHT = 768, "a boat"
 # A test keeps the rules complete.
 READABLE = {name for method, name, _ in rules() if method == "GET"}
+READABLE -= {"export-file", "api:export_dataset"}
 
 
 def urls_for(ids: Mapping[str, object], queries: Mapping[str, Sequence[str]]) -> dict[str, str]:
