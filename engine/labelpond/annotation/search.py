@@ -46,11 +46,11 @@ class VectorSearch:
     def _candidates(self, query: np.ndarray, count: int, allowed: np.ndarray) -> np.ndarray:
         """Ask for more of the codes' best until enough of them are allowed."""
         wanted = max(FEWEST_CANDIDATES, CANDIDATES_PER_RESULT * count)
-        asked = int(wanted / allowed.mean())
+        asked = int(1.1 * wanted / allowed.mean())
         while True:
             rows = self._index.search(query[None], min(asked, len(allowed)))[1][0]
             rows = rows[allowed[rows] & (rows >= 0)]
-            if len(rows) >= wanted / 2 or asked >= len(allowed):
+            if len(rows) >= wanted or asked >= len(allowed):
                 return rows[:wanted]
             asked *= 4
 

@@ -20,15 +20,16 @@ def test_search_finds_the_nearest_that_are_allowed(has_codes, monkeypatch):
     monkeypatch.setattr(search, "LARGEST_GATHERED", 300)
     monkeypatch.setattr(search, "FEWEST_CANDIDATES", 300)
     vectors, members = blobs(4000, 384, 5, 1)
-    finder, query = VectorSearch(vectors, quantised(vectors) if has_codes else None), vectors[0]
-    ranked = np.argsort(-vectors @ query)
-    for allowed in (members >= 0, members == (members[0] + 1) % 5, np.arange(4000) < 7):
-        rows, cosines = finder.nearest(query, 20, allowed)
-        nearest = ranked[allowed[ranked]][:20]
-        assert np.isin(nearest, rows).mean() >= (0.95 if has_codes else 1)
-        assert allowed[rows].all()
-        assert (np.diff(cosines) <= 0).all()
-        assert cosines == pytest.approx(vectors[rows] @ query, abs=1e-6)
+    finder, recalls = VectorSearch(vectors, quantised(vectors) if has_codes else None), []
+    for query, own in zip(vectors[:8], members, strict=False):
+        ranked = np.argsort(-vectors @ query)
+        for allowed in (members >= 0, members == (own + 1) % 5, np.arange(4000) < 7):
+            rows, cosines = finder.nearest(query, 20, allowed)
+            recalls.append(np.isin(ranked[allowed[ranked]][:20], rows).mean())
+            assert allowed[rows].all()
+            assert (np.diff(cosines) <= 0).all()
+            assert cosines == pytest.approx(vectors[rows] @ query, abs=1e-6)
+    assert np.reshape(recalls, (8, 3)).mean(axis=0).min() >= (0.95 if has_codes else 1)
 
 
 def test_a_layout_keeps_groups_together_beyond_its_landmarks(monkeypatch):

@@ -73,7 +73,8 @@ def test_filters_combine(library, shown, owner):
         "meta.date=2024-05..&meta.shoot=hills": "c",
         "meta.lens=any": "",
         "concept=whale": "There is no concept “whale”.",
-        "run=99": "This dataset has no such finished run.",
+        "run=99": "Choose one of this dataset’s finished runs.",
+        "outcome=misses": "Choose one of this dataset’s finished runs.",
     }
     assert {query: shown(library, query) for query in expected} == expected
 

@@ -47,9 +47,9 @@ def browse(request: Request, dataset_id: int) -> HttpResponse:
         return redirect(filters.url(dataset.pk, map=colouring))
     context = _controls(dataset, filters, colouring)
     try:
+        context |= _page_of(request, find_matches(dataset, filters), filters)
         if colouring:
             context["map"] = map_views.map_panel(dataset, filters, colouring)
-        context |= _page_of(request, find_matches(dataset, filters), filters)
     except NotReady as waiting:
         context["waiting"] = waiting
     except NotIndexed as lack:

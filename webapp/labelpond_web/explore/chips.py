@@ -34,14 +34,14 @@ def chips(dataset: Dataset, filters: PhotoFilters) -> Iterator[tuple[str, PhotoF
     for key, text in texts.items():
         if getattr(filters, key):
             yield text, filters.changed(**{key: None})
-    if filters.run:
+    if filters.is_about_a_run:
         yield from _run_chips(dataset, filters)
 
 
 def _run_chips(dataset: Dataset, filters: PhotoFilters) -> Iterator[tuple[str, PhotoFilters]]:
     any_tag = filters.changed(tag=None, min_score=None, max_score=None)
     run = dataset.runs.filter(pk=filters.run or 0).first()
-    yield f"Run: {run or 'unknown'}", any_tag.changed(run=None, outcome=None)
+    yield f"Run: {run or 'none'}", any_tag.changed(run=None, outcome=None)
     if filters.tag:
         yield f"Its tag {filters.tag}", any_tag
     if filters.outcome:

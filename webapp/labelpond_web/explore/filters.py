@@ -113,5 +113,10 @@ class PhotoFilters(BaseModel):
         return reverse("browse", args=[dataset_id], query=query)
 
     @property
+    def is_about_a_run(self) -> bool:
+        has_scores = self.min_score is not None or self.max_score is not None
+        return bool(self.run or self.tag or self.outcome or has_scores)
+
+    @property
     def is_chosen_by_a_model(self) -> bool:
         return bool(self.run or self.q or self.like or self.area or self.cluster)

@@ -68,7 +68,7 @@ def find_matches(dataset: Dataset, filters: PhotoFilters) -> Matches:
         passing &= maps.within(dataset, known.photo_ids, filters)
     for is_asked, rank in (
         (filters.duplicates, rankings.by_duplicates),
-        (filters.run, rankings.by_run),
+        (filters.is_about_a_run, rankings.by_run),
         (filters.q or filters.like, rankings.by_nearness),
     ):
         if is_asked:

@@ -58,7 +58,7 @@ def by_run(
 ) -> Ranking:
     """Hits and mistakes are by the labels that the run was scored on."""
     if (run := dataset.runs.exclude(annotation=None).filter(pk=filters.run or 0).first()) is None:
-        raise InputError("This dataset has no such finished run.")
+        raise InputError("Choose one of this dataset’s finished runs.")
     tagging = Tagging(run)
     if filters.tag:
         return _by_score(tagging, known, filters)

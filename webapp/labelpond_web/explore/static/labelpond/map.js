@@ -36,6 +36,7 @@ function onMap({ offsetX, offsetY }) {
 }
 
 function draw() {
+  if (!plane.clientWidth || !plane.clientHeight) return;
   const { across, down, left, top } = projection();
   canvas.width = plane.clientWidth * devicePixelRatio;
   canvas.height = plane.clientHeight * devicePixelRatio;
