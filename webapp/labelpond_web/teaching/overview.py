@@ -1,6 +1,7 @@
 """A dataset's Teach tab: the concepts being taught, and how to begin another."""
 
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 import numpy as np
 from django.contrib import messages
@@ -78,7 +79,9 @@ def change_looks(request: Request, dataset_id: int) -> HttpResponse:
 def tag_collection(request: Request, dataset_id: int) -> HttpResponse:
     dataset, _ = photo_dataset(request, dataset_id, Role.EDITOR)
     try:
-        return redirect(services.tag_collection(dataset, request.user))
+        run = services.tag_collection(dataset, request.user)
+        shown = urlencode({"tag": request.POST.get("concept", "")})
+        return redirect(f"{run.get_absolute_url()}?{shown}")
     except InputError as error:
         messages.error(request, str(error))
         return redirect("teach", dataset.pk)
