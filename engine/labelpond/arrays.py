@@ -1,7 +1,9 @@
 """Named arrays and a JSON header in one safetensors file: no pickle, and read by mapping."""
 
 import json
-from collections.abc import Mapping
+import mmap
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +18,32 @@ Arrays = Mapping[str, np.ndarray]
 
 def save_arrays(path: Path, arrays: Arrays, header: Mapping[str, Any] | None = None) -> None:
     contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
-    dtypes = {name: array.dtype.str for name, array in sorted(contiguous.items())}
-    # One key, because the order of several is arbitrary and equal content must hash equally.
-    save_file(contiguous, path, {"labelpond": json.dumps({"header": header, "dtypes": dtypes})})
+    save_file(contiguous, path, _metadata(contiguous, header))
+
+
+def save_stacked(path: Path, parts: Iterable[Arrays], rows: int, header: Mapping[str, Any]) -> None:
+    """Save the arrays that these parts make when stacked, while holding one part at a time.
+
+    There is at least one part. All have the same arrays, which come to `rows` rows each.
+    """
+    first = next(parts := iter(parts))
+    layout: dict[str, Any] = {"__metadata__": _metadata(first, header)}
+    positions, end = {}, 0
+    for name in sorted(first, key=lambda name: -first[name].itemsize):  # keeps each one aligned
+        dtype, shape = first[name].dtype, (rows, *first[name].shape[1:])
+        positions[name], end = end, end + dtype.itemsize * int(np.prod(shape))
+        code = "BOOL" if dtype.kind == "b" else f"{dtype.kind.upper()}{8 * dtype.itemsize}"
+        layout[name] = {"dtype": code, "shape": shape, "data_offsets": (positions[name], end)}
+    text = json.dumps(layout).encode()
+    text += b" " * (-len(text) % 8)
+    with path.open("wb") as file:
+        start = file.write(len(text).to_bytes(8, "little") + text)
+        for part in chain([first], parts):
+            for name, array in part.items():
+                file.seek(start + positions[name])
+                positions[name] += file.write(np.ascontiguousarray(array, first[name].dtype).data)
+    if any(position != layout[name]["data_offsets"][1] for name, position in positions.items()):
+        raise ValueError(f"The parts do not come to {rows:,} rows.")
 
 
 def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
@@ -42,6 +67,15 @@ def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     return arrays, saved["header"] or {}
 
 
+def release_pages(array: np.ndarray) -> None:
+    """Give back the memory of a file that `load_arrays` mapped. Its arrays can still be read."""
+    owner: object = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        owner.madvise(mmap.MADV_DONTNEED)
+
+
 def prefixed(part: str, arrays: Arrays) -> dict[str, np.ndarray]:
     """Names under which several parts' arrays can share one file."""
     return {f"{part}.{name}": array for name, array in arrays.items()}
@@ -51,3 +85,9 @@ def within(part: str, arrays: Arrays) -> dict[str, np.ndarray]:
     """The arrays that `prefixed` was given for this part."""
     prefix = f"{part}."
     return {name[len(prefix) :]: arrays[name] for name in arrays if name.startswith(prefix)}
+
+
+def _metadata(arrays: Arrays, header: Mapping[str, Any] | None) -> dict[str, str]:
+    dtypes = {name: array.dtype.str for name, array in sorted(arrays.items())}
+    # One key, because the order of several is arbitrary and equal content must hash equally.
+    return {"labelpond": json.dumps({"header": header, "dtypes": dtypes})}

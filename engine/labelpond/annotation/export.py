@@ -26,7 +26,7 @@ SUSPECT_COLUMNS = "image concept problem doubt probability neighbours_with neigh
 
 def write_scores(path: Path, photos: Sequence[str], prediction: Prediction) -> None:
     """Scores are written unrounded, since rounding would make ties and change AP."""
-    rows = zip(photos, prediction.scores, strict=True)
+    rows = zip(photos, (row for part in prediction.parts() for row in part.scores), strict=True)
     write_csv(path, ["image", *prediction.concepts], ([name, *row.tolist()] for name, row in rows))
 
 
@@ -54,8 +54,8 @@ def write_missing(path: Path, missing: Mapping[str, Sequence[str]]) -> None:
 
 def tag_paths(prediction: Prediction, paths: Mapping[str, str]) -> Iterator[list[str]]:
     """Yield each photo's tags as a model's `paths` name them, less the parents that they imply."""
-    for row in range(len(prediction.scores)):
-        tags = [paths.get(tag, tag) for tag in prediction.tags_of(row)]
+    for given in (part.tags_of(r) for part in prediction.parts() for r in range(len(part.scores))):
+        tags = [paths.get(tag, tag) for tag in given]
         nested = map(path_of, tags) if paths else ()
         implied = {path[:depth] for path in nested for depth in range(1, len(path))}
         yield [tag for tag in tags if path_of(tag) not in implied] if implied else tags
@@ -78,7 +78,7 @@ def write_metrics(path: Path, outcome: Outcome, seed: int | None) -> None:
             "training_photos": len(model.digests),
             "photos": len(outcome.photos),
             "concepts": len(model.concepts),
-            "tags": int(outcome.prediction.decided.sum()),
+            "tags": sum(int(part.decided.sum()) for part in outcome.prediction.parts()),
         },
         "labelpond": version("labelpond"),
         "parameters": PRESETS.dump(model.annotator),

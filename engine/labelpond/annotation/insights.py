@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from labelpond.annotation.duplicates import group_duplicates
 from labelpond.annotation.labels import Labels, Split
@@ -29,9 +30,9 @@ class Insights:
 
     @classmethod
     def of(cls, labels: Labels, hashes: Sequence[str], fingerprints: Sequence[bytes]) -> "Insights":
-        counts = np.array([labels.tags[labels.rows(split)].sum(axis=0) for split in Split])
+        counts = np.array([labels.yes[labels.rows(split)].sum(axis=0) for split in Split])
         commonest = np.argsort(-counts.sum(axis=0), kind="stable")[:COMMONEST]
-        companions, shared, together = _cooccurrence(labels.tags, commonest)
+        companions, shared, together = _cooccurrence(labels.yes, commonest)
         groups = _duplicate_groups(fingerprints)
         return cls(
             counts,
@@ -58,10 +59,8 @@ class Insights:
 
 
 def _cooccurrence(
-    tags: np.ndarray, commonest: np.ndarray
+    tags: sparse.csr_array, commonest: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    from scipy import sparse
-
     if not tags.shape[1]:
         return np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, 0), np.int64)
     marks = sparse.csc_array(tags).astype(np.int64)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from labelpond.annotation.annotators.base import Annotator, Fit
+from labelpond.annotation.blocks import blocks
 from labelpond.annotation.descriptors.base import Vectors
 from labelpond.annotation.digests import to_hashes
 from labelpond.annotation.prediction import Prediction
@@ -40,7 +41,10 @@ class Model:
         return to_hashes(self.digests)
 
     def predict(self, vectors: Vectors) -> Prediction:
-        return self.annotator.predict(self.fit, vectors)
+        """Predict in batches, since an annotator holds a dozen values for each score."""
+        batches = blocks(max(map(len, vectors.values()), default=0), len(self.concepts))
+        parts = ({each: array[rows] for each, array in vectors.items()} for rows in batches)
+        return Prediction.concatenate([self.annotator.predict(self.fit, part) for part in parts])
 
     def save(self, path: Path) -> None:
         suspects = {} if self.fit.suspects is None else vars(self.fit.suspects)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -28,11 +28,28 @@ PHOTOS_PER_BATCH = 64
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PhotoFile:
     name: str  # as problems and results call it
     path: Path
     sha256: str
+
+
+@dataclass(frozen=True)
+class StoredVectors:
+    """This stands for one descriptor's vectors, and reads only the rows that are asked for."""
+
+    photos: Sequence[PhotoFile]
+    descriptor: Descriptor
+    cache: VectorCache
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.photos), self[np.arange(1)].shape[1]
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        photos = [self.photos[row] for row in rows.tolist()]
+        return load_vectors(photos, [self.descriptor], self.cache)[self.descriptor]
 
 
 def choose_photos(
@@ -136,8 +153,11 @@ def gather_training(
 ) -> Training:
     """Load what a fit may learn from: the labelled `photos`, and how the `others` look."""
     needs, hashes = annotator.needs(), tuple(photo.sha256 for photo in photos)
-    vectors = load_vectors(photos, needs, cache) if photos else {}
-    training = Training.of(vectors, labels, hashes, seed, cache)
+    if annotator.most_photos_held and len(photos) > annotator.most_photos_held:
+        vectors = cast(Vectors, {each: StoredVectors(photos, each, cache) for each in needs})
+    else:
+        vectors = load_vectors(photos, needs, cache) if photos else {}
+    training = Training.of(vectors, labels, hashes, seed, cache, only_given=annotator.learns)
     if not annotator.reads_collection or not (everything := [*photos, *others]):
         return training
     sample = [everything[row] for row in collection_sample([each.sha256 for each in everything])]
@@ -193,7 +213,7 @@ def _widths(annotator: Annotator, vectors: Vectors) -> dict[str, int]:
 def _learnable(training: Training) -> Training:
     if not training.hashes:
         raise InputError("There are no readable training photos.")
-    learnable = training.tags.sum(axis=0) > 0
+    learnable = training.tag_counts > 0
     if not learnable.any():
         raise InputError("No training photo has a label.")
     return training.of_concepts(learnable)

@@ -1,12 +1,14 @@
 """What an annotator says about a batch of photos."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from labelpond.arrays import load_arrays, save_arrays
+from labelpond.annotation.blocks import blocks
+from labelpond.arrays import Arrays, load_arrays, release_pages, save_stacked
 
 GALLERY_ARRAYS = ("rows", "distances", "weights")
 
@@ -28,6 +30,8 @@ class Gallery:
 
 @dataclass(frozen=True)
 class Prediction:
+    """A loaded prediction may be larger than memory, so go through it by `parts`."""
+
     concepts: tuple[str, ...]
     scores: np.ndarray  # float32, photos by concepts; higher is likelier
     decided: np.ndarray  # bool, photos by concepts: the tags given
@@ -38,6 +42,30 @@ class Prediction:
         columns = np.flatnonzero(self.decided[row])
         ranked = columns[np.argsort(-self.scores[row, columns], kind="stable")]
         return [self.concepts[column] for column in ranked]
+
+    def take(self, rows: np.ndarray | slice) -> "Prediction":
+        galleries = tuple(
+            Gallery(each.title, *(getattr(each, name)[rows] for name in GALLERY_ARRAYS))
+            for each in self.galleries
+        )
+        return Prediction(self.concepts, self.scores[rows], self.decided[rows], galleries)
+
+    def parts(self, rows: np.ndarray | None = None) -> Iterator["Prediction"]:
+        """Yield these rows, or all, a block at a time. There is always at least one part."""
+        for block in blocks(len(self.scores if rows is None else rows), len(self.concepts)):
+            yield self.take(block if rows is None else rows[block])
+            release_pages(self.scores)
+
+    def of_columns(self, columns: slice, rows: np.ndarray) -> "Prediction":
+        """Copy some concepts of these rows, with each concept's values together in memory."""
+        concepts = self.concepts[columns]
+        scores = np.empty((len(rows), len(concepts)), self.scores.dtype, order="F")
+        decided = np.empty(scores.shape, bool, order="F")
+        for block in blocks(len(rows), len(self.concepts)):
+            scores[block] = self.scores[rows[block], columns]
+            decided[block] = self.decided[rows[block], columns]
+            release_pages(self.scores)
+        return Prediction(concepts, scores, decided)
 
     def renamed(self, concepts: Sequence[str]) -> "Prediction":
         """Give each column a new name. Those that share one are merged, by their highest score."""
@@ -63,11 +91,20 @@ class Prediction:
         return cls(parts[0].concepts, joined(parts, "scores"), joined(parts, "decided"), galleries)
 
     def save(self, path: Path) -> None:
+        self.save_parts(path, [self], len(self.scores))
+
+    @staticmethod
+    def save_parts(path: Path, parts: Iterable["Prediction"], photos: int) -> None:
+        """Save what `concatenate` would give, for that many photos, without holding it."""
+        first = next(parts := iter(parts))
+        header = {"concepts": first.concepts, "galleries": [each.title for each in first.galleries]}
+        save_stacked(path, (part._arrays() for part in chain([first], parts)), photos, header)
+
+    def _arrays(self) -> Arrays:
         arrays = {"scores": self.scores, "decided": self.decided}
         for index, gallery in enumerate(self.galleries):
             arrays |= {f"{index}.{name}": getattr(gallery, name) for name in GALLERY_ARRAYS}
-        titles = [gallery.title for gallery in self.galleries]
-        save_arrays(path, arrays, {"concepts": self.concepts, "galleries": titles})
+        return arrays
 
     @classmethod
     def load(cls, path: Path) -> "Prediction":

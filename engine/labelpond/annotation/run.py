@@ -1,10 +1,11 @@
 """A whole annotation run on this machine's cores, for the command line and notebooks."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy import sparse
@@ -40,6 +41,7 @@ LARGE_FILE_BYTES = 100_000  # smaller ones are hashed sooner than threads can tr
 PHOTOS_PER_CHUNK = 256
 FEWEST_PER_CHUNK = 64  # fewer are done before a process has started
 PHOTOS_PER_PREDICTION = 1024  # about a second, so that workers share the tagging and can be stopped
+MOST_SCORES_IN_MEMORY = 2**25
 
 
 @dataclass(frozen=True)
@@ -175,11 +177,19 @@ def _predict(
     if not photos:
         shape = (0, len(model.concepts))
         return Prediction(model.concepts, np.zeros(shape, np.float32), np.zeros(shape, bool))
-    chunks, parts = chunked(photos, PHOTOS_PER_PREDICTION), []
-    for chunk in chunks:
-        parts.append(tag(model, chunk, cache))
-        progress(len(parts) / len(chunks))
-    return Prediction.concatenate(parts)
+    chunks = chunked(photos, PHOTOS_PER_PREDICTION)
+
+    def parts() -> Iterator[Prediction]:
+        for done, chunk in enumerate(chunks, start=1):
+            yield tag(model, chunk, cache)
+            progress(done / len(chunks))
+
+    if len(photos) * len(model.concepts) <= MOST_SCORES_IN_MEMORY:
+        return Prediction.concatenate(list(parts()))
+    # A mapped file outlives its name, so its space is freed with the prediction.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        Prediction.save_parts(path := Path(folder) / "prediction", parts(), len(photos))
+        return Prediction.load(path)
 
 
 def _names(photos: Iterable[PhotoFile]) -> tuple[str, ...]:

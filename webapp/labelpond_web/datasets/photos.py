@@ -1,9 +1,10 @@
 """Fetching the photos that arrays of ids name."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -33,6 +34,15 @@ def photos_in_order(ids: Iterable[int]) -> list[Photo]:
     for part in chunked(wanted, IDS_PER_QUERY):
         found |= Photo.objects.in_bulk(part)
     return [found[pk] for pk in wanted]
+
+
+def fields_in_order(ids: np.ndarray, *fields: str) -> Iterator[tuple[Any, ...]]:
+    """Yield these fields of each photo, without holding them all or making a `Photo`."""
+    for start in range(0, len(ids), IDS_PER_QUERY):
+        part = ids[start : start + IDS_PER_QUERY].tolist()
+        rows = Photo.objects.filter(pk__in=part).values_list("pk", *fields)
+        found = {row[0]: row[1:] for row in rows}
+        yield from (found[pk] for pk in part)
 
 
 def paths_in_order(dataset_id: int, ids: np.ndarray) -> list[str]:

@@ -2,12 +2,16 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from labelpond.errors import InputError
-from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.models import Dataset, Photo
 from labelpond_web.jobs import lifecycle
+from labelpond_web.jobs.store import content_fields
 from labelpond_web.projects.activity import log
 from labelpond_web.projects.models import InProject, Project
+
+PHOTOS_PER_DELETION = 2000
 
 
 @transaction.atomic
@@ -25,8 +29,18 @@ def delete(thing: InProject) -> None:
     lifecycle.hold(thing)
     if isinstance(thing, Dataset | Project):
         lifecycle.start_chore("storage.prune-vectors")
+        owner = "dataset" if isinstance(thing, Dataset) else "dataset__project"
+        while delete_some(Photo.objects.filter(**{owner: thing})):
+            pass
     thing.delete()
     free_disk()
+
+
+def delete_some(photos: QuerySet[Photo]) -> bool:
+    """Delete a part of the photos, if any are left. A cascade would hold them all in memory."""
+    ids = list(photos.order_by().values_list("pk", flat=True)[:PHOTOS_PER_DELETION])
+    Photo.objects.filter(pk__in=ids).only(*content_fields(Photo)).delete()
+    return bool(ids)
 
 
 def free_disk() -> None:

@@ -2,7 +2,8 @@
 
 from django.dispatch import receiver
 
-from labelpond_web.datasets.models import Dataset, Photo
+from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.services import delete_some
 from labelpond_web.deletion import bins
 from labelpond_web.deletion.races import alone_in
 from labelpond_web.deletion.services import delete_for_good
@@ -10,8 +11,6 @@ from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import State, Task
 from labelpond_web.jobs.sweep import swept
 from labelpond_web.jobs.work import Work, step
-
-PHOTOS_PER_TRANSACTION = 2000
 
 
 @step("bin.purge", "Emptying the bin")
@@ -24,8 +23,8 @@ def purge(work: Work) -> None:
 
 def _delete_photos(work: Work, dataset: Dataset) -> None:
     """Delete them in parts, so that a large dataset keeps nobody waiting and fits in memory."""
-    while ids := list(dataset.photos.values_list("pk", flat=True)[:PHOTOS_PER_TRANSACTION]):
-        alone_in(dataset.project_id, Photo.objects.filter(pk__in=ids).delete)
+    while dataset.photos.exists():
+        alone_in(dataset.project_id, lambda: delete_some(dataset.photos.all()))
         work.progress(0)
 
 

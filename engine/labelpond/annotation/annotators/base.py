@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import Field
 
+from labelpond.annotation.blocks import blocks
 from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors.base import Descriptor, Vectors
 from labelpond.annotation.labels import Answer, Labels
@@ -50,20 +51,42 @@ class Training:
         hashes: tuple[str, ...],
         seed: int,
         cache: VectorCache | None = None,
+        only_given: bool = False,
     ) -> Self:
-        answers, concepts = labels.answers(), labels.concepts
-        pairs = zip(concepts, labels.tree.path_names, strict=True)
+        """Take every concept of the labels, or with `only_given` those that some photo has."""
+        columns = np.flatnonzero((labels.yes.sum(axis=0) > 0) | (not only_given))
+        concepts, answers = tuple(labels.concepts[column] for column in columns), None
+        parts = blocks(len(labels), len(columns))
+        if any((labels.take(rows).answers(columns) < Answer.NO).any() for rows in parts):
+            answers = np.empty((len(labels), len(columns)), np.int8)
+            for rows in parts:
+                answers[rows] = labels.take(rows).answers(columns)
+        pairs = zip(labels.concepts, labels.tree.path_names, strict=True)
         paths = {concept: path for concept, path in pairs if path != concept}
-        tags = answers == Answer.YES
+        tags = labels.yes[:, columns].toarray()
         return cls(vectors, tags, concepts, hashes, seed, cache, answers, paths=paths)
 
     def of_concepts(self, chosen: np.ndarray) -> Self:
         """Keep the concepts that a mask of bools chooses."""
+        if chosen.all():
+            return self
         return replace(
             self,
             tags=self.tags[:, chosen],
             concepts=tuple(compress(self.concepts, chosen)),
             answers=None if self.answers is None else self.answers[:, chosen],
+        )
+
+    def part(self, rows: np.ndarray, columns: np.ndarray) -> Self:
+        """Keep these photos and concepts, with their vectors in memory."""
+        cells = np.ix_(rows, columns)
+        return replace(
+            self,
+            vectors={descriptor: vectors[rows] for descriptor, vectors in self.vectors.items()},
+            tags=self.tags[cells],
+            concepts=tuple(self.concepts[column] for column in columns),
+            hashes=tuple(self.hashes[row] for row in rows),
+            answers=None if self.answers is None else self.answers[cells],
         )
 
     @cached_property
@@ -73,13 +96,32 @@ class Training:
         Where a few photos were given a concept and hardly any were denied it, that would leave
         nothing to tell them from. Such a concept's unknown cells count as absent keywords.
         """
+        return self.key_of(slice(None), slice(None))
+
+    def key_of(self, rows: np.ndarray | slice, columns: slice) -> AnswerKey:
+        """Give some cells of `key`, without making the rest."""
+        tags = self.tags[rows, columns]
         if self.answers is None:
-            return AnswerKey.complete(self.tags)
-        key = AnswerKey.of(self.answers)
-        yeses, counts = key.tags.sum(axis=0), key.counts
+            return AnswerKey.complete(tags)
+        is_unknown = self.answers[rows, columns] == Answer.UNKNOWN
+        return AnswerKey(tags, is_unknown & (self.answer_counts[columns] < len(self.tags)))
+
+    @cached_property
+    def tag_counts(self) -> np.ndarray:
+        """This is the number of photos that have each concept."""
+        return self.tags.sum(axis=0)
+
+    @cached_property
+    def answer_counts(self) -> np.ndarray:
+        """This is the number of answers that `key` has for each concept."""
+        photos, yeses = len(self.tags), self.tag_counts
+        counts = np.full(len(yeses), photos)
+        if self.answers is not None:
+            for rows in blocks(photos, len(yeses)):
+                counts -= (self.answers[rows] == Answer.UNKNOWN).sum(axis=0)
         is_lopsided = yeses > MOST_YESES_PER_NO * (counts - yeses)
-        is_keyword = (yeses == counts) | (is_lopsided & (2 * counts < len(key.tags)))
-        return AnswerKey(key.tags, key.unknown & ~is_keyword)
+        is_keyword = (yeses == counts) | (is_lopsided & (2 * counts < photos))
+        return np.where(is_keyword, photos, counts)
 
     @cached_property
     def absent_shares(self) -> np.ndarray:
@@ -105,6 +147,8 @@ class Annotator(Component):
     calibrated: ClassVar[bool] = False  # whether scores are probabilities
     tags_training: ClassVar[bool] = False  # whether a run's tags include the training photos'
     reads_collection: ClassVar[bool] = False  # whether `fit` needs `Training.collection`
+    # With more training photos, `fit` gets vectors that are read as rows are asked for.
+    most_photos_held: ClassVar[int | None] = None
 
     @abstractmethod
     def needs(self) -> tuple[Descriptor, ...]:

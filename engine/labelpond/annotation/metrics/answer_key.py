@@ -1,5 +1,6 @@
 """The answers that scores are judged against, some of which may be unknown."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -7,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from labelpond.annotation.blocks import blocks
 from labelpond.annotation.labels import Answer, Labels
 from labelpond.annotation.metrics.decisions import Tally
 from labelpond.annotation.metrics.ranking import mean_average_precision
@@ -74,14 +76,28 @@ def answers_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
     A concept that the labels do not name is on no photo. One with nothing but YES would make any
     ranking perfect, so its unknown cells become ABSENT.
     """
+    return _answers_at(_columns_of(concepts, labels), labels)
+
+
+def answer_blocks(concepts: tuple[str, ...], labels: Labels) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield `answers_for` a block of concepts at a time, with their place in `concepts`."""
+    columns = _columns_of(concepts, labels)
+    for block in blocks(len(concepts), len(labels)):
+        yield block, _answers_at(columns[block], labels)
+
+
+def _columns_of(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
+    """Find each concept's column in the labels, or -1."""
     if concepts == labels.concepts:
-        answers = labels.answers()
-    else:
-        names = chain(enumerate(labels.tree.path_names), enumerate(labels.concepts))
-        columns = {folded(name): column for column, name in names}
-        wanted = np.array([columns.get(folded(concept), -1) for concept in concepts], int)
-        answers = np.full((len(labels), len(concepts)), Answer.NO, np.int8)
-        answers[:, wanted >= 0] = labels.answers(wanted[wanted >= 0])
+        return np.arange(len(concepts))
+    names = chain(enumerate(labels.tree.path_names), enumerate(labels.concepts))
+    columns = {folded(name): column for column, name in names}
+    return np.array([columns.get(folded(concept), -1) for concept in concepts], int)
+
+
+def _answers_at(columns: np.ndarray, labels: Labels) -> np.ndarray:
+    answers = np.full((len(labels), len(columns)), Answer.NO, np.int8, order="F")
+    answers[:, columns >= 0] = labels.answers(columns[columns >= 0])
     unknown, yes = answers == Answer.UNKNOWN, answers == Answer.YES
     answers[unknown & (unknown | yes).all(axis=0) & yes.any(axis=0)] = Answer.ABSENT
     return answers

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-ROWS_SORTED_AT_ONCE = 4096
-
 
 @dataclass(frozen=True)
 class Tally:
@@ -48,10 +46,10 @@ def f_measure(hits: np.ndarray, given: np.ndarray, support: np.ndarray) -> np.nd
 
 
 def top_tags(scores: np.ndarray, count: int) -> np.ndarray:
-    """Each photo's `count` highest scores as True. Of tied concepts the earlier wins."""
-    chosen = np.zeros(scores.shape, bool)
-    for start in range(0, len(scores), ROWS_SORTED_AT_ONCE):
-        rows = slice(start, start + ROWS_SORTED_AT_ONCE)
-        best = np.argsort(-scores[rows], axis=1, kind="stable")[:, :count]
-        np.put_along_axis(chosen[rows], best, True, axis=1)
-    return chosen
+    """Mark each photo's `count` highest scores as True. Of tied concepts the earlier wins."""
+    if scores.shape[1] <= count:
+        return np.ones(scores.shape, bool)
+    lowest = np.partition(scores, -count, axis=1)[:, [-count]]
+    above, tied = scores > lowest, scores == lowest
+    places_left = count - above.sum(axis=1, keepdims=True)
+    return above | tied & (tied.cumsum(axis=1, dtype=np.int32) <= places_left)

@@ -1,13 +1,14 @@
 """A prediction against the truth."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import compress
 
 import numpy as np
+from scipy import sparse
 
 from labelpond.annotation.labels import Answer, Labels
-from labelpond.annotation.metrics.answer_key import AnswerKey, answers_for
+from labelpond.annotation.metrics.answer_key import AnswerKey, answer_blocks, answers_for
 from labelpond.annotation.metrics.catalogue import CONCEPT_METRICS, METRICS
 from labelpond.annotation.metrics.decisions import Tally, ratio, top_tags
 from labelpond.annotation.metrics.ranking import ranking_metrics
@@ -44,36 +45,36 @@ class Evaluation:
         return sentences
 
 
-def evaluate(prediction: Prediction, truth: Labels) -> Evaluation:
-    """Match rows by position and concepts by name, in any letter case, and skip unknown answers."""
-    answers = answers_for(prediction.concepts, truth)
-    key = AnswerKey.of(answers)
-    tally, counts = key.tally(prediction.decided), key.counts
-    unknown = None if key.is_complete else key.unknown
-    columns = {
-        **ranking_metrics(prediction.scores, key.tags, unknown=unknown),
-        "prevalence": ratio(tally.support, counts),
-        "support": tally.support,
-        "answers": counts,
-        "precision": tally.precision,
-        "recall": tally.recall,
-        "f": tally.f,
-    }
-    covered = tally.support > 0
-    means = _means(prediction, key, columns, tally) if covered.any() else {}
+def evaluate(prediction: Prediction, truth: Labels, rows: np.ndarray | None = None) -> Evaluation:
+    """Score the prediction's `rows`, or all, against the rows of `truth` in the same order.
+
+    Concepts are matched by name in any letter case, and unknown answers are skipped. Every score
+    counts, but only a block of concepts is in memory at a time.
+    """
+    rows = np.arange(len(truth)) if rows is None else rows
+    tops = [sparse.csr_array(top_tags(part.scores, 5)) for part in prediction.parts(rows)]
+    top_five = sparse.vstack(tops, format="csc")
+    tables, by_photo = [], np.zeros((3, len(rows)), np.int64)
+    for block, answers in answer_blocks(prediction.concepts, truth):
+        part, key = prediction.of_columns(block, rows), AnswerKey.of(answers)
+        table = _concept_table(part, key, top_five[:, block].toarray())
+        tables.append(table | {"has_absent": (answers == Answer.ABSENT).any(axis=0)})
+        by_photo += astuple(Tally.of(key.answered(part.decided).T, key.tags.T))
+    columns = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+    covered, answered = columns["support"] > 0, int(columns["answers"].sum())
+    means = _means(columns, Tally(*by_photo)) if covered.any() else {}
     concepts = {
         concept: {name: _number(columns[name][index].item()) for name in CONCEPT_METRICS}
         for index, concept in enumerate(prediction.concepts)
     }
-    has_stand_ins = covered & (answers == Answer.ABSENT).any(axis=0)
     return Evaluation(
         {name: _number(means.get(name, math.nan)) for name in METRICS},
         concepts,
         int(covered.sum()),
         _unseen(prediction.concepts, truth),
-        answers=int(counts.sum()),
-        unknown=int(answers.size - counts.sum()),
-        pessimistic=tuple(compress(prediction.concepts, has_stand_ins)),
+        answers=answered,
+        unknown=len(rows) * len(concepts) - answered,
+        pessimistic=tuple(compress(prediction.concepts, covered & columns["has_absent"])),
     )
 
 
@@ -89,10 +90,27 @@ def _unseen(concepts: tuple[str, ...], truth: Labels) -> tuple[str, ...]:
     return tuple(own[0] for own in present if known.isdisjoint(map(folded, own)))
 
 
-def _means(
-    prediction: Prediction, key: AnswerKey, columns: dict[str, np.ndarray], tally: Tally
-) -> dict[str, float]:
-    by_photo = Tally.of(key.answered(prediction.decided).T, key.tags.T)
+def _concept_table(part: Prediction, key: AnswerKey, top_five: np.ndarray) -> dict[str, np.ndarray]:
+    """Give each concept's metrics, and the counts from which the overall ones follow."""
+    tally, top, counts = key.tally(part.decided), key.tally(top_five), key.counts
+    unknown = None if key.is_complete else key.unknown
+    return {
+        **ranking_metrics(part.scores, key.tags, unknown=unknown),
+        "prevalence": ratio(tally.support, counts),
+        "support": tally.support,
+        "answers": counts,
+        "precision": tally.precision,
+        "recall": tally.recall,
+        "f": tally.f,
+        "hits": tally.hits,
+        "given": tally.given,
+        "top_hits": top.hits,
+        "top_given": top.given,
+    }
+
+
+def _means(columns: dict[str, np.ndarray], by_photo: Tally) -> dict[str, float]:
+    tally = Tally(columns["hits"], columns["given"], columns["support"])
     return {
         "map": _mean(columns["ap"]),
         "map_interpolated": _mean(columns["ap_interpolated"]),
@@ -103,7 +121,7 @@ def _means(
         "f_macro": _mean(tally.f),
         "f_micro": tally.micro_f,
         "f_photo": _mean(ratio(2 * by_photo.hits, by_photo.given + by_photo.support)),
-        **_top_five(key.tally(top_tags(prediction.scores, 5))),
+        **_top_five(Tally(columns["top_hits"], columns["top_given"], tally.support)),
     }
 
 

@@ -118,6 +118,8 @@ def test_missing_keywords_are_offered_but_never_against_an_answer():
     offered = missing_tags(labels, model.fit).toarray() > 0
     is_open = answers == Answer.ABSENT
     assert f1_score(training.tags[is_open], offered[is_open]) > 0.65
-    tags = completed(model.predict(training.vectors), np.arange(400), labels, model.fit).decided
+    whole = model.predict(training.vectors)
+    parts = [whole.take(slice(0, 150)), whole.take(slice(150, 400))]
+    tags = np.vstack([p.decided for p in completed(parts, np.arange(400), labels, model.fit)])
     assert np.array_equal(tags[~is_open], answers[~is_open] == Answer.YES)
     assert tags[offered].all()

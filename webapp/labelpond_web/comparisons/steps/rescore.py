@@ -43,8 +43,8 @@ def photos(work: Work, together: list[int]) -> Publish:
     if failed := np.count_nonzero(rows < 0):
         notes.append(f"The run failed on {failed:,} of them, which count as misses.")
     notes += [_inherited(note) for note in source.result.notes if note not in notes]
-    prediction = take_rows(source.prediction, rows)
-    return score_and_publish(work, run, prediction, ids, source.training_ids, notes=notes)
+    parts = take_rows(source.prediction, rows)
+    return score_and_publish(work, run, parts, ids, source.training_ids, notes=notes)
 
 
 def _inherited(note: str) -> str:

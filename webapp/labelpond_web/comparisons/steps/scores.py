@@ -32,13 +32,13 @@ def score_file(work: Work, columns: list[str], threshold: float) -> Publish:
     rows = np.flatnonzero(is_scored | (labels.split == Split.TEST))
     problems = [(problem.path, problem.reason) for problem in found.problems]
     notes = _notes(found, labels, threshold)
-    prediction = take_rows(found.prediction, rows)
-    return score_and_publish(work, run, prediction, ids[rows], (), problems, notes=notes)
+    parts = take_rows(found.prediction, rows)
+    return score_and_publish(work, run, parts, ids[rows], (), problems, notes=notes)
 
 
 def _asked(labels: Labels) -> tuple[str, ...]:
     """The concepts that a launched run would learn, so that the means cover the same ones."""
-    learnable = labels.tags[labels.rows(Split.TRAIN)].sum(axis=0)
+    learnable = labels.yes[labels.rows(Split.TRAIN)].sum(axis=0)
     return tuple(compress(labels.concepts, learnable)) or labels.concepts
 
 

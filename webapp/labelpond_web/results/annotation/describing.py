@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from labelpond.annotation import pipeline
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor
@@ -13,7 +15,8 @@ from labelpond.annotation.run import PHOTOS_PER_CHUNK
 from labelpond.errors import InputError
 from labelpond.parallel import chunked
 from labelpond_web.datasets.models import Photo
-from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.photos import fields_in_order, photos_in_order
+from labelpond_web.datasets.server_files import fault_of
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs.models import Worker
 from labelpond_web.jobs.work import Phase, Work, step
@@ -24,9 +27,13 @@ PHOTOS_PER_GPU_CHUNK = 2048
 def describing_phases(
     files: Mapping[int, PhotoFile], descriptors: Sequence[Descriptor]
 ) -> list[Phase]:
-    """Fetching any weights, then describing those photos, by id, that the cache lacks."""
-    missing = vector_cache().missing(descriptors, [file.sha256 for file in files.values()])
-    lacking = [pk for pk, file in files.items() if file.sha256 in missing]
+    return plan_describing({pk: file.sha256 for pk, file in files.items()}, descriptors)
+
+
+def plan_describing(hashes: Mapping[int, str], descriptors: Sequence[Descriptor]) -> list[Phase]:
+    """Plan to fetch any weights, and to describe the photos, by id, that the cache lacks."""
+    missing = vector_cache().missing(descriptors, hashes.values())
+    lacking = [pk for pk, sha256 in hashes.items() if sha256 in missing]
     cost = max((each.cost for each in descriptors), default=1)  # slower ones get smaller chunks
     named = {"descriptors": [DESCRIPTORS.dump(each) for each in descriptors]}
     on_gpu = any(each.runs_on_gpu for each in descriptors)
@@ -35,7 +42,7 @@ def describing_phases(
     ready = all(each.is_ready() for each in descriptors)
     return [
         Phase("annotation.fetch", [] if ready else [named], cost, on_gpu),
-        Phase("annotation.describe", chunks, 4 * cost * len(lacking) / max(1, len(files)), on_gpu),
+        Phase("annotation.describe", chunks, 4 * cost * len(lacking) / (len(hashes) or 1), on_gpu),
     ]
 
 
@@ -50,6 +57,17 @@ def describe(work: Work, ids: list[int], descriptors: list[dict[str, Any]]) -> N
     wanted = [DESCRIPTORS.parse(each) for each in descriptors]
     problems = pipeline.describe(list(files.values()), wanted, vector_cache(), work.progress)
     leave_out(work, gone | {problem.path: problem.reason for problem in problems})
+
+
+def present_hashes(ids: np.ndarray) -> tuple[dict[int, str], dict[str, str]]:
+    """Do as `present_files` for a plan, which needs only the hashes but of every photo."""
+    hashes, reasons = {}, {}
+    for pk, sha256, location, stamp in fields_in_order(ids, "id", "content", "location", "stamp"):
+        if location and fault_of(location, stamp):
+            reasons |= present_files(photos_in_order([pk]))[1]
+        else:
+            hashes[pk] = sha256
+    return hashes, reasons
 
 
 def present_files(photos: Iterable[Photo]) -> tuple[dict[int, PhotoFile], dict[str, str]]:

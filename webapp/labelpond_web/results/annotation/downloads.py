@@ -15,7 +15,7 @@ from django.utils.text import slugify
 
 from labelpond.annotation import export, xmp
 from labelpond.errors import InputError
-from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.photos import fields_in_order
 from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Publish, Work, step
@@ -36,7 +36,7 @@ class Download:
 
 
 def _paths(ids: np.ndarray) -> list[str]:
-    return [photo.path for photo in photos_in_order(ids)]
+    return [path for (path,) in fields_in_order(ids, "path")]
 
 
 def _concept_paths(tagging: Tagging) -> dict[str, str]:

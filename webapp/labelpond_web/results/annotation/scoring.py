@@ -1,6 +1,7 @@
 """Scoring a run's prediction and saving it, wherever the prediction came from."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from labelpond.annotation.metrics import evaluate
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.arrays import save_arrays
-from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.photos import fields_in_order
 from labelpond_web.datasets.truth.naming import RunConcepts
 from labelpond_web.jobs.work import Publish, Work
 from labelpond_web.results.annotation.describing import networks_used
@@ -30,7 +31,7 @@ NO_VALIDATION = (
 def score_and_publish(
     work: Work,
     run: Run,
-    prediction: Prediction,
+    parts: Iterable[Prediction],
     photo_ids: Ids,
     training_ids: Ids = (),
     problems: Iterable[tuple[str, str]] = (),
@@ -38,18 +39,18 @@ def score_and_publish(
     notes: Iterable[str] = (),
     model: Path | None = None,
 ) -> Publish:
-    """What a run's last step returns. The test photos among `photo_ids` are scored.
+    """Make what a run's last step returns, from its prediction in parts.
 
-    `photo_ids` name the prediction's rows, and must be in the run's version. `training_ids` name
-    the rows that its galleries point to. `problems` are the paths left out, with the reasons.
+    `photo_ids` name the prediction's rows, and must be in the run's version; the test photos among
+    them are scored. `training_ids` name the rows that its galleries point to. `problems` are the
+    paths left out, with the reasons.
     `model` is the file that this run fitted, on the same disk.
     """
     ids = {
         "tagged": np.fromiter(photo_ids, np.int64),
         "training": np.fromiter(training_ids, np.int64),
     }
-    prediction = _in_todays_words(run, prediction)
-    prediction.save(work.scratch / "scored")
+    Prediction.save_parts(work.scratch / "scored", _in_todays_words(run, parts), len(ids["tagged"]))
     save_arrays(work.scratch / "scored-photos", ids)
     result = AnnotationResult(
         run=run,
@@ -58,7 +59,7 @@ def score_and_publish(
         problems=list(problems),
         notes=list(notes),
     )
-    overall = _score(result, prediction, ids["tagged"])
+    overall = _score(result, Prediction.load(work.scratch / "scored"), ids["tagged"])
     validation, model_key = {}, ""
     if model:
         fit = Model.load(model).fit
@@ -78,24 +79,25 @@ def score_and_publish(
     return publish
 
 
-def _in_todays_words(run: Run, prediction: Prediction) -> Prediction:
+def _in_todays_words(run: Run, parts: Iterable[Prediction]) -> Iterable[Prediction]:
     """Give an earlier run's concepts their new names, so that renaming one costs no accuracy.
 
     Concepts that have been merged since get the highest of their scores.
     """
     if run.source is None:
-        return prediction
+        return parts
     now, is_same_dataset = (
         run.version.photo_labels.vocabulary,
         run.source.dataset_id == run.dataset_id,
     )
     then = run.source.version.photo_labels.vocabulary if is_same_dataset else now
-    found = map(RunConcepts(then, now).find, prediction.concepts)
-    titles = [
-        title if concept_id is None else now.title(concept_id)
-        for title, concept_id in zip(prediction.concepts, found, strict=True)
-    ]
-    return prediction.renamed(titles)
+    find = RunConcepts(then, now).find
+
+    @cache
+    def titles(concepts: tuple[str, ...]) -> list[str]:
+        return [title if (pk := find(title)) is None else now.title(pk) for title in concepts]
+
+    return (part.renamed(titles(part.concepts)) for part in parts)
 
 
 def _score(
@@ -107,8 +109,7 @@ def _score(
     rows = np.flatnonzero(known.labels.split[label_rows] == Split.TEST)
     if not len(rows):
         return {}
-    tested = Prediction(prediction.concepts, prediction.scores[rows], prediction.decided[rows])
-    evaluation = evaluate(tested, known.impartial_labels.take(label_rows[rows]))
+    evaluation = evaluate(prediction, known.impartial_labels.take(label_rows[rows]), rows)
     result.concepts, result.unseen = evaluation.concepts, evaluation.unseen
     result.notes += evaluation.caveats()
     return evaluation.overall
@@ -123,6 +124,6 @@ def _rests_on_proposals(run: Run, training_ids: np.ndarray) -> bool:
 def leak_notes(source: Tagging, tested_ids: np.ndarray) -> Iterator[str]:
     """A warning if the model behind `source` has learned from any of these test photos."""
     if source.model:
-        learned, tested = set(source.model.hashes), photos_in_order(tested_ids)
-        if seen := sum(photo.content in learned for photo in tested):
+        learned, tested = set(source.model.hashes), fields_in_order(tested_ids, "content")
+        if seen := sum(content in learned for (content,) in tested):
             yield f"The model was fitted on {seen:,} of the test photos, which flatters it."

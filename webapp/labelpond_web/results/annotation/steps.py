@@ -16,17 +16,17 @@ from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.run import PHOTOS_PER_PREDICTION
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
-from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.photos import IDS_PER_QUERY, fields_in_order, photos_in_order
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.results.annotation import downloads
 from labelpond_web.results.annotation.describing import (
-    describing_phases,
     leave_out,
     left_out,
     note_provenance,
-    present_files,
+    plan_describing,
+    present_hashes,
 )
 from labelpond_web.results.annotation.scoring import leak_notes, score_and_publish
 from labelpond_web.results.annotation.tagging import Tagging
@@ -43,16 +43,17 @@ def plan(work: Work, only_import: int | None = None) -> None:
     run = run_of(work)
     needs = run.method().needs()
     ids = run.version.photo_labels.photo_ids[_among(run, only_import)]
-    files, reasons = present_files(photos_in_order(ids))
+    hashes, reasons = present_hashes(ids)
     computed = [descriptor for descriptor in needs if descriptor.is_computed]
     if len(computed) < len(needs):
         supplied = _keep_own_vectors(work, run)
-        lacking = (file.name for file in files.values() if file.sha256 not in supplied.rows)
+        unsupplied = np.array([pk for pk in hashes if hashes[pk] not in supplied.rows], int)
+        lacking = (path for (path,) in fields_in_order(unsupplied, "path"))
         reasons |= dict.fromkeys(lacking, "The dataset's own vectors have none for it.")
     leave_out(work, reasons)
     applying = Phase("annotation.apply", [{"only_import": only_import}])
     work.then(
-        *describing_phases(files, computed),
+        *plan_describing(hashes, computed),
         applying if run.is_derived else Phase("annotation.fit", [{}]),
     )
 
@@ -94,11 +95,11 @@ def tag(work: Work, start: int) -> None:
 @step("annotation.score", "Scoring")
 def score(work: Work) -> Publish:
     run, ids = run_of(work), _photo_ids(work)
-    parts = [Prediction.load(part) for part in sorted(work.folder.glob("prediction-*"))]
+    parts = map(Prediction.load, sorted(work.folder.glob("prediction-*")))
     return score_and_publish(
         work,
         run,
-        _completed(work, run, Prediction.concatenate(parts)),
+        _completed(work, run, parts),
         ids["tagged"],
         ids["training"],
         left_out(work).items(),
@@ -138,7 +139,7 @@ def _among(run: Run, only_import: int | None) -> np.ndarray:
 def _usable(work: Work, run: Run) -> np.ndarray:
     """For each of the version's photos, whether it has its vectors."""
     reasons = left_out(work)
-    paths = run.dataset.photos.values_list("pk", "path") if reasons else ()
+    paths = run.dataset.photos.values_list("pk", "path").iterator() if reasons else ()
     usable = ~np.isin(run.version.photo_labels.photo_ids, [pk for pk, at in paths if at in reasons])
     if reasons and not usable.any():
         path, reason = next(iter(reasons.items()))
@@ -153,15 +154,15 @@ def _then_tag(work: Work, tagged: np.ndarray, training: np.ndarray) -> None:
     work.then(Phase("annotation.tag", starts, 2), Phase("annotation.score", [{}]))
 
 
-def _completed(work: Work, run: Run, prediction: Prediction) -> Prediction:
+def _completed(work: Work, run: Run, parts: Iterator[Prediction]) -> Iterator[Prediction]:
     """Training photos that were tagged for the gaps in their labels keep their answers."""
     ids, known = _photo_ids(work), run.version.photo_labels
     if run.origin == Origin.APPLIED or not len(ids["training"]):
-        return prediction
+        return parts
     rows, training_rows = known.rows_of(ids["training"]), np.full(len(known.photo_ids), -1)
     training_rows[rows] = np.arange(len(rows))
     fit, labels = Model.load(_model_file(work, run)).fit, known.labels.take(rows)
-    return completed(prediction, training_rows[known.rows_of(ids["tagged"])], labels, fit)
+    return completed(parts, training_rows[known.rows_of(ids["tagged"])], labels, fit)
 
 
 def _notes(work: Work, run: Run) -> Iterator[str]:
@@ -181,4 +182,5 @@ def _photo_ids(work: Work) -> dict[str, np.ndarray]:
 
 
 def _files(ids: np.ndarray) -> list[PhotoFile]:
-    return [photo.file() for photo in photos_in_order(ids)]
+    parts = np.split(ids, range(IDS_PER_QUERY, len(ids), IDS_PER_QUERY))
+    return [photo.file() for part in parts for photo in photos_in_order(part)]

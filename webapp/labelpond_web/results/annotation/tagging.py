@@ -2,15 +2,14 @@
 
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from itertools import compress
 
 import numpy as np
 from django.http import Http404
 from django.urls import reverse
+from scipy import sparse
 
 from labelpond.annotation.labels import Answer, Labels, Split
-from labelpond.annotation.metrics.answer_key import AnswerKey, answers_for
-from labelpond.annotation.metrics.evaluation import tags_for
+from labelpond.annotation.metrics.answer_key import AnswerKey, answer_blocks, answers_for
 from labelpond.annotation.model import Model
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.spelling import folded
@@ -80,7 +79,7 @@ class Tagging:
         labels, label_row = self.known.labels, self.label_rows[row]
         if labels.split[label_row] == Split.UNLABELLED:
             return None
-        return list(compress(self._labelled_concepts, labels.tags[label_row]))
+        return [self._labelled_concepts[c] for c in np.sort(labels.yes[[label_row]].indices)]
 
     def given_tags(self, row: int) -> list[str]:
         """The likeliest first."""
@@ -115,8 +114,9 @@ def _lined_up(photos: str, known: PhotoLabels) -> tuple[np.ndarray, np.ndarray]:
 
 @lru_cache(maxsize=64)
 def _given_counts(prediction: str) -> list[int]:
-    decided = Prediction.load(path_of(prediction)).decided
-    return decided.view(np.uint8).sum(axis=0, dtype=np.uint32).tolist()
+    parts = Prediction.load(path_of(prediction)).parts()
+    counts = [part.decided.view(np.uint8).sum(axis=0, dtype=np.uint32) for part in parts]
+    return np.sum(counts, axis=0).tolist()
 
 
 @lru_cache(maxsize=16)
@@ -125,6 +125,11 @@ def _mistakes(
 ) -> np.ndarray:
     predicted = Prediction.load(path_of(prediction))
     truth = known.labels.take(_lined_up(photos, known)[0])
-    given = Labels.from_tags(predicted.concepts, predicted.decided, truth.split)
-    key = AnswerKey.of(answers_for(concepts, truth))
-    return np.count_nonzero(key.answered(tags_for(concepts, given)) != key.tags, axis=1)
+    decided = sparse.vstack([sparse.csr_array(part.decided) for part in predicted.parts()])
+    given = Labels.from_tags(predicted.concepts, decided, truth.split)
+    mistakes = np.zeros(len(truth), np.int64)
+    pairs = zip(answer_blocks(concepts, truth), answer_blocks(concepts, given), strict=True)
+    for (_, answers), (_, tags) in pairs:
+        key = AnswerKey.of(answers)
+        mistakes += np.count_nonzero(key.answered(tags == Answer.YES) != key.tags, axis=1)
+    return mistakes

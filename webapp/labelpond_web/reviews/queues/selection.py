@@ -69,13 +69,15 @@ class _LatestLabels:
 
 
 def _photo_rows(tagging: Tagging, order: str, rng: np.random.Generator) -> np.ndarray:
-    scores, decided = tagging.prediction.scores, tagging.prediction.decided
+    parts = tagging.prediction.parts
     if order == Order.RANDOM:
-        return rng.permutation(len(scores))
+        return rng.permutation(len(tagging.photo_ids))
     if order == Order.UNCERTAIN:
         # A concept's lowest given score stands for its threshold, whatever the annotator.
-        lowest = scores.min(axis=0, where=decided, initial=np.inf)
-        return np.argsort(np.abs(scores - lowest).min(axis=1), kind="stable")
+        given = [part.scores.min(axis=0, where=part.decided, initial=np.inf) for part in parts()]
+        lowest = np.min(given, axis=0)
+        margins = [np.abs(part.scores - lowest).min(axis=1) for part in parts()]
+        return np.argsort(np.concatenate(margins), kind="stable")
     rows = tagging.test_rows
     if not len(rows):
         raise InputError("Without test labels there is no telling which photos are worst.")

@@ -8,8 +8,10 @@ from labelpond.annotation.annotators.captions import embed_concepts
 from labelpond.annotation.annotators.galleries import as_illustration
 from labelpond.annotation.annotators.kernel import ridge
 from labelpond.annotation.annotators.kernel.calibration import Opinions
+from labelpond.annotation.annotators.kernel.core import CORE_PHOTOS, Core
+from labelpond.annotation.annotators.kernel.extension import extend
 from labelpond.annotation.annotators.kernel.fusing import FusingAnnotator
-from labelpond.annotation.annotators.kernel.names import learn_names, name_evidence
+from labelpond.annotation.annotators.kernel.names import NAMING_PHOTOS, learn_names, name_evidence
 from labelpond.annotation.annotators.kernel.regression import Hyperparameters, Kernel
 from labelpond.annotation.annotators.kernel.validation import Validation, validate
 from labelpond.annotation.annotators.kernel.votes import VOTERS, agreeing_votes
@@ -24,7 +26,6 @@ from labelpond.arrays import Arrays, prefixed, within
 from labelpond.progress import Progress, between
 
 FUSION_PHOTOS = 2000
-NAMING_PHOTOS = 20_000
 
 
 class KernelPda(FusingAnnotator):
@@ -32,6 +33,7 @@ class KernelPda(FusingAnnotator):
 
     kind = "kernel-pda"
     calibrated = True
+    most_photos_held = CORE_PHOTOS
 
     precision: float | None = Field(
         None,
@@ -42,6 +44,26 @@ class KernelPda(FusingAnnotator):
     kernel: Kernel = Kernel()
 
     def fit(self, training: Training, progress: Progress) -> Fit:
+        if (core := Core.of(training)) is None:
+            return self._fit_whole(training, progress)
+        fit = self._fit_whole(training.part(core.rows, core.columns), between(progress, 0, 0.5))
+        return extend(self, fit, core, training, between(progress, 0.5, 1))
+
+    def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
+        arrays, count = fit.arrays, len(vectors[self.descriptors[0]])
+        fused, known = self.fusion(vectors).apply(arrays, np.arange(count)), arrays["vectors"]
+        anchors, choice = known[arrays["landmarks"]], Hyperparameters(**fit.tuned)
+        values = ridge.regress(fused, anchors, arrays["weights"], choice.sharpness)
+        names = self._names(arrays, vectors, count)
+        values += choice.baseline(arrays["odds"], names)
+        found = nearest(fused, known, DISTANCES["cosine"], min(VOTERS, len(known)))
+        opinions = Opinions(values, agreeing_votes(values, found, arrays), names, arrays["odds"])
+        completeness = arrays.get("completeness", np.ones(1))  # absent before release 0.3.0
+        scores = opinions.completed(completeness).probabilities(arrays["calibration"])
+        gallery = as_illustration(self.gallery_title, found, arrays["order"])
+        return Prediction(fit.concepts, scores, scores >= arrays["cuts"], (gallery,))
+
+    def _fit_whole(self, training: Training, progress: Progress) -> Fit:
         ordered, vectors = OrderedPhotos.of(training), training.vectors
         arrays = self._learn_inputs(ordered, between(progress, 0, 0.25))
         fused = self.fusion(vectors).apply(arrays, ordered.order, between(progress, 0.25, 0.3))
@@ -59,20 +81,6 @@ class KernelPda(FusingAnnotator):
             validation=judged.key.headline(judged.probabilities, judged.probabilities >= cuts),
             suspects=judged.suspects,
         )
-
-    def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
-        arrays, count = fit.arrays, len(vectors[self.descriptors[0]])
-        fused, known = self.fusion(vectors).apply(arrays, np.arange(count)), arrays["vectors"]
-        anchors, choice = known[arrays["landmarks"]], Hyperparameters(**fit.tuned)
-        values = ridge.regress(fused, anchors, arrays["weights"], choice.sharpness)
-        names = self._names(arrays, vectors, count)
-        values += choice.baseline(arrays["odds"], names)
-        found = nearest(fused, known, DISTANCES["cosine"], min(VOTERS, len(known)))
-        opinions = Opinions(values, agreeing_votes(values, found, arrays), names, arrays["odds"])
-        completeness = arrays.get("completeness", np.ones(1))  # absent before release 0.3.0
-        scores = opinions.completed(completeness).probabilities(arrays["calibration"])
-        gallery = as_illustration(self.gallery_title, found, arrays["order"])
-        return Prediction(fit.concepts, scores, scores >= arrays["cuts"], (gallery,))
 
     def _learn_inputs(self, ordered: OrderedPhotos, progress: Progress) -> dict[str, np.ndarray]:
         training = ordered.training

@@ -7,6 +7,7 @@ from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.arrays import Arrays
 
 ROWS_AT_ONCE = 4096
+NAMING_PHOTOS = 20_000
 # How far a name sets its photos apart from the rest, in standard deviations: mean and spread.
 IF_MEANINGFUL = (2.5, 1.2)
 IF_CODE = (0.0, 0.7)

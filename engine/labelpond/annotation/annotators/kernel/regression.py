@@ -100,7 +100,7 @@ class Kernel(Parameters):
         progress: Progress,
     ) -> tuple[np.ndarray, ridge.Regression]:
         """Fit each group of concepts on its own photos, and return the rows that anchor any."""
-        groups, targets = concept_groups(key), _residuals(key, baseline)
+        groups, targets = concept_groups(key), residuals(key, baseline)
         landmarks = ridge.choose_landmarks(key.tags, self.landmarks, seed)
         weights, held_out = np.zeros_like(targets), np.zeros_like(targets)
         is_anchor = np.zeros(len(fused), bool)
@@ -163,7 +163,7 @@ class Kernel(Parameters):
             progress(1 - 0.9 ** quality.cache_info().currsize)
             gram = ridge.kernel(cosines.copy(), choice.sharpness)
             baseline = choice.baseline(odds, names)
-            held_out = ridge.solve_exactly(gram, _residuals(key, baseline), choice.penalty).held_out
+            held_out = ridge.solve_exactly(gram, residuals(key, baseline), choice.penalty).held_out
             return key.mean_ap(baseline + held_out)
 
         here = Hyperparameters(
@@ -178,7 +178,7 @@ class Kernel(Parameters):
         return here
 
 
-def _residuals(key: AnswerKey, baseline: np.ndarray) -> np.ndarray:
+def residuals(key: AnswerKey, baseline: np.ndarray) -> np.ndarray:
     """Give what the tags add to the baseline. An unknown cell adds nothing."""
     return (key.tags - baseline) * ~key.unknown
 

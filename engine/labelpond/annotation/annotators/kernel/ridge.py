@@ -1,11 +1,12 @@
 """Kernel ridge regression on unit vectors, with each row's leave-one-out value in closed form."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import blas, cholesky, get_lapack_funcs
 
+from labelpond.annotation.blocks import blocks
 from labelpond.progress import Progress, between
 
 ROWS_AT_ONCE = 2048
@@ -48,7 +49,7 @@ def solve_low_rank(
     anchors = anchors.astype(np.float32)
     kept: dict[int, np.ndarray] = {}
 
-    def blocks(progress: Progress) -> Iterator[tuple[slice, np.ndarray]]:
+    def kernels(progress: Progress) -> Iterator[tuple[slice, np.ndarray]]:
         for start in range(0, len(vectors), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
             if start in kept:
@@ -60,19 +61,15 @@ def solve_low_rank(
             yield rows, block
             progress(start / len(vectors))
 
-    # Summing squares of the kernel squares its condition number, which float32 cannot hold.
-    system = kernel(anchors @ anchors.T, sharpness).astype(np.float64)
-    system *= penalty
-    system[np.diag_indices_from(system)] += JITTER
+    system = _penalties(anchors, sharpness, penalty)
     moments = np.zeros((len(anchors), targets.shape[1]))
-    for rows, block in blocks(between(progress, 0, 0.7)):
-        # In place, and only the triangle that `_inverse_root` reads.
-        system = blas.dsyrk(1, block.T, beta=1, c=system.T, lower=True, overwrite_c=True).T
+    for rows, block in kernels(between(progress, 0, 0.7)):
+        system = _add_squares(system, block)
         moments += block.T @ targets[rows]
     root = _inverse_root(system)
     weights, root = _inverse_times(root, moments).astype(np.float32), root.astype(np.float32)
     held_out = np.empty_like(targets)
-    for rows, block in blocks(between(progress, 0.7, 1)):
+    for rows, block in kernels(between(progress, 0.7, 1)):
         errors = targets[rows] - block @ weights
         whitened = blas.strmm(1, root, block.T, lower=True, overwrite_b=True)
         leverages = np.einsum("ij,ij->j", whitened, whitened)
@@ -80,14 +77,44 @@ def solve_low_rank(
     return Regression(weights, held_out)
 
 
+def solve_streamed(
+    batches: Iterable[tuple[np.ndarray, Callable[[slice], np.ndarray]]],
+    columns: int,
+    anchors: np.ndarray,
+    sharpness: float,
+    penalty: float,
+) -> np.ndarray:
+    """Give the weights of `solve_low_rank`, from one pass that never holds all the targets.
+
+    A batch is some rows' vectors, and a function that gives their targets in a slice of columns.
+    """
+    anchors = anchors.astype(np.float32)
+    system = _penalties(anchors, sharpness, penalty)
+    weights = np.zeros((len(anchors), columns), np.float32)  # until the end, the moments
+    bands = blocks(columns, len(anchors))
+    for vectors, targets in batches:
+        block = kernel(vectors.astype(np.float32) @ anchors.T, sharpness)
+        system = _add_squares(system, block)
+        for band in bands:
+            weights[:, band] += block.T @ targets(band)
+    root = _inverse_root(system)
+    for band in bands:
+        weights[:, band] = _inverse_times(root, weights[:, band])
+    return weights
+
+
 def regress(
     vectors: np.ndarray, anchors: np.ndarray, weights: np.ndarray, sharpness: float
 ) -> np.ndarray:
     """In float64, since float32 sums would depend on a photo's place in the batch."""
-    anchors, weights = anchors.astype(np.float64), weights.astype(np.float64)
-    blocks = np.split(vectors, range(ROWS_AT_ONCE, len(vectors), ROWS_AT_ONCE))
-    values = [kernel(block @ anchors.T, sharpness) @ weights for block in blocks]
-    return np.concatenate(values, dtype=np.float32)
+    anchors = anchors.astype(np.float64)
+    values = np.empty((len(vectors), weights.shape[1]), np.float32)
+    for start in range(0, len(vectors), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        block = kernel(vectors[rows] @ anchors.T, sharpness)
+        for band in blocks(weights.shape[1], len(weights)):
+            values[rows, band] = block @ weights[:, band].astype(np.float64)
+    return values
 
 
 def choose_landmarks(tags: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -95,6 +122,19 @@ def choose_landmarks(tags: np.ndarray, count: int, seed: int) -> np.ndarray:
     rarity = tags @ (1 / np.maximum(tags.sum(axis=0), 1))
     keys = np.random.default_rng(seed).exponential(size=len(tags)) / (rarity + rarity.mean())
     return np.sort(np.argsort(keys)[:count])
+
+
+def _penalties(anchors: np.ndarray, sharpness: float, penalty: float) -> np.ndarray:
+    # Summing squares of the kernel squares its condition number, which float32 cannot hold.
+    system = kernel(anchors @ anchors.T, sharpness).astype(np.float64)
+    system *= penalty
+    system[np.diag_indices_from(system)] += JITTER
+    return system
+
+
+def _add_squares(system: np.ndarray, block: np.ndarray) -> np.ndarray:
+    """Add them in place, and only to the triangle that `_inverse_root` reads."""
+    return blas.dsyrk(1, block.T, beta=1, c=system.T, lower=True, overwrite_c=True).T
 
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:

@@ -25,6 +25,7 @@ def agreeing_votes(scores: np.ndarray, found: Neighbours, voters: Arrays) -> np.
     """
     tags = TagLists(voters["starts"], voters["columns"])
     importance = np.maximum(np.bincount(tags.columns, minlength=scores.shape[1]), 1) ** -RARITY
+    importance *= voters.get("in_core", True)  # as when the votes were calibrated
     opinions = np.maximum(scores, 0) * importance
     opinions /= np.linalg.norm(opinions, axis=1, keepdims=True) + 1e-9
     agreement = _tag_cosines(opinions, found.rows, tags, importance)
