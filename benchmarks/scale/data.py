@@ -16,6 +16,7 @@ from benchmarks.harness import real_data
 
 CONCEPTS = 300
 MARGIN = 24
+SHIFTS = 10  # along each of two axes, which makes 100 copies of a scan
 
 Files = Iterable[tuple[str, bytes]]
 
@@ -40,6 +41,24 @@ def photos(count: int, seed: int = 0, test_share: float = 0.5) -> Files:
             tags = [twins.get(word, word) if is_mirrored else word for word in words[name]]
             table.append(f'{path},"{",".join(tags)}"')
             yield path, _crop(original, *divmod(place, MARGIN), is_mirrored)
+    yield from _label_tables(tables)
+
+
+def long_tailed(count: int) -> Files:
+    """Tiny photos. Each has a concept of its own, and three of Zipf-like frequency."""
+    rng, tables = np.random.default_rng(0), {"train": [], "test": []}
+    shares = 1 / np.arange(5, 5 + count)
+    drawn = rng.choice(count, (count, 3), p=shares / shares.sum())
+    for number, own in enumerate(rng.permutation(count)):
+        path, content = f"{number // 1000:03}/{number:06}.jpg", io.BytesIO()
+        Image.fromarray(rng.integers(0, 256, (16, 16, 3), np.uint8)).save(content, "JPEG")
+        tags = ",".join(f"thing {concept}" for concept in sorted({own, *drawn[number]}))
+        tables["train" if number % 5 else "test"].append(f'{path},"{tags}"')
+        yield path, content.getvalue()
+    yield from _label_tables(tables)
+
+
+def _label_tables(tables: dict[str, list[str]]) -> Files:
     for split, rows in tables.items():
         yield f"{split}.csv", "\n".join(["image,labels", *rows]).encode()
 
@@ -57,11 +76,11 @@ def scans(count: int, step: int = 1, seed: int = 0) -> Files:
     for folder, numbers in zip(
         folders, np.array_split(np.arange(count), len(folders)), strict=True
     ):
-        shifts = [divmod(place, 8) for place in rng.permutation(64)[: len(numbers)]]
+        shifts = [divmod(place, SHIFTS) for place in rng.permutation(SHIFTS**2)[: len(numbers)]]
         for kind in ("flair", "seg"):
             image = nibabel.load(folder / f"{folder.name}_{kind}.nii.gz")
             for number, copy in zip(numbers, _shifted(image, step, shifts), strict=True):
-                yield f"case{number:03}/case{number:03}_{kind}.nii.gz", copy
+                yield f"case{number:04}/case{number:04}_{kind}.nii.gz", copy
 
 
 def _shifted(image: nibabel.Nifti1Image, step: int, shifts: list[tuple]) -> Iterator[bytes]:

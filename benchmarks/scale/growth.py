@@ -15,7 +15,7 @@ from benchmarks.harness import Check
 from labelpond_web.startup import load_site
 
 MOST_BYTES = 3e9
-ABOUT_LINEAR = 1.25
+ABOUT_LINEAR = 1.2
 PAGE_SECONDS = 0.2
 PAGES_NAMED = 5
 
@@ -62,7 +62,7 @@ def job_checks(small: Costs, large: Costs, sizes: str, stages: list[str]) -> Ite
     for stage, cost in large.items():
         ratio, limit = cost.seconds / small[stage].seconds, 10 * ABOUT_LINEAR
         measured = f"{ratio:.1f} times ({cost.seconds:.1f} s against {small[stage].seconds:.2f} s)"
-        verdict = (f"≤ {limit} times", ratio <= limit) if stage in stages else ()
+        verdict = (f"≤ {limit:g} times", ratio <= limit) if stage in stages else ()
         memory = f", {cost.peak_bytes / 1e6:,.0f} MB" if cost.peak_bytes else ""
         yield Check(f"{stage}, {sizes}", measured + memory, *verdict)
     peak = max(cost.peak_bytes for cost in large.values())

@@ -7,11 +7,14 @@ from pathlib import Path
 from django.contrib.auth.models import User
 
 from benchmarks.harness import peak_bytes
+from benchmarks.scale import stand_ins
 from benchmarks.scale.growth import Cost, Costs
 from labelpond_web.datasets.choices import Choices
 from labelpond_web.datasets.importing import imports, uploads
 from labelpond_web.datasets.importing.manifest import ManifestEntry
 from labelpond_web.datasets.models import Dataset, Import
+from labelpond_web.datasets.photos import fields_in_order
+from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs.models import Queue, State, Task
 from labelpond_web.jobs.runner import run_next
 from labelpond_web.projects.models import Project
@@ -42,6 +45,13 @@ def upload(project: Project, user: User, archive: Path) -> Import:
         uploads.receive(begun, 0, size, file.read)
     archive.unlink()
     return begun.imported
+
+
+def supply_stand_ins(dataset: Dataset) -> None:
+    dataset.refresh_from_db()
+    known = dataset.current.photo_labels
+    hashes = [sha256 for (sha256,) in fields_in_order(known.photo_ids, "content")]
+    stand_ins.supply(vector_cache(), hashes, known.labels)
 
 
 def imported(project: Project, user: User, archive: Path) -> Dataset:

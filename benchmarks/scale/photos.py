@@ -4,9 +4,10 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from benchmarks.scale import data
-from benchmarks.scale.growth import Cost, Costs, Visits
-from benchmarks.scale.jobs import finish_jobs, imported, total, upload
+from benchmarks.scale.growth import Costs, Visits
+from benchmarks.scale.jobs import finish_jobs, imported, supply_stand_ins, total, upload
 from benchmarks.scale.pages import urls_for, visit_all, visit_preview
+from benchmarks.scale.stand_ins import PRESET
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.comparisons.services.sweeps import start_sweep
 from labelpond_web.datasets.importing import imports
@@ -19,9 +20,9 @@ from labelpond_web.reviews.queues.services import judge_photo, start_review
 from labelpond_web.runs.models import Origin
 from labelpond_web.runs.services import apply_model, launch
 
-PRESET = "pda-cedd"
 FITTED_ON = 2000
 REVIEWED = 500
+RUN_STAGES = ("plan", "fit", "tag", "score")
 
 
 def build(count: int) -> tuple[Costs, Visits]:
@@ -29,6 +30,7 @@ def build(count: int) -> tuple[Costs, Visits]:
     owner, archive = User.objects.create_superuser("owner"), settings.HOME / "photos.zip"
     project = create_project(owner, "Photos")
     small = imported(project, owner, data.as_zip(data.photos(FITTED_ON, 1, 0.1), archive))
+    supply_stand_ins(small)
     source = launch(small, owner, PRESET)
     finish_jobs()
     source.refresh_from_db()
@@ -39,16 +41,15 @@ def build(count: int) -> tuple[Costs, Visits]:
     imports.confirm(waiting)
     costs = {"Import": total(reading, finish_jobs())}
 
+    supply_stand_ins(waiting.target)
     run = apply_model(source, waiting.target, owner)
-    steps = finish_jobs()
-    costs["Describe"] = steps.pop("annotation.plan") + steps.pop("annotation.describe", Cost())
-    scoring = steps.pop("annotation.score")
-    costs |= {"Apply a model": total(steps), "Score": scoring}
+    costs["Apply a model and score"] = total(finish_jobs())
     for kind in ("scores", "tags", "sidecars"):
         request_export(run, kind)
     costs["Export scores, tags and sidecars"] = total(finish_jobs())
-    start_sweep(run.dataset, owner, [PRESET, "frequency"], {})
-    costs["Fit and test two runs"] = total(finish_jobs())
+    start_sweep(run.dataset, owner, [PRESET], {})
+    steps = finish_jobs()
+    costs |= {stage.title(): steps[f"annotation.{stage}"] for stage in RUN_STAGES}
     delete(run.exports.get(kind="scores"))
     costs["Free the disk after a deletion"] = total(finish_jobs())
 
@@ -63,8 +64,7 @@ def urls() -> dict[str, str]:
     """The routes about one run are visited for a fitted one, and for the applied one."""
     sweep = Sweep.objects.get()
     dataset = sweep.dataset
-    run, rival = (dataset.runs.get(name=name) for name in (PRESET, "frequency"))
-    applied = dataset.runs.get(origin=Origin.APPLIED)
+    run, applied = dataset.runs.get(name=PRESET), dataset.runs.get(origin=Origin.APPLIED)
     review, tagging = applied.reviews.first(), Tagging(run)
     ids = {
         "project_id": dataset.project_id,
@@ -80,7 +80,7 @@ def urls() -> dict[str, str]:
         "column": tagging.prediction.concepts.index("water"),
         "kind": "photos",
     }
-    both, against = f"?run={run.pk}&run={rival.pk}", f"?against={rival.pk}"
+    both, against = f"?run={run.pk}&run={applied.pk}", f"?against={applied.pk}"
     queries = {
         "browse": ["", "?page=9999", "?concept=water&split=test", "?name=00"],
         "run": ["", "?tag=water"],

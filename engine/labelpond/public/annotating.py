@@ -9,6 +9,7 @@ from typing import Any
 
 from labelpond.annotation import run
 from labelpond.annotation.annotators.base import Annotator
+from labelpond.annotation.annotators.kernel.core import core_notes
 from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.completion import as_incomplete
 from labelpond.annotation.concept_lists import read_concepts
@@ -118,6 +119,7 @@ def annotate(
     given: Iterable[Any] = (each for each in (train, test, concepts, vectors) if _is_path(each))
     inputs = (*map(existing, given), *(root.glob("*.csv") if train is None else ()))
     notes = (*collection.notes, *(outcome.evaluation.caveats() if outcome.evaluation else ()))
+    notes += tuple(core_notes(outcome.model.fit) if model is None else ())
     return TaggedPhotos(outcome, notes, seed if model is None else None, inputs)
 
 

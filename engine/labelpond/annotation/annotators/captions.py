@@ -37,7 +37,7 @@ def embed_concepts(
 def _through(
     cache: VectorCache, captions: Sequence[str], reader: Descriptor, progress: Progress
 ) -> np.ndarray:
-    hashes = {caption: _hash(caption) for caption in captions}
+    hashes = {caption: caption_hash(caption) for caption in captions}
     missing = cache.missing([reader], hashes.values())
     new = [caption for caption in hashes if hashes[caption] in missing]
     if new:
@@ -45,7 +45,7 @@ def _through(
     return cache.load([reader], [hashes[each] for each in captions])[reader]
 
 
-def _hash(caption: str) -> str:
+def caption_hash(caption: str) -> str:
     """Not SHA-256, or a file that holds this text would pass for a described photo."""
     return hashlib.blake2b(caption.encode(), digest_size=DIGEST_BYTES).hexdigest()
 

@@ -70,6 +70,7 @@ class MultiPatsi(Voter):
     """A member's trust for a concept is its leave-one-out F on the training photos."""
 
     kind = "multi-patsi"
+    most_photos_held = 1000  # each member keeps a copy of its vectors, which is enough
 
     members: tuple[str, ...] = Field(
         TABLE_2,

@@ -8,13 +8,14 @@ import pytest
 from labelpond.annotation import blocks, pipeline
 from labelpond.annotation.annotators.kernel import core, ridge
 from labelpond.annotation.annotators.kernel.annotator import KernelPda
+from labelpond.annotation.annotators.multi_patsi import MultiPatsi
 from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.labels import Answer, Labels, Split
 from labelpond.annotation.metrics.ranking import average_precisions
 from labelpond.annotation.model import Model
 from labelpond.progress import unreported
-from tests.engine.annotation.samples import answered, meaning, training_of, word_photos
+from tests.engine.annotation.samples import answered, training_of, word_photos
 
 SIGLIP = DESCRIPTORS["siglip"]
 ANNOTATOR = KernelPda(descriptors=(SIGLIP,), names=False)
@@ -26,6 +27,16 @@ TRAINING = training_of({SIGLIP: VECTORS[:TRAINED]}, TAGS[:TRAINED], CONCEPTS)
 def predicted(training, annotator=ANNOTATOR):
     model = pipeline.fit(annotator, training)
     return model, model.predict({SIGLIP: VECTORS[TRAINED:]})
+
+
+def stored(annotator, folder):
+    cache = VectorCache(folder)
+    cache.store(SIGLIP, TRAINING.hashes, VECTORS[:TRAINED])
+    files = [pipeline.PhotoFile(sha256, folder, sha256) for sha256 in TRAINING.hashes]
+    labels = Labels.from_tags(CONCEPTS, TRAINING.tags, np.full(TRAINED, Split.TRAIN))
+    training = pipeline.gather_training(annotator, files, labels, [], cache, 0)
+    assert isinstance(training.vectors[SIGLIP], pipeline.StoredVectors)
+    return training
 
 
 def aps(prediction):
@@ -46,8 +57,6 @@ def test_streamed_weights_are_those_of_the_low_rank_fit(monkeypatch):
 
 @pytest.mark.parametrize("names", [False, True])
 def test_concepts_outside_the_core_are_learnt_nearly_as_well(monkeypatch, tmp_path, names):
-    embed = lambda self, texts, progress: np.array([meaning(text) for text in texts])  # noqa: E731
-    monkeypatch.setattr(type(SIGLIP), "embed_texts", embed)
     annotator = KernelPda(descriptors=(SIGLIP,), names=names)
     _, whole = predicted(TRAINING, annotator)
     monkeypatch.setattr(core, "CORE_CELLS", 8 * TRAINED)
@@ -71,12 +80,7 @@ def test_photos_outside_the_core_are_learnt_from_without_being_held(monkeypatch,
     monkeypatch.setattr(KernelPda, "most_photos_held", 200)
     rows = core.Core.of(TRAINING).rows
     _, of_sample = predicted(TRAINING.part(rows, np.arange(len(CONCEPTS))))
-    cache = VectorCache(tmp_path)
-    cache.store(SIGLIP, TRAINING.hashes, VECTORS[:TRAINED])
-    files = [pipeline.PhotoFile(sha256, tmp_path, sha256) for sha256 in TRAINING.hashes]
-    labels = Labels.from_tags(CONCEPTS, TRAINING.tags, np.full(TRAINED, Split.TRAIN))
-    training = pipeline.gather_training(ANNOTATOR, files, labels, [], cache, 0)
-    assert isinstance(training.vectors[SIGLIP], pipeline.StoredVectors)
+    training = stored(ANNOTATOR, tmp_path)
     model, extended = predicted(training)
     assert aps(extended).mean() > aps(of_sample).mean() + 0.05
     assert model.fit.details["core"]["photos"] == 200
@@ -84,6 +88,14 @@ def test_photos_outside_the_core_are_learnt_from_without_being_held(monkeypatch,
     nearest = extended.galleries[0].rows[:, 0]
     assert np.isin(nearest, rows).all()
     assert np.vecdot(VECTORS[nearest], VECTORS[TRAINED:]).mean() > 0.3
+
+
+def test_multi_patsi_gives_the_same_from_stored_vectors(monkeypatch, tmp_path):
+    monkeypatch.setattr(MultiPatsi, "most_photos_held", 200)
+    annotator = MultiPatsi(members=("siglip:cosine", "siglip:l2"), max_k=5)
+    _, held = predicted(TRAINING, annotator)
+    _, read = predicted(stored(annotator, tmp_path), annotator)
+    np.testing.assert_array_equal(read.scores, held.scores)
 
 
 def test_a_concept_that_few_were_asked_about_keeps_all_its_answers(monkeypatch):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from labelpond.annotation.annotators.kernel.core import core_notes
 from labelpond.annotation.labels import Split
 from labelpond.annotation.metrics import evaluate
 from labelpond.annotation.model import Model
@@ -64,6 +65,7 @@ def score_and_publish(
     if model:
         fit = Model.load(model).fit
         result.tuned, result.details, validation = fit.tuned, fit.details, fit.validation
+        result.notes += core_notes(fit)
         if validation and _rests_on_proposals(run, ids["training"]):
             validation = {}
             result.notes.append(NO_VALIDATION)

@@ -1,11 +1,12 @@
 """The part of a very large training set on which kernel PDA is tuned and calibrated."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from labelpond.annotation.annotators.base import Training
+from labelpond.annotation.annotators.base import Fit, Training
 from labelpond.annotation.annotators.concept_groups import LEAST_ANSWERED
 from labelpond.annotation.blocks import blocks
 
@@ -40,6 +41,16 @@ class Core:
             stand_ins = ranked[spread]
             columns = np.union1d(ranked[:leading], stand_ins)
         return cls(rows, columns, columns.searchsorted(stand_ins))
+
+
+def core_notes(fit: Fit) -> Iterator[str]:
+    """Tell the reader of a run's figures if the fit had a core."""
+    if core := fit.details.get("core"):
+        yield (
+            "The model learned from all the labels. As they are so many, its tuning, validation, "
+            "suspect labels, missing keywords and galleries rest on "
+            f"{core['photos']:,} training photos and {core['concepts']:,} concepts."
+        )
 
 
 def is_mostly_answered(training: Training) -> np.ndarray:
