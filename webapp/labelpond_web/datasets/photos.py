@@ -45,11 +45,6 @@ def fields_in_order(ids: np.ndarray, *fields: str) -> Iterator[tuple[Any, ...]]:
         yield from (found[pk] for pk in part)
 
 
-def paths_in_order(dataset_id: int, ids: np.ndarray) -> list[str]:
-    paths = dict(Photo.objects.filter(dataset=dataset_id).values_list("pk", "path"))
-    return [paths[pk] for pk in ids.tolist()]
-
-
 def named_like(dataset: Dataset, photo_ids: np.ndarray, text: str) -> np.ndarray:
     """Say for each photo whether its path holds this text, in any letter case or Unicode form."""
     last_import = dataset.imports.filter(stage=Stage.DONE).values_list("key", flat=True).last()

@@ -28,7 +28,12 @@ from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue, State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.annotation.describing import describing_phases, left_out, present_files
+from labelpond_web.results.annotation.describing import (
+    describing_phases,
+    left_out,
+    present_files,
+    present_hashes,
+)
 from labelpond_web.runs.models import Origin
 
 FORMAT_VERSION = 1
@@ -133,9 +138,9 @@ def request_index(dataset: Dataset, descriptor: str) -> SearchIndex:
 def plan(work: Work) -> None:
     index = SearchIndex.objects.get(job=work.task.job_id)
     ids = _photo_ids(index.dataset)
-    files, _ = present_files(photos_in_order(ids))
+    hashes, _ = present_hashes(ids)
     save_arrays(work.pass_on("photos"), {"ids": ids})
-    phases = describing_phases(files, [DESCRIPTORS[index.descriptor]])
+    phases = describing_phases(hashes, [DESCRIPTORS[index.descriptor]])
     work.then(*phases, Phase("explore.index", [{}]))
 
 

@@ -93,7 +93,7 @@ def plan(work: Work) -> None:
     while ends[-1] < len(ids):
         ends.append(min(2 * ends[-1], len(ids)))
     for start, end in pairwise([0, *ends]):
-        phases = describing_phases({pk: files[pk] for pk in ids[start:end]}, needs)
+        phases = describing_phases({pk: files[pk].sha256 for pk in ids[start:end]}, needs)
         share = (end - start) / max(len(ids), 1)
         work.then(*(replace(phase, weight=phase.weight * share) for phase in phases))
         work.then(Phase("teaching.index", [{"count": end}], (end + 1) / (len(ids) + 1)))

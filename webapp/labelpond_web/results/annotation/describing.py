@@ -24,13 +24,7 @@ from labelpond_web.jobs.work import Phase, Work, step
 PHOTOS_PER_GPU_CHUNK = 2048
 
 
-def describing_phases(
-    files: Mapping[int, PhotoFile], descriptors: Sequence[Descriptor]
-) -> list[Phase]:
-    return plan_describing({pk: file.sha256 for pk, file in files.items()}, descriptors)
-
-
-def plan_describing(hashes: Mapping[int, str], descriptors: Sequence[Descriptor]) -> list[Phase]:
+def describing_phases(hashes: Mapping[int, str], descriptors: Sequence[Descriptor]) -> list[Phase]:
     """Plan to fetch any weights, and to describe the photos, by id, that the cache lacks."""
     missing = vector_cache().missing(descriptors, hashes.values())
     lacking = [pk for pk, sha256 in hashes.items() if sha256 in missing]

@@ -22,10 +22,10 @@ from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.results.annotation import downloads
 from labelpond_web.results.annotation.describing import (
+    describing_phases,
     leave_out,
     left_out,
     note_provenance,
-    plan_describing,
     present_hashes,
 )
 from labelpond_web.results.annotation.scoring import leak_notes, score_and_publish
@@ -53,7 +53,7 @@ def plan(work: Work, only_import: int | None = None) -> None:
     leave_out(work, reasons)
     applying = Phase("annotation.apply", [{"only_import": only_import}])
     work.then(
-        *plan_describing(hashes, computed),
+        *describing_phases(hashes, computed),
         applying if run.is_derived else Phase("annotation.fit", [{}]),
     )
 

@@ -28,7 +28,8 @@ class Core:
         if photos <= CORE_PHOTOS and photos * concepts <= CORE_CELLS:
             return None
         rows = _choose_photos(training)
-        counts = sum(training.tags[rows[part]].sum(axis=0) for part in blocks(len(rows), concepts))
+        parts = (training.tags[rows[part]] for part in blocks(len(rows), concepts))
+        counts = np.sum([part.sum(axis=0) for part in parts], axis=0)
         # Only the core can fit a concept on just the photos that were asked about it.
         ranked = np.lexsort((-counts, is_mostly_answered(training), counts == 0))
         ranked, room = ranked[: np.count_nonzero(counts) or 1], CORE_CELLS // len(rows)
