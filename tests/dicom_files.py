@@ -26,7 +26,7 @@ def write_series(folder, axes=AXIAL, slices=SLICES, numbers=range(6), **fields):
     """With file names that are not in the slices' order."""
     folder.mkdir(parents=True, exist_ok=True)
     fields = {"SeriesInstanceUID": generate_uid(), "PixelSpacing": [2, 0.5], **fields}
-    paths = [folder / f"{fields.get('SeriesNumber', 0)}{n * 5 % 6}" for n in numbers]
+    paths = [folder / f"{fields.get('SeriesNumber', 0)}{n // 6 * 6 + n * 5 % 6}" for n in numbers]
     for number, path in zip(numbers, paths, strict=True):
         file = header(slices[number], **fields)
         file.ImageOrientationPatient = axes[:2].ravel().round(8).tolist()

@@ -48,6 +48,7 @@ ALLOWED = {
         POST cancel-job, POST retry-job, POST load-demo,
         upload, POST upload, POST begin-upload, upload-chunk, PUT upload-chunk, POST discard-upload,
         import, POST import, POST discard-import, import-picture, import-case-preview, import-case,
+        import-key,
         POST import-case, POST change-concepts, dataset-settings, POST dataset-settings,
         POST delete-dataset, POST delete-patient, POST restore-version, POST make-index,
         POST selection, POST tag-photo,

@@ -13,7 +13,13 @@ from tests.web.world import MARKUP, build_world, marked_photos, marked_scans
 
 METHODS = ("GET", "POST", "PUT", "DELETE")
 # These look something up that the request does not name.
-NOT_FOUND_WHEN_ALLOWED = {"reassign", "delete-patient", "import-picture", "api:api-root"}
+NOT_FOUND_WHEN_ALLOWED = {
+    "reassign",
+    "delete-patient",
+    "import-picture",
+    "import-key",
+    "api:api-root",
+}
 INLINE_CODE = re.compile(r"<script(?![^>]*(src=|application/json))|<[^>\"]+ on[a-z]+=")
 
 

@@ -16,6 +16,7 @@ from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.run import MASKS, PROBABILITIES
 from labelpond.segmentation.summary import Summary, summarise
+from labelpond.segmentation.writing import MASK_FORMATS
 
 MARKER = ".labelpond-output"  # says that the files beside it may be overwritten
 MODEL = "model.safetensors"
@@ -134,7 +135,8 @@ def check_destination(
                 raise InputError(
                     "Choose a folder outside the scans, or new masks would mix with your files."
                 )
-    foreign = [file for each in folders for file in each.rglob("*.nii.gz")]
+    suffixes = (".nii.gz", *MASK_FORMATS.values())
+    foreign = [file for each in folders for file in each.rglob("*") if file.name.endswith(suffixes)]
     if MASKS in kinds:
         foreign[:0] = out.glob(MODEL)
     if foreign and not _marker(out, kinds).exists():

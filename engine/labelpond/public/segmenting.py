@@ -3,7 +3,7 @@
 import os
 import shutil
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -20,8 +20,12 @@ from labelpond.segmentation.export import write_lab_tables, write_report, write_
 from labelpond.segmentation.known_schemas import BUILT_IN
 from labelpond.segmentation.methods.base import Method
 from labelpond.segmentation.models import load_model
+from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.presets import PRESETS
+from labelpond.segmentation.reading import CaseFiles, VolumeSource
+from labelpond.segmentation.reading.source import DICOM
 from labelpond.segmentation.schema import UNSTATED, LabelSchema, Region
+from labelpond.segmentation.writing import MASK_FORMATS, write_beside
 from labelpond.settings import override
 
 TRAINED = "trained"
@@ -39,6 +43,7 @@ def segment(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     out: PathLike | None = None,
+    also: str | Iterable[str] = (),
     progress: bool = True,
     **more_settings: Any,
 ) -> SegmentedCases:
@@ -69,6 +74,8 @@ def segment(
         Equal inputs and seeds give equal masks.
     out : path, optional
         A folder for the masks and tables. Without it they last as long as the result does.
+    also : str or list of str, optional
+        Formats in which each mask is written too: "seg.nrrd", or "dicom-seg" for DICOM scans.
     progress : bool
         Whether a terminal or notebook shows progress bars.
 
@@ -93,6 +100,11 @@ def segment(
     """
     if sum(each is not None for each in (train, model, folds)) > 1:
         raise InputError("Give only one of train, model and folds.")
+    formats = [also] if isinstance(also, str) else list(also)
+    if unknown := set(formats) - MASK_FORMATS.keys():
+        raise InputError(
+            f"Unknown format {min(unknown)!r}. Choose from: {', '.join(MASK_FORMATS)}."
+        )
     if isinstance(model, str | os.PathLike):
         model = load_model(existing(model))
     changes = {**(settings or {}), **more_settings, **({} if folds is None else {"folds": folds})}
@@ -103,6 +115,8 @@ def segment(
     check_destination(folder, inputs)
     with TemporaryDirectory() as scratch, progress_bars(progress) as stages:
         cases, problems = cases_in(scans, Path(scratch, "scans"))
+        if "dicom-seg" in formats and all(_scan(case).format != DICOM for case in cases):
+            raise InputError("A DICOM SEG refers to a DICOM series, and these scans are not DICOM.")
         claim(folder)
         fitted = None
         if train is not None:
@@ -113,6 +127,8 @@ def segment(
             outcomes, fitted = run.cross_validate(cases, method, folder, seed, schema, stages)
         else:
             outcomes = run.segment_cases(cases, model or method, folder, seed, schema, stages)
+        for format in formats:
+            problems += _write_also(format, cases, outcomes, model or method, folder)
     if fitted:
         model, problems = fitted.model, problems + fitted.left_out
         model.save(folder / MODEL)
@@ -130,6 +146,27 @@ def segment(
         raise InputError(f"No case could be segmented. {failures[0].path}: {failures[0].reason}")
     warn_of([*failures, *problems])
     return result
+
+
+def _write_also(
+    format: str, cases: list[CaseFiles], outcomes: list[CaseOutcome], method: Any, folder: Path
+) -> Iterator[Problem]:
+    contrasts = {outcome.case: outcome.main_contrast for outcome in outcomes}
+    for case in cases:
+        try:
+            mask, scan = (
+                folder / run.MASKS / f"{case.name}.nii.gz",
+                _scan(case, contrasts.get(case.name, "")),
+            )
+            write_beside(mask, format, method.label_schema, scan)
+        except InputError as error:
+            yield Problem(case.name, str(error))
+
+
+def _scan(case: CaseFiles, contrast: str = "") -> VolumeSource:
+    """Return the case's scan with this contrast, or else its main one."""
+    sources = case.sources
+    return sources.get(contrast) or next(iter(sources.values()))
 
 
 def _method(preset: str | Method | None, model: Any, must_learn: bool) -> Any:

@@ -3,6 +3,7 @@ import io
 import re
 import zipfile
 
+import nibabel
 import numpy as np
 import pydicom
 import pytest
@@ -11,6 +12,7 @@ from django.urls import reverse
 
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.models import Dataset
+from labelpond_web.datasets.patients import delete_patient
 from labelpond_web.datasets.steps import scans as scan_steps
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.projects.models import Role
@@ -18,7 +20,7 @@ from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model
 
 
-def dicom_slice(position):
+def dicom_slice(position, **fields):
     header = pydicom.Dataset()
     header.file_meta = pydicom.dataset.FileMetaDataset()
     header.file_meta.TransferSyntaxUID = pydicom.uid.ExplicitVRLittleEndian
@@ -28,7 +30,9 @@ def dicom_slice(position):
     header.PatientBirthDate, header.SeriesDescription = "19700131", "FLAIR Surname"
     header.ImagePositionPatient, header.PixelSpacing = [0, 0, 2 * position], [1, 1]
     header.ImageOrientationPatient = [1, 0, 0, 0, 1, 0]
-    pixels = np.random.default_rng(position).integers(0, 900, (16, 16), np.uint16)
+    header.update(fields)
+    seed = [position, *repr(fields).encode()]
+    pixels = np.random.default_rng(seed).integers(0, 900, (16, 16), np.uint16)
     header.set_pixel_data(pixels, "MONOCHROME2", 16)
     header.save_as(content := io.BytesIO(), enforce_file_format=True)
     return content.getvalue()
@@ -72,6 +76,79 @@ def test_dicom_identifiers_reach_no_table_page_log_or_file(
     assert not re.findall("surname|id90210|1970-?01-?31", str(seen), re.IGNORECASE)
 
 
+@pytest.mark.parametrize("kind", ["scans", "photos"])
+def test_a_header_that_gives_no_scan_still_hides_its_patient(added, picture, kind):
+    scan = nibabel.Nifti1Image(np.ones((4, 4, 4), np.uint8), np.eye(4)).to_bytes()
+    files = {
+        "Surname Given/t2.nii": scan,
+        "Surname Given/plan.dcm": dicom_slice(0, Modality="RTSTRUCT"),
+        "Surname Given/ID90210.jpg": picture(0),
+    }
+    dataset = added(files, kind=kind)
+    assert dataset.cases.count() + dataset.photos.count() == 1
+    assert not re.findall("surname|id90210", database(), re.IGNORECASE)
+
+
+def study(patient, date="20200301"):
+    fields = {"PatientID": patient, "StudyDate": date, "StudyInstanceUID": f"1.{date}"}
+    return {f"{patient}/{date}/{at}.dcm": dicom_slice(at, **fields) for at in range(2)}
+
+
+def names(dataset):
+    return sorted(map(str, Dataset.objects.get(pk=dataset.pk).current.references.all()))
+
+
+def test_a_patient_keeps_their_code_and_nobody_inherits_it(added, owner):
+    dataset = added(study("MRN111") | study("MRN222"))
+    added(study("MRN222"), dataset)
+    assert names(dataset) == ["case-001", "case-002"]
+    added(study("MRN111", "20210301"), dataset)
+    delete_patient(dataset.cases.get(name="case-002"), owner)
+    added(study("MRN333"), dataset, codes=False)
+    assert names(dataset) == ["case-001", "case-001_visit2", "case-003"]
+    assert "MRN" not in database()
+    elsewhere = added(study("MRN111")).cases.get()
+    assert elsewhere.patient_key != dataset.cases.get(name="case-001").patient_key
+
+
+def test_the_same_scans_without_identifiers_are_not_added_twice(added):
+    dataset = added(files := study("Anonymous"))
+    added(files, dataset)
+    assert names(dataset) == ["case-001"]
+
+
+def test_only_the_sender_gets_the_key_and_only_before_the_import(
+    signed_in, sent, added, submit, member, owner
+):
+    dataset = added(study("MRN111"))
+    imported = sent(study("MRN222"), dataset)
+    url = reverse("import-key", args=[imported.pk])
+    page = signed_in.get(imported.get_absolute_url()).text
+    assert url in page
+    assert "for case-0" not in page
+    row = "case-002,MRN222,Surname^Given,20200301,MRN222/20200301/0.dcm"
+    assert signed_in.get(url).text.splitlines()[1] == row
+    signed_in.force_login(member(Role.EDITOR))
+    assert signed_in.get(url).status_code == 404
+    signed_in.force_login(owner)
+    added(study("MRN333"), dataset)
+    assert "codes have changed" in submit(imported, confirm="").text
+    assert "case-003,MRN222" in signed_in.get(url).text
+    submit(imported, confirm="")
+    assert names(dataset) == ["case-001", "case-002", "case-003"]
+    assert signed_in.get(url).status_code == 404
+    assert "MRN" not in database()
+
+
+def test_deleting_a_patient_keeps_the_report_lines_of_a_longer_name(added, owner):
+    scan = nibabel.Nifti1Image(np.ones((4, 4, 4), np.uint8), np.eye(4)).to_bytes()
+    files = {f"{case}_{role}.nii": scan for case in ("p1", "p1_2") for role in ("t2", "adc")}
+    dataset = added(files | {"p1_3_t2.nii": b"cut"})
+    delete_patient(dataset.cases.get(name="p1"), owner)
+    kept = sorted(problem.path for problem in dataset.imports.get().problems.all())
+    assert kept == ["p1_2_adc.nii", "p1_3"]
+
+
 @pytest.fixture
 def refused():
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
@@ -111,7 +188,7 @@ def test_codes_hide_names_and_go_on_from_the_datasets_last(added, phantoms, file
     files = files_of(phantoms) | {"phantom_03/phantom_03_flair.nii.gz": b"cut", "phantom.pdf": b"%"}
     dataset = added(dicom, added(files, codes=True))
     names = [str(each) for each in dataset.current.references.all()]
-    assert names == ["case-001", "case-002", "case-003"]
+    assert names == ["case-001", "case-002", "case-004"]  # the report says that case-003 was cut
     assert "phantom" not in database()
 
 

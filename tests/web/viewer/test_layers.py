@@ -3,9 +3,11 @@ import io
 import nibabel as nib
 import numpy as np
 import pytest
+import SimpleITK as sitk
 from django.urls import reverse
 from PIL import Image
 
+from labelpond.segmentation.reading import load_case
 from labelpond_web.jobs.store import path_of
 from labelpond_web.viewer.scene import scene_of
 from tests.web.viewer.requests import fetch, parts
@@ -81,3 +83,12 @@ def test_slices_with_no_spacing_are_as_thick_as_the_run_took_them(imported, fini
     result = finished(scans, "tissue", slice_mm=3).cases.get()
     assert scene_of(result.reference)["spacing"] == [10, 10, 7]
     assert scene_of(result.reference, [result])["spacing"] == [10, 10, 3]
+
+
+def test_a_mask_downloads_for_slicer_with_its_labels_names(signed_in, reference, tmp_path):
+    response = signed_in.get(reverse("reference-mask", args=[reference.pk]), {"format": "seg.nrrd"})
+    (path := tmp_path / response.filename).write_bytes(b"".join(response.streaming_content))
+    image, labels = sitk.ReadImage(path), reference.version.schema.labels
+    assert path.name == f"{reference}.seg.nrrd"
+    assert image.GetMetaData("Segment0_Name") == labels[0].name
+    assert np.array_equal(sitk.GetArrayFromImage(image).T, load_case(reference.files()).mask.data)

@@ -15,6 +15,7 @@ COMMANDS = {
     "annotate": "Tag photos, and score the tags where there are test labels.",
     "segment": "Segment brain MRI, and score the masks where there are references.",
     "prepare": "Align raw brain MRI, outline the brain and correct uneven brightness.",
+    "export-mask": "Write a mask as .seg.nrrd or DICOM SEG.",
     "describe": "Save photos' descriptor vectors.",
     "inspect": "Show what an import would find.",
     "sidecars": "Merge tags into the XMP sidecars beside photos.",

@@ -10,6 +10,7 @@ from labelpond.public.segmenting import segment
 from labelpond.segmentation.known_schemas import BUILT_IN
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading.values import LARGEST_LABEL
+from labelpond.segmentation.writing import MASK_FORMATS
 from labelpond_web.cli.options import EXISTING, parse_settings, run_options
 from labelpond_web.cli.terminal import case_remarks, warn_of
 
@@ -36,6 +37,12 @@ from labelpond_web.cli.terminal import case_remarks, warn_of
     type=click.Choice(list(BUILT_IN)),
     help="What the references' values mean, where the values alone do not say.",
 )
+@click.option(
+    "--also",
+    type=click.Choice(list(MASK_FORMATS)),
+    multiple=True,
+    help="Write each mask in this format too. A DICOM SEG names its patient. May be repeated.",
+)
 @run_options(PRESETS)
 def command(
     scans: Path,
@@ -44,6 +51,7 @@ def command(
     folds: int | None,
     region_texts: Sequence[str],
     labels: str | None,
+    also: Sequence[str],
     out: Path,
     preset: str | None,
     settings: Sequence[str],
@@ -67,6 +75,7 @@ def command(
         settings=parse_settings(settings),
         seed=seed,
         out=out,
+        also=also,
     )
     warn_of([*case_remarks(list(result.cases.values())), *result.problems])
     headline, _, tables = repr(result).partition("\n")

@@ -1,10 +1,13 @@
 """Deleting a patient: the one change that reaches back into earlier versions."""
 
+import re
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.dispatch import Signal
 
 from labelpond_web.datasets import changes
+from labelpond_web.datasets.importing.codes import last_code
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.models import Case, Dataset, ImportProblem, Version
 from labelpond_web.datasets.services import free_disk
@@ -22,8 +25,10 @@ def delete_patient(case: Case, user: User) -> None:
     dataset = case.dataset
     lifecycle.hold(dataset)
     changes.lock(dataset)
+    dataset.refresh_from_db(fields=["last_code"])
     cases = dataset.cases.filter(name=case.name)
     versions = list(Version.objects.filter(references__case__in=cases).distinct())
+    Dataset.with_binned.filter(pk=dataset.pk).update(last_code=last_code(dataset))
     cases.delete()
     for version in versions:
         version.counts = changes.shown_counts(version.case_truth().counts())
@@ -36,8 +41,11 @@ def delete_patient(case: Case, user: User) -> None:
 
 
 def _forget_name(case: Case) -> None:
-    hide = Redactor([case.name]).hide
     problems = ImportProblem.objects.filter(imported__dataset=case.dataset)
+    namesake = re.compile(rf"{re.escape(case.name)}[-_ ]\d+")  # a case that was held back
+    held_back = filter(namesake.fullmatch, problems.values_list("path", flat=True))
+    others = [*case.dataset.cases.values_list("name", flat=True), *held_back]
+    hide = Redactor([case.name], others).hide
     naming = (
         each.pk for each in problems if each.path == case.name or hide(str(each)) != str(each)
     )

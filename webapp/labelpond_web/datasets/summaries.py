@@ -25,6 +25,7 @@ class PhotoSummary(BaseModel):
     absent: str = "no"
     columns: list[str] = []  # of the label tables, besides names, tags and sides
     has_split: bool = False
+    has_dicom: bool = False
 
     # The rest is worked out only for a preview.
     counts: list[tuple[str, int]] = []

@@ -20,6 +20,7 @@ urlpatterns = [
     path("uploads/<int:upload_id>/discard/", uploading.discard, name="discard-upload"),
     path("imports/<int:import_id>/", preview.page, name="import"),
     path("imports/<int:import_id>/discard/", preview.discard, name="discard-import"),
+    path("imports/<int:import_id>/key/", preview_cases.code_key, name="import-key"),
     path("imports/<int:import_id>/pictures/<int:key>/", preview.picture, name="import-picture"),
     path(
         "imports/<int:import_id>/cases/previews/<int:key>/",

@@ -8,12 +8,12 @@ from pydantic import ValidationError
 
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Reference
-from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.results.models import CaseResult
 from labelpond_web.viewer import services
 from labelpond_web.viewer.appearances import appearance_of
+from labelpond_web.viewer.downloads import serve_mask
 from labelpond_web.viewer.grid import DisplayGrid
 from labelpond_web.viewer.layers import grid_for
 from labelpond_web.viewer.models import MaskEdit
@@ -62,7 +62,7 @@ def tool(request: Request, reference_id: int) -> HttpResponse:
 
 def download_edit(request: Request, edit_id: int) -> HttpResponseBase:
     edit = reach(request.user, MaskEdit, pk=edit_id)
-    return store.serve(edit.mask, "application/gzip", f"{edit.reference}-edit-{edit.pk}.nii.gz")
+    return serve_mask(request, edit.mask, f"{edit.reference}-edit-{edit.pk}", edit.schema)
 
 
 @require_POST

@@ -10,7 +10,6 @@ from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import Scores
 from labelpond_web.datasets.history import case_history
 from labelpond_web.datasets.models import Reference
-from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.binning import outside_bin
 from labelpond_web.results.models import CaseResult
@@ -18,6 +17,7 @@ from labelpond_web.results.segmentation import charts
 from labelpond_web.results.segmentation.case_table import neighbours_in_table
 from labelpond_web.results.segmentation.measurements import patient_measurements
 from labelpond_web.ui.tables import Column, Row, Table
+from labelpond_web.viewer.downloads import serve_mask
 from labelpond_web.viewer.models import MaskEdit
 from labelpond_web.viewer.scene import first_layers, scene_of
 from labelpond_web.viewer.services import scores_of
@@ -80,12 +80,12 @@ def case_result(request: Request, result_id: int) -> HttpResponse:
 
 def case_mask(request: Request, result_id: int) -> HttpResponseBase:
     result = reach(request.user, CaseResult.objects.exclude(mask=""), pk=result_id)
-    return store.serve(result.mask, "application/gzip", f"{result}.nii.gz")
+    return serve_mask(request, result.mask, str(result), result.run.scoring.masks)
 
 
 def reference_mask(request: Request, reference_id: int) -> HttpResponseBase:
     reference = reach(request.user, Reference.objects.exclude(mask=""), pk=reference_id)
-    return store.serve(reference.mask, "application/gzip", f"{reference}.nii.gz")
+    return serve_mask(request, reference.mask, str(reference), reference.version.schema)
 
 
 def chosen(request: Request, parameter: str, among: QuerySet[Any]) -> Any:

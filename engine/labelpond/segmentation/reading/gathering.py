@@ -10,7 +10,7 @@ from posixpath import commonpath, dirname
 
 from labelpond.errors import InputError, Problem
 from labelpond.files import listing
-from labelpond.progress import Progress
+from labelpond.progress import Progress, unreported
 from labelpond.segmentation.reading import channels
 from labelpond.segmentation.reading.bids import parse_bids
 from labelpond.segmentation.reading.formats import read_segments, read_volume
@@ -85,6 +85,15 @@ def scan_format(folder: Path, path: str) -> str | None:
             return DICOM if file.read(132)[128:] == b"DICM" else None
     except OSError:
         return None
+
+
+def identities_in(folder: Path, paths: Sequence[str]) -> Identities | None:
+    """Learn whom the DICOM headers among these files name. Returns None if there are none."""
+    others = (path for path in paths if not path.lower().endswith((".txt", ".xmp", ".xml")))
+    if not (dicom_paths := [path for path in others if scan_format(folder, path) == DICOM]):
+        return None
+    sort_dicom(folder, dicom_paths, identities := Identities(), unreported)
+    return identities
 
 
 def is_matlab(folder: Path, path: str) -> bool:

@@ -5,7 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import permutations
+from pathlib import Path
 from typing import Any
+
+from labelpond.segmentation.reading.formats.dicom_frames import quietly, read_header
 
 HIDDEN = "[hidden]"
 NAMES = ("PatientName", "OtherPatientNames", "PatientBirthName", "PatientMotherBirthName")
@@ -58,6 +61,15 @@ class Identities:
             if len(text) >= (SHORTEST_IDEOGRAPHIC if IDEOGRAPH.match(text) else SHORTEST_INSIDE):
                 self._inside.add(text)
                 self._lengths.add(len(text))
+
+
+def identifiers_in(path: Path) -> tuple[str, str, str]:
+    """Read a DICOM file's patient id, name and study date, for the one who brought the file."""
+    with quietly():
+        header = read_header(path)
+        values = (str(header.get(key) or "") for key in ("PatientID", "PatientName", "StudyDate"))
+        patient_id, name, date = values
+    return patient_id, name, date
 
 
 def _name_spellings(names: str) -> Iterator[str]:

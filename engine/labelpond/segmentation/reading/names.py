@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from hashlib import sha256
 from pathlib import PurePosixPath
 
 from labelpond.segmentation.reading.source import VolumeSource, bare_name
@@ -54,6 +55,10 @@ class Study:
     @property
     def visit(self) -> tuple[str, str]:
         return self.patient, self.date
+
+    @property
+    def digest(self) -> str:
+        return sha256(ascii((self.patient, self.date, self.uid)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

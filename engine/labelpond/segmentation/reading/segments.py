@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from labelpond.errors import InputError
-from labelpond.segmentation.known_schemas import BRATS, BRATS_2023, TISSUE
+from labelpond.segmentation.known_schemas import BRATS, TISSUE
 from labelpond.segmentation.label_names import meaning_of
 from labelpond.segmentation.reading.formats import read_segments
 from labelpond.segmentation.reading.formats.segmented import Segment
@@ -53,7 +53,7 @@ def with_segment_labels(
 
 
 def _segments_in(file: NamedFile, identities: Identities) -> list[Segment]:
-    if file.role != MASK or file.source.format not in SEGMENTED:
+    if file.set_aside or file.role != MASK or file.source.format not in SEGMENTED:
         return []
     try:
         found = read_segments(file.source)
@@ -110,12 +110,11 @@ def _values(segments: list[Segment], known: Mapping[int, str]) -> dict[str, int]
 def _conventional(stated: dict[str, int]) -> dict[str, int]:
     """Runs take a mask's values for those of a built-in schema, so its parts must have them."""
     meanings = {name: meaning_of(name) for name in stated}
-    fitting = []
-    for schema in (BRATS, BRATS_2023, TISSUE):
+    for schema in (BRATS, TISSUE):
         usual = {label.meaning: label.value for label in schema.labels}
         if len(set(meanings.values()) & usual.keys()) == len(stated) > 1:
-            fitting.append({name: usual[meaning] for name, meaning in meanings.items()})
-    return stated if stated in fitting else next(iter(fitting), {})
+            return {name: usual[meaning] for name, meaning in meanings.items()}
+    return {}
 
 
 def _notes(segments: list[Segment], labels: tuple[int, ...]) -> tuple[str, ...]:

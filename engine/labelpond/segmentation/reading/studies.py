@@ -10,6 +10,7 @@ from posixpath import commonpath
 from labelpond.errors import InputError, Problem
 from labelpond.segmentation.reading.contrasts import TITLES, preference
 from labelpond.segmentation.reading.formats import dicom
+from labelpond.segmentation.reading.formats.rtstruct import NEEDS_SERIES
 from labelpond.segmentation.reading.identities import HIDDEN, Identities
 from labelpond.segmentation.reading.names import (
     MASK,
@@ -20,7 +21,7 @@ from labelpond.segmentation.reading.names import (
     split_role,
 )
 from labelpond.segmentation.reading.series import DicomContents, OutlineFile, Series
-from labelpond.segmentation.reading.source import DICOM, VolumeSource
+from labelpond.segmentation.reading.source import DICOM, RTSTRUCT, VolumeSource
 
 Named = list[tuple[Series, NamedFile]]
 
@@ -125,7 +126,8 @@ def _mask(root: Path, outline: OutlineFile, named: Named, identities: Identities
 
     fitting = [pair for pair in named if outline.references & {pair[0].uid, pair[0].space}]
     if not fitting:
-        return replace(parse_name(PurePosixPath(outline.path), source), role=MASK)
+        alone = replace(parse_name(PurePosixPath(outline.path), source), role=MASK)
+        return replace(alone, set_aside=NEEDS_SERIES if outline.format == RTSTRUCT else "")
     _, scan = max(fitting, key=fit)
     source = replace(source, paths=(*source.paths, *scan.source.paths), frames=scan.source.frames)
     return NamedFile(source, scan.folder, scan.stem, MASK)

@@ -28,7 +28,8 @@ def find(work: Work) -> Publish:
     assert imported.dataset.current is not None
     problems = unpack(work.handed_over(UPLOAD), folder, work.progress)
     references = dict(imported.dataset.current.references.values_list("case__name", "pk"))
-    masks, unmatched = match_masks(folder, list(references), confined=True)
+    names = {label.value: label.name for label in imported.dataset.current.schema.labels}
+    masks, unmatched = match_masks(folder, list(references), confined=True, known_labels=names)
     if not masks:
         cause = "".join(f" {each.path}: {each.reason}" for each in unmatched[:1])
         raise InputError(f"No mask is named after a case, such as {min(references)}.{cause}")

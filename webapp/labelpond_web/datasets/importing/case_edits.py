@@ -9,7 +9,8 @@ from django.db import transaction
 from labelpond.errors import InputError
 from labelpond.segmentation.reading import VolumeSource
 from labelpond_web.datasets.importing import imports
-from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan
+from labelpond_web.datasets.importing.drafts import Draft
+from labelpond_web.datasets.importing.scan_plan import ScanPlan
 from labelpond_web.datasets.models import Import
 from labelpond_web.datasets.summaries import ScanSummary
 
@@ -49,7 +50,11 @@ def edit_case(
 
 def _assign(plan: ScanPlan, index: int, name: str, roles: list[tuple[str, VolumeSource]]) -> None:
     plan.unused.extend(source for role, source in roles if not role)
-    plan.drafts[index] = Draft(name, [(role, source) for role, source in roles if role])
+    draft, kept = plan.drafts[index], [(role, source) for role, source in roles if role]
+    is_same_study = any(source in dict(draft.roles).values() for _, source in kept)
+    plan.drafts[index] = (
+        replace(draft, name=name, roles=kept) if is_same_study else Draft(name, kept)
+    )
 
 
 @contextmanager

@@ -15,7 +15,7 @@ import numpy as np
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.pictures import save_overlay
 from labelpond.segmentation.reading import CaseFiles, load_case, measure_case
-from labelpond_web.datasets.importing.scan_plan import Draft
+from labelpond_web.datasets.importing.drafts import Draft
 from labelpond_web.datasets.models import Import
 from labelpond_web.datasets.staging import JsonFolder
 from labelpond_web.jobs import lifecycle

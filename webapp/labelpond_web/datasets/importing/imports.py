@@ -12,10 +12,20 @@ from django.db.models import QuerySet
 
 from labelpond.errors import InputError, Problem
 from labelpond_web.datasets.choices import Choices
+from labelpond_web.datasets.importing.code_key import settle_names
 from labelpond_web.datasets.importing.manifest import archive_stem
-from labelpond_web.datasets.models import ChangeSet, Dataset, Finding, Import, ImportProblem, Stage
+from labelpond_web.datasets.models import (
+    ChangeSet,
+    Dataset,
+    Finding,
+    Import,
+    ImportProblem,
+    Kind,
+    Stage,
+)
 from labelpond_web.datasets.server_files import resolve_folder
 from labelpond_web.datasets.staging import Staging
+from labelpond_web.datasets.summaries import PhotoSummary
 from labelpond_web.datasets.undoing import UndoneChanges
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job, Queue
@@ -99,6 +109,8 @@ def accept(imported: Import) -> None:
     imported.dataset = imported.dataset or imported.project.datasets.create(
         name=name_for(imported), kind=summary.kind
     )
+    if summary.kind == Kind.SCANS:
+        settle_names(imported)
     imported.stage = Stage.IMPORTING
     imported.save()
 
@@ -125,6 +137,8 @@ def _is_private(imported: Import) -> bool:
 
 def title_of(imported: Import) -> str:
     if _is_private(imported):
+        if isinstance(imported.summary, PhotoSummary):
+            return "Photos"
         return "DICOM scans" if imported.has_dicom else "Scans"
     return storable(imported.staging.read("source")["title"])[:255]
 

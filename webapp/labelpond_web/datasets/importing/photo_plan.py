@@ -16,6 +16,7 @@ from labelpond.errors import InputError
 from labelpond.files import sha256_of
 from labelpond.progress import Progress
 from labelpond_web.datasets.importing.arrivals import ItemFile, folder_for, settle
+from labelpond_web.datasets.importing.dicom_beside_photos import hide_patients, redacted
 from labelpond_web.datasets.importing.imports import storable
 from labelpond_web.datasets.importing.photo_change import DatasetPhotos, PhotoPlan, work_out_change
 from labelpond_web.datasets.models import Import
@@ -36,7 +37,7 @@ UNUSED_ID = 2**62  # for photos that have no row yet
 
 
 def write_plan(imported: Import, folder: JsonFolder, progress: Progress) -> PhotoSummary:
-    held = DatasetPhotos(imported)
+    identities, held = hide_patients(imported.staging), DatasetPhotos(imported)
     known = {file.name: file.pk for file in held.files if not file.is_removed}
     found = _read(imported, held, list(known))
     own = [path for path in found.photos if path not in known or (found.root / path).exists()]
@@ -66,7 +67,8 @@ def write_plan(imported: Import, folder: JsonFolder, progress: Progress) -> Phot
     )
     said = PhotoTruth.of(found.labels, _stated_sides(imported, found, held))
     folder.write("photos", plan.model_dump())
-    folder.write("problems", list(map(astuple, found.problems)))
+    problems = redacted(found.problems, identities) if identities else found.problems
+    folder.write("problems", list(map(astuple, problems)))
     save_truth(said, folder.folder / "labels")
     summary = PhotoSummary(
         notes=list(map(storable, found.notes)),
@@ -75,6 +77,7 @@ def write_plan(imported: Import, folder: JsonFolder, progress: Progress) -> Phot
         separator=found.separator,
         absent=found.absent,
         columns=sorted(set().union(*found.metadata.values())),
+        has_dicom=identities is not None,
         has_split=bool(said.sides.values.any()),
     )
     if imported.choices.preview:

@@ -23,10 +23,13 @@ PIECE = re.compile(r"[^\W_]+|\S")
 class Redactor:
     """Hides every part of the given paths, with or without its suffixes, wherever it is quoted."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    def __init__(self, paths: Iterable[str], others: Iterable[str] = ()) -> None:
+        """`others` are names that stay whole although they hold a hidden one, as `p1_2` does."""
         parts = {part.strip() for path in paths for part in path.casefold().split("/")}
         stems = {part.rsplit(".", dots)[0] for part in parts for dots in (0, 1, 2)}
         self._names = {stem for stem in stems if not HARMLESS.fullmatch(stem)}
+        self._others = {name.casefold() for name in others} - self._names
+        self._known = self._names | self._others
         self.hide = cache(self._hide)
 
     def _hide(self, text: str) -> str:
@@ -37,8 +40,9 @@ class Redactor:
             if start < position:
                 continue
             ends = (last.end() for last in pieces[index:] if last.end() - start <= LONGEST_NAME)
-            if named := [end for end in ends if text[start:end].casefold() in self._names]:
-                kept += [text[position:start], HIDDEN]
+            if named := [end for end in ends if text[start:end].casefold() in self._known]:
+                name = text[start : named[-1]]
+                kept += [text[position:start], name if name.casefold() in self._others else HIDDEN]
                 position = named[-1]
         return "".join(kept) + text[position:]
 

@@ -1,54 +1,21 @@
 """Which files make up which case: found from their names, and then corrected by the user."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
-from itertools import count
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
-
-from django.db.models import QuerySet
 
 from labelpond.errors import InputError, Problem
 from labelpond.files import list_files
 from labelpond.progress import Progress
-from labelpond.segmentation.patients import patient_of, visit_order
-from labelpond.segmentation.reading import CaseFiles, VolumeSource, check_names, survey_scans
+from labelpond.segmentation.reading import Survey, VolumeSource, check_names, survey_scans
 from labelpond.segmentation.reading.names import MASK, UNNAMED, parse_name
-from labelpond.segmentation.reading.source import DICOM, PICTURES
+from labelpond.segmentation.reading.source import PICTURES
+from labelpond_web.datasets.importing.codes import CODE, coded
+from labelpond_web.datasets.importing.drafts import Draft, known_cases
 from labelpond_web.datasets.models import Case, Import
 from labelpond_web.datasets.staging import JsonFolder
 from labelpond_web.datasets.summaries import ScanSummary
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A case to be. One with only a mask gives it to the dataset's case of its name."""
-
-    name: str
-    roles: list[tuple[str, VolumeSource]]
-
-    @property
-    def is_only_mask(self) -> bool:
-        return [role for role, _ in self.roles] == [MASK]
-
-    def files(self, imported: Import) -> CaseFiles:
-        roles = list(self.roles)
-        if self.is_only_mask and (case := known_cases(imported).filter(name=self.name).first()):
-            roles += [
-                (scan.contrast, VolumeSource.of(scan.file())) for scan in case.scans.all()[:1]
-            ]
-        return CaseFiles.from_roles(self.name, roles, imported.choices.spacing)
-
-    def to_json(self, root: Path) -> list[Any]:
-        return [self.name, [(role, source.to_json(root)) for role, source in self.roles]]
-
-    @classmethod
-    def from_json(cls, data: list[Any], root: Path) -> "Draft":
-        return cls(
-            data[0], [(role, VolumeSource.from_json(source, root)) for role, source in data[1]]
-        )
 
 
 @dataclass(frozen=True)
@@ -68,37 +35,19 @@ class ScanPlan:
         folder.write("cases", {"drafts": drafts, "unused": [s.to_json(root) for s in self.unused]})
 
 
-def known_cases(imported: Import) -> QuerySet[Case]:
-    """Those of the dataset that is added to."""
-    version = imported.dataset.current if imported.dataset else None
-    return Case.objects.filter(references__version=version) if version else Case.objects.none()
-
-
-def coded(drafts: Sequence[Draft], imported: Import) -> list[Draft]:
-    """With codes for names, numbered on from those that the dataset has. Visits share one."""
-    names = imported.dataset.cases.values_list("name", flat=True) if imported.dataset else []
-    used = [
-        int(code[1]) for name in names if (code := re.fullmatch(r"case-([0-9]+)(_visit.*)?", name))
-    ]
-    codes = (f"case-{number:03}" for number in count(max(used, default=0) + 1))
-    patients = defaultdict(list)
-    for draft in drafts:
-        if not draft.is_only_mask:
-            patients[patient_of(draft.name)].append(draft.name)
-    renamed = {}
-    for visits, code_name in zip(patients.values(), codes, strict=False):
-        for number, name in enumerate(sorted(visits, key=visit_order), start=1):
-            renamed[name] = f"{code_name}_visit{number}" if len(visits) > 1 else code_name
-    return [
-        each if each.is_only_mask else replace(each, name=renamed[each.name]) for each in drafts
-    ]
-
-
 def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> ScanSummary:
     root = imported.staging.files
-    survey = survey_scans(root, stack_slices=imported.choices.stack_slices, progress=progress)
+    current = imported.dataset.current if imported.dataset else None
+    survey = survey_scans(
+        root,
+        stack_slices=imported.choices.stack_slices,
+        known_labels={label.value: label.name for label in current.schema.labels}
+        if current
+        else {},
+        progress=progress,
+    )
     known = {case.name.casefold(): case for case in known_cases(imported).prefetch_related("scans")}
-    drafts = [_draft(case, known.get(case.name.casefold())) for case in survey.cases]
+    drafts = _with_free_codes(list(_drafts(survey, known)), survey, imported)
     drafts += _masks_for(known, survey.unused, {draft.name.casefold() for draft in drafts})
     if not drafts:
         details = [f" {problem.path}: {problem.reason}" for problem in survey.problems]
@@ -112,17 +61,36 @@ def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> ScanSu
     formats = {source.format for source in (*used, *survey.unused)}
     names = [(value, name[:60]) for value, name in survey.label_names.items() if name]
     return ScanSummary(
-        has_dicom=DICOM in formats, has_pictures=PICTURES in formats, label_names=names
+        has_dicom=survey.has_dicom, has_pictures=PICTURES in formats, label_names=names
     )
 
 
-def _draft(found: CaseFiles, namesake: Case | None) -> Draft:
+def _drafts(survey: Survey, known: dict[str, Case]) -> Iterator[Draft]:
     """A lone `CASE.nii.gz` is a mask, if the dataset has that case with named contrasts."""
-    roles = list(found.sources.items())
-    is_lone = list(found.sources) == [UNNAMED]
-    if is_lone and namesake and all(scan.contrast != UNNAMED for scan in namesake.scans.all()):
-        return Draft(namesake.name, [(MASK, roles[0][1])])
-    return Draft(found.name, roles)
+    visits = Counter(study.visit for study in survey.studies.values())
+    # Cases that share a day as well as an id are different people, anonymised alike.
+    shared = {patient for (patient, _), cases in visits.items() if cases > 1}
+    for case in survey.cases:
+        roles, namesake = list(case.sources.items()), known.get(case.name.casefold())
+        study = survey.studies.get(case.name)
+        is_lone = list(case.sources) == [UNNAMED] and not study
+        if is_lone and namesake and all(scan.contrast != UNNAMED for scan in namesake.scans.all()):
+            yield Draft(namesake.name, [(MASK, roles[0][1])])
+        elif study and study.is_identified and study.patient not in shared:
+            yield Draft(case.name, roles, study.patient, study.digest)
+        else:
+            yield Draft(case.name, roles)
+
+
+def _with_free_codes(drafts: list[Draft], survey: Survey, imported: Import) -> list[Draft]:
+    """The reader numbers the cases whose names it hides from 1, whatever the dataset has had."""
+    hidden = [each for each in drafts if each.name in survey.studies and CODE.fullmatch(each.name)]
+    if not imported.dataset:
+        return drafts
+    recoded = {
+        old.name: new for old, new in zip(hidden, coded(hidden, imported.dataset), strict=True)
+    }
+    return [recoded.get(draft.name, draft) for draft in drafts]
 
 
 def _masks_for(

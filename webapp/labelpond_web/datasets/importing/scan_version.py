@@ -1,6 +1,7 @@
 """The version that an import of scans makes, once each case has been checked."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from labelpond.errors import Problem
 from labelpond_web.datasets import changes
@@ -63,6 +64,9 @@ def _admit(
     """Put the cases among `masks`, list those that get a new mask, and say what that changed."""
     old = [_file(cases[pk]) for pk in masks]
     new = [_file(case) for case in arrived if case.scans.all()]
+    if imported.uses_codes:
+        new, repeats = _with_known_codes(new, old)
+        yield from repeats
     said_before = _said_before(imported)
     held = {file.name: file.pk for file in old}
     ids = {case.pk: held.get(case.name) for case in arrived}  # so far, for lone masks
@@ -93,6 +97,21 @@ def _admit(
                     new_masks[pk] = case
         if pk != case.pk:
             _discard(case, cases[pk] if pk else None)
+
+
+def _with_known_codes(
+    new: list[ItemFile], old: list[ItemFile]
+) -> tuple[list[ItemFile], list[Problem]]:
+    """Scans without identifiers get a new code each time, so they are recognised by content."""
+    names = {file.content: file.name for file in old}
+    taken, files, repeats = {file.name for file in new}, [], []
+    for file in new:
+        if (name := names.get(file.content)) and name not in taken:
+            taken.add(name)
+            repeats.append(Problem(file.name, f"The dataset has these scans already, as {name}."))
+            file = replace(file, name=name)
+        files.append(file)
+    return files, repeats
 
 
 def _said_before(imported: Import) -> dict[int, str]:

@@ -1,4 +1,5 @@
 from functools import cached_property
+from secrets import token_hex
 from typing import Self
 
 from django.contrib.auth.models import User
@@ -32,6 +33,8 @@ class Dataset(Binnable):
     kind = models.CharField(max_length=10, choices=Kind)
     is_synthetic = models.BooleanField(default=False)
     has_sidecars = models.BooleanField(default=False)  # its photos came with XMP files or keywords
+    last_code = models.PositiveIntegerField(default=0)  # the highest that a patient has ever had
+    secret = models.CharField(max_length=64, default=token_hex)  # keys its cases' `patient_key`
     created = models.DateTimeField(auto_now_add=True)
 
     objects = DatasetManager()

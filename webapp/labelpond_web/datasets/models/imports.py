@@ -100,13 +100,12 @@ class Import(HasJob):
 
     @property
     def has_dicom(self) -> bool:
-        return isinstance(summary := self.summary, ScanSummary) and summary.has_dicom
+        return (summary := self.summary) is not None and summary.has_dicom
 
     @property
     def uses_codes(self) -> bool:
-        if self.choices.codes is None:
-            return self.has_dicom
-        return self.choices.codes and isinstance(self.summary, ScanSummary)
+        wanted = self.has_dicom if self.choices.codes is None else self.choices.codes
+        return wanted and isinstance(self.summary, ScanSummary)
 
     @property
     def is_in_preview(self) -> bool:

@@ -71,6 +71,9 @@ class Case(InProject):
     notes = models.JSONField(default=list)
     label_values = models.JSONField(default=list)  # those in its imported mask
     imported_mask = ContentField(blank=True)  # later versions may have corrected ones
+    # Keyed hashes of its DICOM identifiers, by which a later import recognises it.
+    patient_key = models.CharField(max_length=64, blank=True, default="")
+    study_key = models.CharField(max_length=64, blank=True, default="")
 
     def __str__(self) -> str:
         return self.name

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from labelpond.errors import InputError
 from labelpond_web.datasets.importing.case_previews import case_previews_of, preview_case
+from labelpond_web.datasets.importing.drafts import Draft
 from labelpond_web.datasets.importing.privacy import discreetly
-from labelpond_web.datasets.importing.scan_plan import Draft
 from labelpond_web.datasets.models import Import, Stage
 from labelpond_web.jobs.work import Work, step
 

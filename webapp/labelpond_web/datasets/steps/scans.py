@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from labelpond.segmentation.reading import VolumeSource, store_case
 from labelpond.segmentation.reading.names import BRAIN
 from labelpond.segmentation.reading.source import NIFTI
 from labelpond_web.datasets.importing import imports
+from labelpond_web.datasets.importing.codes import keyed
+from labelpond_web.datasets.importing.drafts import Draft
 from labelpond_web.datasets.importing.privacy import Redactor, discreetly
-from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded
+from labelpond_web.datasets.importing.scan_plan import ScanPlan
 from labelpond_web.datasets.importing.scan_version import early_findings, save_import
 from labelpond_web.datasets.models import Finding, Import, Scan
 from labelpond_web.datasets.server_files import fault_of, stamp_of
@@ -29,8 +32,8 @@ def plan(work: Work) -> None:
     imported = imports.import_of(work)
     drafts = ScanPlan.of(imported).drafts
     parts = JsonFolder(imported.staging.folder / "parts")
-    for part, draft in enumerate(coded(drafts, imported) if imported.uses_codes else drafts):
-        parts.write(str(part), draft.to_json(imported.staging.files))
+    for part, name in enumerate(imported.staging.read("case-names")):
+        parts.write(str(part), replace(drafts[part], name=name).to_json(imported.staging.files))
     tasks = [{"part": part} for part in range(len(drafts))]
     work.then(Phase("import.check-case", tasks, 50), Phase("import.finish-scans", [{}]))
 
@@ -64,6 +67,8 @@ def check(work: Work, part: int) -> Publish:
             notes=[imports.storable(hide(note)) for note in stored.notes],
             label_values=stored.mask_values,
             imported_mask=mask,
+            patient_key=keyed(imported.target, draft.patient),
+            study_key=keyed(imported.target, draft.study),
         )
         case.scans.add(*scans, bulk=False)
 

@@ -1,10 +1,11 @@
 """The preview's table of case by contrast by mask, and the page that corrects one case."""
 
+import io
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, QueryDict
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
@@ -12,10 +13,15 @@ from labelpond.errors import InputError
 from labelpond.segmentation.reading import ROLES, VolumeSource
 from labelpond.segmentation.reading.case_files import role_order
 from labelpond.segmentation.reading.names import MASK
+from labelpond.spreadsheets import write_csv
 from labelpond_web.datasets.choices import validated
 from labelpond_web.datasets.importing import case_edits
 from labelpond_web.datasets.importing.case_previews import case_previews_of, request_case_previews
-from labelpond_web.datasets.importing.scan_plan import Draft, ScanPlan, coded, known_cases
+from labelpond_web.datasets.importing.code_key import COLUMNS, key_rows
+from labelpond_web.datasets.importing.codes import CODE, coded
+from labelpond_web.datasets.importing.drafts import Draft, known_cases
+from labelpond_web.datasets.importing.imports import storable
+from labelpond_web.datasets.importing.scan_plan import ScanPlan
 from labelpond_web.datasets.masks import corrections_of
 from labelpond_web.datasets.models import Import
 from labelpond_web.datasets.schemas import built_in_fitting
@@ -27,7 +33,7 @@ CASES_PER_PAGE = 8
 
 
 def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, Any]:
-    drafts = coded(plan.drafts, imported) if imported.uses_codes else plan.drafts
+    drafts = coded(plan.drafts, imported.dataset) if imported.uses_codes else plan.drafts
     page = Paginator(list(enumerate(drafts)), CASES_PER_PAGE).get_page(request.GET.get("page"))
     keys = request_case_previews(imported, [draft for _, draft in page])
     case_previews = [case_previews_of(imported).read(str(key)) for key in keys]
@@ -43,7 +49,7 @@ def case_grid(request: Request, imported: Import, plan: ScanPlan) -> dict[str, A
             "is_known": draft.name in known,
             "is_corrected": draft.name in corrected and MASK in dict(draft.roles),
         }
-        | {"was": plan.drafts[index].name}
+        | {"was": "" if CODE.fullmatch(was := plan.drafts[index].name) else was}
         | {"sources": [_file_label(dict(draft.roles).get(role)) for role in roles]}
         for (index, draft), key, case_preview in zip(page, keys, case_previews, strict=True)
     ]
@@ -108,6 +114,16 @@ def case_preview(request: Request, import_id: int, key: int) -> HttpResponse:
         return HttpResponse(status=204)
     context = {"imported": imported, "key": key, "case_preview": seen}
     return TemplateResponse(request, "datasets/preview/case_preview.html", context)
+
+
+def code_key(request: Request, import_id: int) -> HttpResponse:
+    """Only its sender may have the key, and only until the import is confirmed."""
+    imported = reach(request.user, Import, Role.EDITOR, pk=import_id)
+    if not (imported.created_by == request.user and imported.is_in_preview and imported.uses_codes):
+        raise Http404
+    headers = {"Content-Disposition": 'attachment; filename="key.csv"', "Cache-Control": "no-store"}
+    write_csv(text := io.StringIO(), COLUMNS, (map(storable, row) for row in key_rows(imported)))
+    return HttpResponse(text.getvalue(), "text/csv; charset=utf-8", headers=headers)
 
 
 def case(request: Request, import_id: int, index: int) -> HttpResponse:

@@ -15,6 +15,7 @@ from labelpond.segmentation.reading.formats.segmented import Segment, painted
 from labelpond.segmentation.reading.source import VolumeSource
 from labelpond.segmentation.volume import Volume
 
+NEEDS_SERIES = "An RTSTRUCT needs the DICOM series that it was drawn on."
 FLAT_ENOUGH = 0.5  # slices that one contour may span
 EDGE_MARGIN = 1e-3  # pixels; a contour through a voxel's centre includes the voxel
 
@@ -34,7 +35,7 @@ def segments(path: Path) -> list[Segment]:
 
 def geometry(source: VolumeSource) -> Geometry:
     if not source.paths[1:]:
-        raise InputError("An RTSTRUCT needs the DICOM series that it was drawn on.")
+        raise InputError(NEEDS_SERIES)
     return dicom.stack_in(source.paths[1:], source.frames).geometry
 
 
