@@ -17,12 +17,13 @@ from labelpond.segmentation.mixture.levels import SUREST, Levels
 from labelpond.segmentation.mrf import smooth_posteriors
 from labelpond.segmentation.volume import Volume
 
-DOUBTFUL_SCORES = (0.5, 1.5)
+DOUBTFUL_SCORES = (0.5, 1.5)  # healthy below the first, and lesion above the second
 ROUNDS = 2  # the second fits around the first one's outline, which may have outgrown the band
 ENCLOSED = 0.8  # a voxel that sees lesion in this share of directions belongs to it
 CAVITY_ENCLOSED, CAVITY_MM = 0.88, 14  # a gyrus between oedema and the surface is narrower
 WATERY = 0.5  # a score on T2
 SURFACE_WALL = 0.7  # how much the brain's surface counts as a cavity's wall
+LEAST_SCORES = 3  # with fewer, a faint tumour looks like cortex, and likeness would shrink it
 PRIOR_LOG_ODDS = -1.0  # there is about three times as much healthy tissue in the band as lesion
 SURFACE_LOG_ODDS, SURFACE_MM = -2.0, 4.0  # cortex and meninges are bright, and seldom tumour
 FINE_NOISE_MM = 0.6
@@ -65,7 +66,8 @@ class Outliner:
         lesions = touching(lesions | self._enhancing(band), lesions)
         cavities = self._cavities(lesions, levels)
         lesions = self._filled(lesions | cavities)
-        if len(profile := self.evidence.profile()) > 1 and lesions.any():
+        profile = self.evidence.profile()
+        if len(profile) >= LEAST_SCORES and lesions.any():
             log_odds = self._by_likeness(profile, lesions)
             lesions = self._filled(self._solid(log_odds, band) | cavities)
         whole = np.full(self.space.brain.shape, -SUREST, np.float32)
