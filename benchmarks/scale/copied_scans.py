@@ -19,7 +19,7 @@ from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import launch
 
 ORIGINALS = 4
-WHOLE_RUN_DOWNLOADS = ("run-masks", "run-report")
+DOWNLOADS = ("run-masks", "run-report", "export-file", "api:export_dataset")
 
 
 def build(count: int) -> None:
@@ -44,11 +44,11 @@ def build(count: int) -> None:
 
 def visit() -> Visits:
     run = Run.objects.get()
-    result = run.cases.last()
+    result = run.cases.get(reference__case__name="p4_visit0")
     ids = {"dataset_id": run.dataset_id, "run_id": run.pk, "reference_id": result.reference_id}
     sorts = ["", "?cases-sort=confidence", "?cases-find=visit1", "?metrics=all&region=tumour+core"]
     urls = urls_for(ids, {"run": sorts}) | {"case-result": result.get_absolute_url()}
-    pages = {name: url for name, url in urls.items() if name not in WHOLE_RUN_DOWNLOADS}
+    pages = {name: url for name, url in urls.items() if name not in DOWNLOADS}
     return visit_all(User.objects.get(), pages)
 
 
