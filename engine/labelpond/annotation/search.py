@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-LARGEST_EXACT = 150_000  # scanning so many takes about a tenth of a second
+LARGEST_EXACT = 150_000  # each exact search among so many reads up to half a gigabyte
 LARGEST_GATHERED = 20_000
 TRAINING_SAMPLE = 10_000
 VECTORS_PER_CHUNK = 20_000

@@ -20,9 +20,9 @@ function showSelection() {
   const number = count.toLocaleString("en");
   status.dataset.selected ||= status.textContent;
   status.textContent = count ? `${number} selected` : status.dataset.selected;
-  form.querySelector("[data-actions]").disabled = !count;
+  form.querySelector("[data-actions]").classList.toggle("idle", !count);
   const remove = form.querySelector("[value=remove]");
-  if (remove) remove.dataset.confirm = `Remove ${number} photo${count === 1 ? "" : "s"} from the dataset? This can be undone.`;
+  if (remove) remove.dataset.confirm = count ? `Remove ${number} photo${count === 1 ? "" : "s"} from the dataset? This can be undone.` : "";
 }
 
 function selectAll(isSelected) {
