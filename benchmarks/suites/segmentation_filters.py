@@ -26,9 +26,6 @@ SCIPY: dict[str, Callable] = {
     "blur": lambda data, sigma_mm, spacing_mm: ndimage.gaussian_filter(
         data, sigma_mm / spacing_mm, output=np.float32, mode="constant"
     ),
-    "maximum_filter": lambda data, radius_mm, spacing_mm: ndimage.maximum_filter(
-        data, 2 * (radius_mm / spacing_mm + 0.25).astype(int) + 1
-    ),
     "read_at": lambda maps, points: [
         ndimage.map_coordinates(data, points.T, np.float32, order=1, mode="nearest")
         for data in maps

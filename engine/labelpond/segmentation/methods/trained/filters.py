@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import njit
+from scipy import ndimage
 
 
 def blur(data: np.ndarray, sigma_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
@@ -28,19 +29,16 @@ class LocalMean:
 
 
 def maximum_filter(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
-    """The maximum over a cube. For a few voxels, shifting is far quicker than SciPy's filter."""
-    data = data.copy()
-    for axis, step in enumerate(spacing_mm):
-        along = np.moveaxis(data, axis, 0)
-        for _ in range(int(radius_mm / step + 0.25)):
-            pairs = np.maximum(along[1:], along[:-1])
-            along[1:] = pairs
-            np.maximum(along[:-1], pairs, out=along[:-1])
-    return data
+    """Return the maximum over a cube around each voxel."""
+    return ndimage.maximum_filter(data, _cube(radius_mm, spacing_mm))
 
 
 def minimum_filter(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
-    return -maximum_filter(-data, radius_mm, spacing_mm)
+    return ndimage.minimum_filter(data, _cube(radius_mm, spacing_mm))
+
+
+def _cube(radius_mm: float, spacing_mm: np.ndarray) -> list[int]:
+    return [2 * int(radius_mm / step + 0.25) + 1 for step in spacing_mm]
 
 
 def reconstruction(levels: np.ndarray, seeds: np.ndarray) -> np.ndarray:

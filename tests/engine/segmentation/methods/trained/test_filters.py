@@ -18,7 +18,7 @@ def test_blur_is_a_gaussian_in_millimetres():
     assert blur(DATA, 4, SPACING) == pytest.approx(expected, abs=1e-3)
 
 
-def test_the_maximum_filter_equals_scipys():
+def test_the_maximum_filters_radius_is_in_millimetres():
     assert np.array_equal(maximum_filter(DATA, 4, SPACING), ndimage.maximum_filter(DATA, (5, 5, 3)))
 
 
