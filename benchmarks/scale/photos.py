@@ -11,13 +11,15 @@ from benchmarks.scale.stand_ins import PRESET
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.comparisons.services.sweeps import start_sweep
 from labelpond_web.datasets.importing import imports
+from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.services import delete
+from labelpond_web.explore.indexes import request_index
 from labelpond_web.projects.services import create_project
 from labelpond_web.results.annotation.downloads import request_export
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.comments import add_comment
 from labelpond_web.reviews.queues.services import judge_photo, start_review
-from labelpond_web.runs.models import Origin
+from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import apply_model, launch
 
 FITTED_ON = 2000
@@ -31,9 +33,9 @@ def build(count: int) -> tuple[Costs, Visits]:
     project = create_project(owner, "Photos")
     small = imported(project, owner, data.as_zip(data.photos(FITTED_ON, 1, 0.1), archive))
     supply_stand_ins(small)
-    source = launch(small, owner, PRESET)
+    start_sweep(small, owner, [PRESET, "frequency"], {})
     finish_jobs()
-    source.refresh_from_db()
+    source = small.runs.get(preset=PRESET)
 
     waiting = upload(project, owner, data.as_zip(data.photos(count), archive))
     reading = finish_jobs()
@@ -41,13 +43,16 @@ def build(count: int) -> tuple[Costs, Visits]:
     imports.confirm(waiting)
     costs = {"Import": total(reading, finish_jobs())}
 
-    supply_stand_ins(waiting.target)
-    run = apply_model(source, waiting.target, owner)
+    dataset = Dataset.objects.get(pk=waiting.target.pk)
+    request_index(dataset, "cedd")
+    costs["Describe by CEDD and index"] = total(finish_jobs())
+    supply_stand_ins(dataset)
+    run = apply_model(source, dataset, owner)
     costs["Apply a model and score"] = total(finish_jobs())
     for kind in ("scores", "tags", "sidecars"):
         request_export(run, kind)
     costs["Export scores, tags and sidecars"] = total(finish_jobs())
-    start_sweep(run.dataset, owner, [PRESET], {})
+    launch(dataset, owner, PRESET)
     steps = finish_jobs()
     costs |= {stage.title(): steps[f"annotation.{stage}"] for stage in RUN_STAGES}
     delete(run.exports.get(kind="scores"))
@@ -62,9 +67,9 @@ def build(count: int) -> tuple[Costs, Visits]:
 
 def urls() -> dict[str, str]:
     """The routes about one run are visited for a fitted one, and for the applied one."""
-    sweep = Sweep.objects.get()
-    dataset = sweep.dataset
-    run, applied = dataset.runs.get(name=PRESET), dataset.runs.get(origin=Origin.APPLIED)
+    sweep, applied = Sweep.objects.get(), Run.objects.get(origin=Origin.APPLIED)
+    dataset = applied.dataset
+    run = dataset.runs.get(origin=Origin.LAUNCHED)
     review, tagging = applied.reviews.first(), Tagging(run)
     ids = {
         "project_id": dataset.project_id,

@@ -26,7 +26,7 @@ from tests.drills.cluster import LABELPOND, Embedded, Team
 
 LINEAR = [
     *("Import", "Apply a model and score", "Export scores, tags and sidecars"),
-    *("Plan", "Fit", "Tag", "Score"),
+    *("Describe by CEDD and index", "Plan", "Fit", "Tag", "Score"),
 ]
 FEW = 1000
 BUILD, VISIT = "benchmarks.scale.photos:build", "benchmarks.scale.photos:visit"

@@ -55,7 +55,7 @@ def describe(work: Work, ids: list[int], descriptors: list[dict[str, Any]]) -> N
 
 def present_hashes(ids: np.ndarray) -> tuple[dict[int, str], dict[str, str]]:
     """Do as `present_files` for a plan, which needs only the hashes but of every photo."""
-    hashes, reasons = {}, {}
+    hashes, reasons = {}, dict[str, str]()
     for pk, sha256, location, stamp in fields_in_order(ids, "id", "content", "location", "stamp"):
         if location and fault_of(location, stamp):
             reasons |= present_files(photos_in_order([pk]))[1]
