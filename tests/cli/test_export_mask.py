@@ -15,7 +15,7 @@ def run(*arguments):
 def study(phantoms, tmp_path):
     flair = read_volume(next(phantoms.rglob("*flair*")))
     slices = flair.data[::2, ::2, ::2].T.clip(0).astype(np.uint16)
-    fields = {"PixelSpacing": [4, 4], "SeriesDescription": "FLAIR", "FrameOfReferenceUID": "1.9"}
+    fields = {"PixelSpacing": [4, 4], "SeriesDescription": "FLAIR"}
     write_series(tmp_path / "p1", np.eye(3), slices, range(len(slices)), **fields)
     return tmp_path / "p1"
 

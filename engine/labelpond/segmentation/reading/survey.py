@@ -8,6 +8,7 @@ from labelpond.errors import InputError, Problem
 from labelpond.progress import Progress, unreported
 from labelpond.segmentation.reading import channels
 from labelpond.segmentation.reading.bids import in_one_space
+from labelpond.segmentation.reading.brain_masks import with_brain_masks
 from labelpond.segmentation.reading.case_files import CaseFiles
 from labelpond.segmentation.reading.conversions import with_contrasts
 from labelpond.segmentation.reading.gathering import gather
@@ -54,7 +55,7 @@ def survey_scans(
     described = found.description
     known = known_labels or described.label_names
     named, segment_names = with_segment_labels(found.files, known, found.identities)
-    named = list(in_one_space(with_contrasts(named, found.sidecars)))
+    named = list(in_one_space(with_contrasts(with_brain_masks(named), found.sidecars)))
     set_aside = [file for file in named if file.set_aside]
     found.problems.extend(Problem(file.source.label, file.set_aside) for file in set_aside)
     usable = [file for file in named if not file.set_aside]

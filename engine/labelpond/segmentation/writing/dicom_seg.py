@@ -1,5 +1,6 @@
 """Writing DICOM SEG. It copies the patient and the study from the series that it refers to."""
 
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import pydicom
 from nibabel.affines import from_matvec
 from pydicom.sr.codedict import codes
+from pydicom.uid import generate_uid
 
 from labelpond.errors import InputError
 from labelpond.segmentation.grids import resample
@@ -42,9 +44,8 @@ MAY_BE_EMPTY = (
     "StudyID",
     "StudyDate",
     "StudyTime",
-    "SliceThickness",
 )
-REQUIRED = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "FrameOfReferenceUID")
+REQUIRED = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID")
 SERIES_NUMBER = 900  # well after the scanner's own
 
 
@@ -60,7 +61,9 @@ def write_dicom_seg(
         labels = [label for label in every if label.value in values] or [every[0]]
         numbers = np.zeros(max(label.value for label in labels) + 1, np.uint16)
         numbers[[label.value for label in labels]] = range(1, len(labels) + 1)
-        sources = [_source(path) for path in dict.fromkeys(each.path for each in stack.slices)]
+        distance_mm = float(np.linalg.norm(stack.geometry.affine[:3, 2]))
+        paths = dict.fromkeys(each.path for each in stack.slices)
+        sources = [_source(each, distance_mm) for each in paths]
         try:
             segmentation = highdicom.seg.Segmentation(
                 source_images=sources,
@@ -81,7 +84,7 @@ def write_dicom_seg(
                 device_serial_number="1",
                 content_label="SEGMENTATION",
                 specific_character_set="ISO_IR 192",
-                **_placement(stack, is_multiframe=len(sources) < len(stack.slices)),
+                **(_placement(stack, distance_mm) if len(sources) < len(stack.slices) else {}),
             )
         except (AttributeError, KeyError, TypeError, ValueError):  # their texts quote the header
             raise InputError("Its headers lack what a DICOM SEG must copy from them.") from None
@@ -95,27 +98,28 @@ def _plane(mask: Volume, onto: Slice) -> np.ndarray:
     return resample(mask, grid, labels=True).data[..., 0].T
 
 
-def _source(path: Path) -> pydicom.Dataset:
+def _source(path: Path, distance_mm: float) -> pydicom.Dataset:
     header = read_header(path)
     if missing := [keyword for keyword in REQUIRED if not header.get(keyword)]:
         raise InputError(f"It has no {missing[0]}, so a DICOM SEG cannot refer to it.")
+    if not header.get("FrameOfReferenceUID"):  # the SEG's positions need one
+        header.FrameOfReferenceUID = generate_uid(entropy_srcs=[header.SeriesInstanceUID])
+    # Readers place slices by these, since the empty ones are left out.
+    header.SpacingBetweenSlices = f"{distance_mm:.8g}"
+    header.SliceThickness = header.get("SliceThickness") or header.SpacingBetweenSlices
+    if not re.fullmatch(r"\d{3}[DWMY]", str(header.get("PatientAge"))):  # as anonymisers leave it
+        header.pop("PatientAge", None)
     header.decode()  # the SEG has its own character set
     for keyword in MAY_BE_EMPTY:
         header.setdefault(keyword, "")
     return header
 
 
-def _placement(stack: dicom.Stack, is_multiframe: bool) -> dict[str, Any]:
-    """State the spacing, which readers need where empty slices are left out.
-
-    The frames of an enhanced file may be in any order and of several echoes, so each is placed.
-    """
-    first = stack.slices[0]
-    across_mm, down_mm, thickness_mm = np.linalg.norm(first.steps, axis=1).round(8).tolist()
-    between_mm = round(float(np.linalg.norm(stack.geometry.affine[:3, 2])), 8)
-    measures = highdicom.PixelMeasuresSequence((down_mm, across_mm), thickness_mm, between_mm)
-    if not is_multiframe:
-        return {"pixel_measures": measures}
+def _placement(stack: dicom.Stack, distance_mm: float) -> dict[str, Any]:
+    """Place each frame, since those of an enhanced file may be in any order and of two echoes."""
+    across_mm, down_mm, _ = np.linalg.norm(stack.slices[0].steps, axis=1).round(8).tolist()
+    between_mm = round(distance_mm, 8)
+    measures = highdicom.PixelMeasuresSequence((down_mm, across_mm), between_mm, between_mm)
     corners = (each.position.tolist() for each in stack.slices)
     positions = [highdicom.PlanePositionSequence("PATIENT", corner) for corner in corners]
     return {"pixel_measures": measures, "plane_positions": positions}

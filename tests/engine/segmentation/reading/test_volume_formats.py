@@ -123,6 +123,15 @@ def test_nrrd_units(tmp_path, unit, mm):
     assert scan.affine[0] == pytest.approx([2 * mm, 0, 0, 4 * mm])
 
 
+def test_a_mask_as_large_as_a_brain_is_no_reference(tmp_path):
+    affine = np.diag([20, 20, 20, 1])  # 8 ml a voxel
+    for case, least in (("a", 10_000), ("b", 30_000)):
+        save(tmp_path / f"{case}_flair.nii", affine=affine)
+        save(tmp_path / f"{case}_mask.nii", (least < DATA).astype(np.uint8), affine)
+    roles = [list(case.sources) for case in find_cases(tmp_path)[0]]
+    assert roles == [["flair", "brain"], ["flair", "mask"]]
+
+
 def test_real_examples(real_data):
     cases, _ = find_cases(real_data / "formats/scans")
     assert {case.name: list(case.sources) for case in cases} == {
