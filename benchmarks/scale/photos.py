@@ -88,6 +88,7 @@ def urls() -> dict[str, str]:
     both, against = f"?run={run.pk}&run={applied.pk}", f"?against={applied.pk}"
     queries = {
         "browse": ["", "?page=9999", "?concept=water&split=test", "?name=00"],
+        "map-points": [],  # `scale_browsing` times them
         "run": ["", "?tag=water"],
         "disagreements": [against, f"{against}&concept=water"],
         **{name: [both] for name in ("compare", "comparison-report", "api:compare_runs")},

@@ -89,6 +89,7 @@ def test_a_selection_is_tagged_untagged_exported_and_removed(library, shown, act
     assert (shown(library, "concept=boat"), shown(library, "no=boat")) == ("a", "bd")
     act(library, photo=[a, c], action="tag", name="sea")
     assert shown(library, "concept=sea&source=person") == "c"
+    assert "already" in act(library, photo=[a, c], action="tag", name="sea").text
 
     view = act(library, "split=train", action="export", **everything).context["options"].view
     file = signed_in.get(

@@ -9,10 +9,12 @@ from django.db.models import F
 from PIL import Image
 from scipy.spatial.distance import cdist
 
+from labelpond.annotation import search
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.labels import Split
 from labelpond.annotation.pretrained import embed_texts
 from labelpond_web.datasets.vectors import vector_cache
+from labelpond_web.explore import indexes
 from labelpond_web.explore.models import DroppedPhoto
 from labelpond_web.jobs.models import Job
 from labelpond_web.jobs.sweep import sweep
@@ -73,6 +75,17 @@ def test_similar_photos_need_an_editors_word_or_a_finished_run(
     shown = [tile.photo for tile in settled(url).context["tiles"]]
     assert shown[:5] == ranked(photos, "cedd", lambda vectors: vectors[0])[1:6]
     assert client.post(f"/datasets/{photos.pk}/index/", {"descriptor": "dinov2"}).status_code == 403
+
+
+def test_a_large_index_is_searched_through_its_codes(photos, settled, monkeypatch):
+    monkeypatch.setattr(indexes, "LARGEST_EXACT", 10)
+    monkeypatch.setattr(indexes, "VECTORS_PER_CHUNK", 25)
+    monkeypatch.setattr(search, "LARGEST_GATHERED", 10)
+    indexes.request_index(photos, "cedd")
+    page = settled(f"/datasets/{photos.pk}/browse/?like={photos.photos.first().pk}&nearest=5")
+    assert indexes.opened(photos.search_indexes.get().content).search.codes is not None
+    expected = ranked(photos, "cedd", lambda vectors: vectors[0])[:5]
+    assert [tile.photo for tile in page.context["tiles"]] == expected
 
 
 def test_search_ranks_by_cosine_to_the_text(signed_in, photos, settled, finish_jobs):
