@@ -8,9 +8,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 from PIL import Image
 
-from labelpond.annotation.labels import Split
+from labelpond.annotation.labels import Answer, Split
 from labelpond.annotation.synthetic import write_scenes
 from labelpond.segmentation.known_schemas import BRATS
+from labelpond.segmentation.methods.network.description import NetworkDescription
 from labelpond.segmentation.phantoms import phantom
 from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond.segmentation.schema import Region
@@ -18,7 +19,7 @@ from labelpond.segmentation.volume import Volume
 from labelpond_web.comparisons.services.imports import confirm_masks, import_masks, import_scores
 from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.comparisons.services.sweeps import start_sweep
-from labelpond_web.datasets import concepts
+from labelpond_web.datasets import concepts, labelling
 from labelpond_web.datasets.masks import change_schema
 from labelpond_web.explore.own_vectors import upload_vectors
 from labelpond_web.jobs.models import Job, Queue, State
@@ -26,6 +27,7 @@ from labelpond_web.jobs.runner import run_next
 from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.projects.services import create_project
+from labelpond_web.results.segmentation.networks import run_network
 from labelpond_web.reviews import signoff
 from labelpond_web.reviews.comments import add_comment
 from labelpond_web.reviews.models import Decision, Review
@@ -33,12 +35,14 @@ from labelpond_web.reviews.queues import corrections
 from labelpond_web.reviews.queues import services as reviews
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model, launch
+from labelpond_web.teaching import services as teaching
 from labelpond_web.viewer.services import save_edit
+from tests.tiny_network import DESCRIPTION, write_threshold_network
 from tests.uploading import upload_archive
 
 PHOTO_PRESETS = ("patsi-cedd", "patsi-hsv", "pda-jpeg", "multi-patsi", "classic", "best")
-PHOTO_PRESETS += ("zero-shot", "own-vectors")
-SCAN_PRESETS = {"tumour": {}, "trained": {"folds": 2, "trees": 10, "samples": 5000}}
+PHOTO_PRESETS += ("zero-shot", "own-vectors", "taught")
+SCAN_PRESETS = {"tumour": {}, "glioma": {}, "trained": {"folds": 2, "trees": 10, "samples": 5000}}
 
 
 def finish_jobs():
@@ -74,8 +78,12 @@ def fill(scratch):
     for run in (tagged[1], segmented[0]):
         rescore(Run.objects.get(pk=run.pk), owner)
     finish_jobs()
+    _upload_network(scans, owner, scratch)
+    _teach(project.datasets.get(pk=photos.pk), owner)
+    owner.identities.create(issuer="https://provider.example.org", subject="1", name="owner")
     assert not Job.objects.exclude(state=State.DONE).exists()
     launch(project.datasets.get(pk=photos.pk), owner, "frequency")  # left waiting
+    _leave_a_draft(project.datasets.get(pk=photos.pk), owner)
 
 
 def answers():
@@ -152,6 +160,26 @@ def _import_masks(scans, owner, scratch):
     imported.refresh_from_db()
     confirm_masks(imported, owner, {label: label for label, _, _ in imported.overlaps()})
     finish_jobs()
+
+
+def _upload_network(scans, owner, scratch):
+    graph, description = (
+        write_threshold_network(scratch, DESCRIPTION),
+        NetworkDescription(**DESCRIPTION),
+    )
+    run_network(scans, owner, graph, "network.onnx", description)
+    finish_jobs()
+
+
+def _teach(photos, owner):
+    teaching.begin(photos, owner, "night", examples=[photos.photos.first().pk])
+    finish_jobs()
+
+
+def _leave_a_draft(photos, owner):
+    concept = concepts.add(photos, owner, "crane", parent="bird")
+    first, second = photos.photo_labels.photo_ids[:2].tolist()
+    labelling.answer(photos, owner, concept, {first: Answer.YES, second: Answer.NO})
 
 
 def _review_photos(run, owner):
