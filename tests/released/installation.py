@@ -21,6 +21,7 @@ from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.comparisons.services.sweeps import start_sweep
 from labelpond_web.datasets import concepts, labelling
 from labelpond_web.datasets.masks import change_schema
+from labelpond_web.deletion import bins
 from labelpond_web.explore.own_vectors import upload_vectors
 from labelpond_web.jobs.models import Job, Queue, State
 from labelpond_web.jobs.runner import run_next
@@ -79,6 +80,7 @@ def fill(scratch):
         rescore(Run.objects.get(pk=run.pk), owner)
     finish_jobs()
     _upload_network(scans, owner, scratch)
+    bins.put_in(tagged[2], owner)
     _teach(project.datasets.get(pk=photos.pk), owner)
     owner.identities.create(issuer="https://provider.example.org", subject="1", name="owner")
     assert not Job.objects.exclude(state=State.DONE).exists()
@@ -177,6 +179,7 @@ def _teach(photos, owner):
 
 
 def _leave_a_draft(photos, owner):
+    concepts.add(photos, owner, "bird")
     concept = concepts.add(photos, owner, "crane", parent="bird")
     first, second = photos.photo_labels.photo_ids[:2].tolist()
     labelling.answer(photos, owner, concept, {first: Answer.YES, second: Answer.NO})

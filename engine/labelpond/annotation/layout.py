@@ -7,8 +7,10 @@ cost grows in step with the photos.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.vq import kmeans, vq
 
-from labelpond.progress import Progress
+from labelpond.annotation.tsne import nearest_rows, tsne
+from labelpond.progress import Progress, between
 
 SIDE = 4096  # positions are whole numbers below this
 LANDMARKS = 5000
@@ -16,7 +18,7 @@ DIMENSIONS = 50
 NEIGHBOURS = 5
 MOST_CLUSTERS = 24
 FEWEST_FOR_TSNE = 10
-PHOTOS_PER_CHUNK = 10_000
+PHOTOS_PER_CHUNK = 2_000
 LANDMARKS_SHARE = 0.6  # of the work, for progress
 
 
@@ -29,23 +31,24 @@ class Layout:
 
 def lay_out(vectors: np.ndarray, progress: Progress) -> Layout:
     """Lay out one or more vectors, photos by values. The same vectors give the same layout."""
-    from sklearn.neighbors import NearestNeighbors
-
     rows = np.sort(np.random.default_rng(0).permutation(len(vectors))[:LANDMARKS])
     sample = vectors[rows].astype(np.float32)
     centre = sample.mean(axis=0)
     axes = np.linalg.svd(sample - centre, full_matrices=False)[2][:DIMENSIONS].T
     landmarks = (sample - centre) @ axes
-    placed, groups = _embedded(landmarks), _clustered(landmarks)
+    placed, groups = (
+        _embedded(landmarks, between(progress, 0, LANDMARKS_SHARE)),
+        _clustered(landmarks),
+    )
     positions, clusters = np.empty((len(vectors), 2), np.float32), np.empty(len(vectors), np.uint8)
     if len(vectors) > len(rows):
-        finder = NearestNeighbors(n_neighbors=NEIGHBOURS + 1).fit(landmarks)
         # Landmarks that are near in the vectors can be far apart on the map.
-        reach = 2 * np.median(NearestNeighbors(n_neighbors=NEIGHBOURS).fit(placed).kneighbors()[0])
+        reach = 2 * np.median(nearest_rows(placed, placed, NEIGHBOURS + 1)[0][:, 1:])
         for start in range(0, len(vectors), PHOTOS_PER_CHUNK):
             progress(LANDMARKS_SHARE + (1 - LANDMARKS_SHARE) * start / len(vectors))
             part = slice(start, start + PHOTOS_PER_CHUNK)
-            distances, nearest = finder.kneighbors((vectors[part] - centre) @ axes)
+            reduced = (vectors[part] - centre) @ axes
+            distances, nearest = nearest_rows(reduced, landmarks, NEIGHBOURS + 1)
             positions[part] = _beside(placed[nearest[:, :-1]], distances, reach)
             clusters[part] = groups[nearest[:, 0]]
     positions[rows], clusters[rows] = placed, groups
@@ -59,20 +62,16 @@ def _distinct(landmarks: np.ndarray) -> int:
     return len(np.unique(landmarks.round(4), axis=0))
 
 
-def _embedded(landmarks: np.ndarray) -> np.ndarray:
-    from sklearn.manifold import TSNE
-
+def _embedded(landmarks: np.ndarray, progress: Progress) -> np.ndarray:
     if _distinct(landmarks) < FEWEST_FOR_TSNE:
         return np.pad(landmarks, ((0, 0), (0, 2)))[:, :2]
-    perplexity = min(30, len(landmarks) / 4)
-    return TSNE(perplexity=perplexity, max_iter=500, random_state=0).fit_transform(landmarks)
+    return tsne(landmarks, progress)
 
 
 def _clustered(landmarks: np.ndarray) -> np.ndarray:
-    from sklearn.cluster import KMeans
-
     count = int(np.clip(np.sqrt(_distinct(landmarks)) / 2, 1, MOST_CLUSTERS))
-    groups = KMeans(count, n_init=3, random_state=0).fit_predict(landmarks)
+    centres, _ = kmeans(landmarks, count, iter=10, thresh=1e-4, rng=0)
+    groups = np.unique(vq(landmarks, centres)[0], return_inverse=True)[1]
     return np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
 
 

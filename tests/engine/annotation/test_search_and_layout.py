@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE, trustworthiness
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from labelpond.annotation import layout, search
 from labelpond.annotation.search import VectorSearch, quantised
+from labelpond.annotation.tsne import tsne
 from labelpond.progress import unreported
 
 
@@ -49,3 +53,11 @@ def test_few_or_identical_photos_are_laid_out(count, spread, monkeypatch):
     assert made.positions.shape == (count, 2)
     assert made.positions.max() < layout.SIDE
     assert made.clusters.max() < len(made.means)
+
+
+def test_the_plane_keeps_neighbours_as_well_as_scikit_learns_tsne():
+    digits = PCA(20, random_state=0).fit_transform(load_digits().data[:400]).astype(np.float32)
+    theirs = TSNE(max_iter=500, random_state=0).fit_transform(digits)
+    assert (
+        trustworthiness(digits, tsne(digits, unreported)) > trustworthiness(digits, theirs) - 0.005
+    )
