@@ -126,7 +126,7 @@ def test_only_the_sender_gets_the_key_and_only_before_the_import(
     page = signed_in.get(imported.get_absolute_url()).text
     assert url in page
     assert "for case-0" not in page
-    row = "case-002,MRN222,Surname^Given,20200301,MRN222/20200301/0.dcm"
+    row = "case-002,MRN222,Surname^Given,20200301,MRN222/20200301"
     assert signed_in.get(url).text.splitlines()[1] == row
     signed_in.force_login(member(Role.EDITOR))
     assert signed_in.get(url).status_code == 404

@@ -87,7 +87,8 @@ def parse_name(path: PurePosixPath, source: VolumeSource) -> NamedFile:
         path = path.parent if path.parent.name == name else path
         name = MASK if listed["content"].upper() == "OT" else listed["content"]
         name = name if split_role(name)[1] != UNNAMED else f"{path.parent.name}_{name}"
-    stem, role = split_role(name)
+    # As a folder's whole name, `lesion` is more likely a class of patients.
+    stem, role = ("", MASK) if name.lower() in ("lesion", "lesions") else split_role(name)
     folder, folder_role = place_of(path.parent)
     role = folder_role if folder_role == MASK or role == UNNAMED else role
     file = NamedFile(source, folder, LAST_PLAIN_WORD.sub("", stem), role, folder_role=folder_role)

@@ -90,6 +90,7 @@ STAMP = "20200301120000"
         ("T1ce/a_t1 FLAIR/a", {"a": "flair t1ce"}),
         ("p/Ax_T2_FLAIR/image p/Ax_T1_FLAIR/image", {"p": "flair t1"}),
         ("p/flair p/Segmentation-Segment_1-label", {"p": "flair mask"}),
+        ("lesion/p/flair lesion/p/lesion", {"p": "flair mask"}),
         ("a_flair a_lesion a_flair_synthstrip_mask", {"a": "flair brain mask"}),
     ],
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from posixpath import commonpath
 
 from labelpond.errors import InputError
+from labelpond.segmentation.reading import check_names
 from labelpond.segmentation.reading.identities import identifiers_in
 from labelpond.segmentation.reading.source import DICOM
 from labelpond_web.datasets import changes
@@ -22,7 +23,8 @@ def key_rows(imported: Import) -> Iterator[tuple[str, ...]]:
     for draft in drafts:
         _, main = draft.roles[0]
         identifiers = identifiers_in(main.path) if main.format == DICOM else ("", "", "")
-        paths = [source.path.relative_to(imported.staging.files) for _, source in draft.roles]
+        files = (path for _, source in draft.roles for path in source.paths if path)
+        paths = [path.relative_to(imported.staging.files) for path in files]
         yield draft.name, *identifiers, commonpath(paths) or str(paths[0])
 
 
@@ -33,6 +35,7 @@ def settle_names(imported: Import) -> None:
     drafts = ScanPlan.of(imported).drafts
     drafts = coded(drafts, imported.target) if imported.uses_codes else drafts
     names = [draft.name for draft in drafts]
+    check_names(names)
     if imported.uses_codes and imported.staging.read("codes-in-key", names) != names:
         raise InputError(CODES_CHANGED)  # by an edit, or by another import
     imported.staging.write("case-names", names)
