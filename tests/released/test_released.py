@@ -19,7 +19,7 @@ from labelpond.annotation.descriptors.pretrained import Pretrained
 from labelpond.annotation.labels import Answer
 from labelpond.arrays import load_arrays
 from labelpond.segmentation.known_schemas import BRATS
-from labelpond.segmentation.methods.trained import filters, model
+from labelpond.segmentation.methods.trained import filters, prediction
 from labelpond.segmentation.reading import read_volume
 from labelpond_web.datasets.models import Dataset, Photo
 from labelpond_web.datasets.undoing import undo
@@ -144,8 +144,8 @@ def test_its_models_predict_what_they_did(release):
 
 @pytest.mark.parametrize("release", SHIFTING[-1:], indirect=True, ids=lambda folder: folder.name)
 def test_a_scan_models_features_in_another_order_are_noticed(release, monkeypatch):
-    maps = model.appearance_maps
-    monkeypatch.setattr(model, "appearance_maps", lambda *given: maps(*given)[::-1])
+    maps = prediction.appearance_maps
+    monkeypatch.setattr(prediction, "appearance_maps", lambda *given: maps(*given)[::-1])
     assert dice_lost(Run.objects.get(origin=Origin.APPLIED, dataset__kind="scans")) > MOST_DICE_LOST
 
 

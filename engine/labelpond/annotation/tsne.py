@@ -81,4 +81,4 @@ def _repulsion(places: np.ndarray) -> np.ndarray:
             along_y += kernel * kernel * dy
         forces[0, i], forces[1, i] = along_x, along_y
         total += kernels - 1  # a point does not repel itself
-    return forces / np.float32(total)
+    return (forces / total).astype(np.float32)
