@@ -69,6 +69,11 @@ def annotate(
     annotator = method.annotator if isinstance(method, Model) else method
     needs, trains = annotator.needs(), method is annotator and annotator.learns
     learned, wanted = choose_photos(labels.split, trains, only_needed=True)
+    if trains and not learned.any():
+        raise InputError(
+            "No labels were found to learn from. Give training labels, a saved model, "
+            "or the names of the concepts to look for."
+        )
     is_tested = Split.TEST in labels.split
     rows = np.flatnonzero(learned | wanted)
     photos, problems = describe_rows(collection, rows, needs, cache, stages)

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from sklearn.metrics import average_precision_score
 
 import labelpond
@@ -103,3 +104,10 @@ def test_a_concept_is_text_in_a_notebook():
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(InputError, match=message):
         labelpond.annotate(**arguments)
+
+
+def test_unlabelled_photos_are_refused_for_their_lack_of_labels(tmp_path):
+    (folder := tmp_path / "unlabelled").mkdir()
+    Image.new("RGB", (64, 64)).save(folder / "black.jpg")
+    with pytest.raises(InputError, match="No labels were found"):
+        labelpond.annotate(folder, **QUICK)
