@@ -45,6 +45,18 @@ def new_photo(scenes, path):
     Image.open(photo).transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(path)
 
 
+def test_a_watchs_model_is_named_with_its_dataset_and_before_its_deletion(
+    drop, photos, signed_in, finished
+):
+    source = finished(photos, "frequency")
+    url = reverse("watch-folder", args=[photos.pk])
+    assert f">frequency on {photos}<" in signed_in.get(url).text
+    asked = reverse("delete-run", args=[source.pk])
+    assert "watched folder" not in signed_in.get(asked).text
+    signed_in.post(url, {"folder": drop, "source": source.pk, "review_size": 2})
+    assert f"watched folder of “{photos}”" in signed_in.get(asked).text
+
+
 def test_new_photos_are_tagged_and_reviewed_and_corrections_stay(
     drop, scenes, project, owner, signed_in, finished, finish_jobs, minutes_pass
 ):

@@ -14,6 +14,7 @@ from labelpond_web.results.segmentation.erasure import runs_erased_with
 from labelpond_web.reviews.models import Comment, Review, SignOff, Verdict
 from labelpond_web.runs.models import Run
 from labelpond_web.viewer.models import MaskEdit
+from labelpond_web.watching.models import Watch
 
 NAMES_SHOWN = 10
 
@@ -31,10 +32,12 @@ def of_deleting(thing: bins.Deletable) -> Consequences:
         trials = Run.objects.filter(trial__sweep=thing)
         runs, starred = trials.filter(is_starred=False), trials.filter(is_starred=True)
         going = _counted(runs.count(), "run") + _work_on(runs) + _mended_in(runs)
+        going += _watches_using(runs)
         return Consequences(going, _named(starred, "starred run") + _derived_from(runs))
     runs = Run.objects.filter(pk=thing.pk)
     results = "Its results and its model" if thing.model else "Its results"
-    return Consequences([results, *_work_on(runs), *_mended_in(runs)], _derived_from(runs))
+    going = [results, *_work_on(runs), *_mended_in(runs), *_watches_using(runs)]
+    return Consequences(going, _derived_from(runs))
 
 
 def of_deleting_project(project: Project) -> Consequences:
@@ -68,6 +71,7 @@ def _of_dataset(dataset: Dataset) -> Consequences:
     going += _counted(edits.count(), "mended mask")
     unfinished = dataset.imports.pending().count() + dataset.uploads.filter(imported=None).count()
     going += _counted(unfinished, "unfinished upload", ", which the bin does not keep")
+    going += _watches_using(runs)
     return Consequences(going, _derived_from(runs))
 
 
@@ -84,6 +88,14 @@ def _work_on(runs: QuerySet[Run]) -> list[str]:
 
 def _mended_in(runs: QuerySet[Run]) -> list[str]:
     return _counted(MaskEdit.objects.filter(result__run__in=runs).count(), "mended mask")
+
+
+def _watches_using(runs: QuerySet[Run]) -> list[str]:
+    watches = Watch.objects.filter(source__in=runs, dataset__in_bin_until=None)
+    return [
+        f"The model that is applied to new files in the watched folder of “{watch.dataset}”"
+        for watch in watches.select_related("dataset")
+    ]
 
 
 def _derived_from(runs: QuerySet[Run]) -> list[str]:

@@ -10,14 +10,21 @@ from labelpond_web.projects.models import Role
 from labelpond_web.runs.models import Run
 
 
+class RunChoiceField(forms.ModelChoiceField):
+    """Runs on different datasets often have one name."""
+
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj} on {obj.dataset}"
+
+
 class WatchForm(forms.Form):
     folder = forms.CharField(help_text="A folder on the server, within those that it allows.")
 
     def __init__(self, dataset: Dataset, data: Any, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
         alike = dataset.project.datasets.filter(kind=dataset.kind)
-        self.fields["source"] = forms.ModelChoiceField(
-            Run.objects.filter(dataset__in=alike).exclude(model=""),
+        self.fields["source"] = RunChoiceField(
+            Run.objects.filter(dataset__in=alike).exclude(model="").select_related("dataset"),
             required=False,
             label="Apply the model of",
             empty_label="No run: only import",
