@@ -186,6 +186,15 @@ def test_answers_gather_in_a_draft_until_a_run_needs_them(index, say, finished, 
     assert finished(dataset, "frequency").version.note == "Labelling, in 2 changes"
 
 
+def test_an_additions_preview_claims_no_side_before_the_split(added, sent, signed_in, picture):
+    dataset = added({f"{number}.jpg": picture(number) for number in range(5)}, None)
+    table = "image,labels\n" + "".join(f"{number}.jpg,boat\n" for number in range(5))
+    page = signed_in.get(sent({"tags.csv": table.encode()}, dataset).get_absolute_url())
+    assert page.text.count("now labelled") == 5
+    assert [column.key for column in page.context["concepts"].columns] == ["name", "photos"]
+    assert "A sample" not in page.text  # no photo was sent
+
+
 def test_an_import_is_undone_by_itself_and_can_come_again(
     index, added, say, signed_in, picture, tags_of
 ):

@@ -13,7 +13,7 @@ from labelpond_web.datasets.truth.effects import Effects
 class Sample:
     path: str
     tags: list[str] | None  # None for an unlabelled photo
-    picture: int | None  # the key of its thumbnail in the plan, if it was sent
+    picture: int | None  # the key of its thumbnail in the plan, if it could be made
 
 
 class PhotoSummary(BaseModel):

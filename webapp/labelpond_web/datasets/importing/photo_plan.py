@@ -90,7 +90,9 @@ def write_plan(imported: Import, folder: JsonFolder, progress: Progress) -> Phot
         if held.files:
             sent = [arrival.new for arrival in readable.values()]
             change = work_out_change(imported, plan, said, held, sent)
-            summary.effects = effects_of(held.truth, change.patch, change.conflicts)
+            summary.effects = effects_of(
+                held.truth, change.patch, change.conflicts, has_sides=summary.has_split
+            )
             summary.clashes = sum(arrival.is_renamed for arrival in change.arrivals)
     return summary
 
@@ -172,7 +174,7 @@ def _describe(
     unreadable: set[str],
     folder: JsonFolder,
 ) -> None:
-    """Add the counts, and evenly spread photos with their tags."""
+    """Add the counts, and an even spread of the photos that were sent, with their tags."""
     is_readable = np.array([path not in unreadable for path in found.photos])
     labels = replace(found.labels, split=found.labels.split * is_readable)
     likely = hold_out(labels, imported.choices.test_share, imported.choices.seed)
@@ -185,13 +187,12 @@ def _describe(
     summary.counts.append(("Concepts", len(labels.concepts)))
     if not imported.dataset:  # where photos have sides already, the effects say which change
         summary.counts += [(s.name.title(), len(likely.rows(s))) for s in (Split.TRAIN, Split.TEST)]
-    rows = [row for row, path in enumerate(found.photos) if path in sent or labels.split[row]]
+    rows = [row for row, path in enumerate(found.photos) if path in sent]
     for index, row in enumerate(rows[:: max(1, len(rows) // SAMPLES)][:SAMPLES]):
         path, picture = found.photos[row], None
         with suppress(InputError):
-            if path in sent:
-                thumbnail = check_photo(found.root / path).thumbnail
-                (folder.folder / f"{index}.jpg").write_bytes(thumbnail)
-                picture = index
+            thumbnail = check_photo(found.root / path).thumbnail
+            (folder.folder / f"{index}.jpg").write_bytes(thumbnail)
+            picture = index
         tags = labels.tags_of(row) if labels.split[row] else None
         summary.samples.append(Sample(storable(path), tags, picture))

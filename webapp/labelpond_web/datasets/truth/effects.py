@@ -32,8 +32,13 @@ class Effects:
     conflicts: list[Example]  # photos on which a person's answer stays
 
 
-def effects_of(before: PhotoTruth, patch: PhotoTruth, kept: np.ndarray = NO_CONFLICTS) -> Effects:
-    """`kept` has the keys of the cells that the change would have set, but for a person."""
+def effects_of(
+    before: PhotoTruth, patch: PhotoTruth, kept: np.ndarray = NO_CONFLICTS, has_sides: bool = True
+) -> Effects:
+    """`kept` has the keys of the cells that the change would have set, but for a person.
+
+    Without `has_sides`, the newly labelled photos have yet to be split into train and test.
+    """
     after = before.updated(patch)
     vocabulary, old_ids = after.vocabulary, before.photos.get(patch.photos.keys)
     stays = before.photos.get(after.photos.keys) > 0
@@ -64,7 +69,9 @@ def effects_of(before: PhotoTruth, patch: PhotoTruth, kept: np.ndarray = NO_CONF
         own = slots_in(keys) == slot
         badges = list(map(_badge, _titles(vocabulary, keys[own]), old[own], new[own]))
         if slot in moved:
-            badges.append((f"now {Split(after.split[slot]).name.lower()}", "accent"))
+            side = Split(after.split[slot])
+            is_settled = has_sides or side == Split.UNLABELLED
+            badges.append((f"now {side.name.lower() if is_settled else 'labelled'}", "accent"))
         if slot in removed:
             badges.append(("removed", "error"))
         examples.append(Example(abs(int(before.photos.values[slot])), badges))

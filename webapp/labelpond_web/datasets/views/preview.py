@@ -9,6 +9,7 @@ from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
 from labelpond.errors import InputError
+from labelpond.measures import Metric
 from labelpond_web.datasets.importing import expiry, imports
 from labelpond_web.datasets.importing.case_previews import case_previews_of
 from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
@@ -20,6 +21,11 @@ from labelpond_web.datasets.views.preview_forms import PreviewForm, form_for
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.ui.tables import Column, Row, Table
+
+TOTAL_COLUMNS = [
+    Column("name", "Concept"),
+    Column("photos", "Photos", Metric("Photos", "Photos that the files tag so.", None, digits=0)),
+]
 
 
 def page(request: Request, import_id: int) -> HttpResponse:
@@ -68,12 +74,15 @@ def _photos(request: Request, imported: Import) -> dict[str, Any]:
     staging, summary = imported.staging, imported.photo_summary
     unusable = staging.read("skipped", []) + summary.unreadable
     rows = (
-        Row({"name": name, "train": train, "test": test}) for name, train, test in summary.concepts
+        Row({"name": name, "train": train, "test": test, "photos": train + test})
+        for name, train, test in summary.concepts
     )
+    # A dataset's photos keep their sides, which the files alone do not tell.
+    columns, sort = (TOTAL_COLUMNS, "-photos") if summary.effects else (COUNT_COLUMNS, "-train")
     return {
         **(shown_effects(summary.effects) if summary.effects else {}),
         "counts": summary.counts,
-        "concepts": Table(request, "concepts", COUNT_COLUMNS, rows, sort="-train", page_size=10),
+        "concepts": Table(request, "concepts", columns, rows, sort=sort, page_size=10),
         "problems": _problems(request, unusable + staging.plan.read("problems")),
     }
 
