@@ -177,6 +177,7 @@ def test_answers_gather_in_a_draft_until_a_run_needs_them(index, say, finished, 
     dataset = index()
     say(dataset, "a.jpg", "kite", Answer.YES)
     assert (dataset.versions.count(), dataset.draft().count()) == (1, 2)
+    assert "3 photos · 4 concepts" in signed_in.get(dataset.get_absolute_url()).text
     assert dataset.photo_labels.labels.answers([3])[:, 0].tolist() == [4, 1, 1]
     page = signed_in.get(reverse("explore-photo", args=[dataset.photos.get(path="a.jpg").pk]))
     assert [[text for text, _ in event.badges] for event in page.context["history"]] == [

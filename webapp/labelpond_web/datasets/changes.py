@@ -11,6 +11,7 @@ from labelpond.errors import InputError
 from labelpond.segmentation.schema import UNSTATED
 from labelpond_web.datasets.models import ChangeKind, ChangeSet, Dataset, Kind, Reference, Version
 from labelpond_web.datasets.models.changes import remembered_truths
+from labelpond_web.datasets.models.datasets import shown_counts
 from labelpond_web.datasets.truth import CaseTruth, PhotoTruth
 from labelpond_web.datasets.truth.files import save_truth, truth_to_bytes
 from labelpond_web.jobs import store
@@ -91,10 +92,6 @@ def current_version(dataset: Dataset) -> Version:
     if dataset.current is None:
         raise InputError("This dataset has not been imported yet.")
     return dataset.current
-
-
-def shown_counts(counts: Mapping[str, int]) -> list[tuple[str, int]]:
-    return [(what, count) for what, count in counts.items() if count]
 
 
 def _close_draft(dataset: Dataset) -> None:

@@ -10,6 +10,7 @@ from labelpond_web.datasets import changes
 from labelpond_web.datasets.importing.codes import last_code
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.models import Case, Dataset, ImportProblem, Version
+from labelpond_web.datasets.models.datasets import shown_counts
 from labelpond_web.datasets.services import free_disk
 from labelpond_web.jobs import lifecycle
 from labelpond_web.projects.activity import log
@@ -31,7 +32,7 @@ def delete_patient(case: Case, user: User) -> None:
     Dataset.with_binned.filter(pk=dataset.pk).update(last_code=last_code(dataset))
     cases.delete()
     for version in versions:
-        version.counts = changes.shown_counts(version.case_truth().counts())
+        version.counts = shown_counts(version.case_truth().counts())
         version.save(update_fields=["counts"])
     _forget_name(case)
     _forget_masks(dataset)

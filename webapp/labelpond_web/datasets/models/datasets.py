@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from functools import cached_property
 from secrets import token_hex
 from typing import Self
@@ -71,6 +72,13 @@ class Dataset(Binnable):
     def photo_labels(self) -> PhotoLabels:
         return self.photo_truth().photo_labels
 
+    @property
+    def counts(self) -> list[tuple[str, int]]:
+        """These are the counts of the latest version, or of the draft that follows it."""
+        if self.draft().exists():
+            return shown_counts(self.photo_truth().counts())
+        return self.current.counts if self.current else []
+
 
 class Version(InProject):
     """What a dataset held, with its labels and split or its masks, at one time. Never changed.
@@ -106,3 +114,7 @@ class Version(InProject):
 
     def case_truth(self) -> CaseTruth:
         return CaseTruth(dict(self.references.values_list("case_id", "mask")), self.schema)
+
+
+def shown_counts(counts: Mapping[str, int]) -> list[tuple[str, int]]:
+    return [(what, count) for what, count in counts.items() if count]
