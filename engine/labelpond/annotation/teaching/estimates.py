@@ -56,7 +56,11 @@ def draw_sample(
     if not (count := min(count, len(probits))):
         return np.zeros(0, np.intp)
     is_tagged = probits >= cut
-    parts = (is_tagged, ndtr(probits) * ~is_tagged, np.ones(len(probits), np.float32))
+    parts: list[np.ndarray] = [
+        is_tagged,
+        ndtr(probits) * ~is_tagged,
+        np.ones(len(probits), np.float32),
+    ]
     chances = np.zeros(len(probits))
     for share, part in zip(SAMPLE_SHARES, parts, strict=True):
         chances += part * (share / (part.sum(dtype=np.float64) or 1))
