@@ -80,5 +80,5 @@ def _repulsion(places: np.ndarray) -> np.ndarray:
             along_x += kernel * kernel * dx
             along_y += kernel * kernel * dy
         forces[0, i], forces[1, i] = along_x, along_y
-        total += kernels - 1  # a point does not repel itself
+        total += float(kernels) - 1  # a point does not repel itself
     return (forces / total).astype(np.float32)
