@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from click.testing import CliRunner
 
 from benchmarks import degraded
-from labelpond.segmentation.phantoms import Lesion, phantom
+from labelpond.segmentation.phantoms import DrawnLesion, phantom
 from labelpond.segmentation.reading import write_volume
 from labelpond.segmentation.volume import Volume
 from labelpond_web.cli import main
@@ -78,8 +78,8 @@ def test_a_brain_mask_beside_the_scans_is_used_if_it_can_be_a_brain(
 
 def test_segment_reports_growth_and_new_and_vanished_lesions(tmp_path):
     visits = {
-        "2020-01-01": [Lesion((32, 30, 10), 16), Lesion((-32, -35, 10), 14)],
-        "2020-03-01": [Lesion((32, 30, 10), 22), Lesion((34, -40, 5), 14)],
+        "2020-01-01": [DrawnLesion((32, 30, 10), 16), DrawnLesion((-32, -35, 10), 14)],
+        "2020-03-01": [DrawnLesion((32, 30, 10), 22), DrawnLesion((34, -40, 5), 14)],
     }
     for day, lesions in visits.items():
         flair = phantom("p", np.random.default_rng(0), lesions).scans["flair"]

@@ -55,7 +55,7 @@ ALLOWED = {
         POST own-vectors, undo-change, POST undo-change, POST remove-photos, review-item,
         POST review-item, apply-corrections, POST mask-labels,
         upload-network, POST upload-network, watch-folder, POST watch-folder,
-        POST teach, teaching-examples, POST change-looks, POST tag-collection, teach-concept,
+        POST teach, teaching-examples, POST change-descriptors, POST tag-collection, teach-concept,
         teaching-screen, POST teaching-screen,
         launch, POST launch, POST paper-runs, apply-model, POST apply-model, edit-run,
         POST edit-run, POST star-run, POST delete-run, POST adopt-edit, POST refit,

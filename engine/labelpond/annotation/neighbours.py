@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numba import njit
 
-from labelpond.annotation.distances.base import Distance, Screen
+from labelpond.annotation.distances.base import Distance, Prefilter
 from labelpond.progress import Progress, unreported
 from labelpond.threads import even_slices, threaded_map
 
@@ -67,7 +67,7 @@ def nearest(
     return Neighbours(keys.astype(np.int32), (keys >> 32).astype(np.int32).view(np.float32))
 
 
-def _merged(keys: np.ndarray, screen: Screen, top: int) -> np.ndarray:
+def _merged(keys: np.ndarray, screen: Prefilter, top: int) -> np.ndarray:
     """The nearest among those kept so far and a tile's, whose first reference is row `top`."""
     count = keys.shape[1]
     # The least estimates of `count` groups belong to that many references, so the count-th

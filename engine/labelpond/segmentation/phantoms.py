@@ -35,7 +35,7 @@ X, Y, Z = np.ix_(*((np.arange(size, dtype="f4") - (size - 1) / 2) * VOXEL_MM for
 
 
 @dataclass(frozen=True)
-class Lesion:
+class DrawnLesion:
     centre_mm: tuple[float, float, float]
     radius_mm: float
 
@@ -50,7 +50,9 @@ def write_phantoms(folder: Path, count: int = 4, seed: int = 0) -> None:
                 write_volume(volume, folder / case.name / f"{case.name}_{suffix}.nii.gz")
 
 
-def phantom(name: str, rng: np.random.Generator, lesions: list[Lesion] | None = None) -> LoadedCase:
+def phantom(
+    name: str, rng: np.random.Generator, lesions: list[DrawnLesion] | None = None
+) -> LoadedCase:
     """A skull-stripped brain with these lesions, or by default with a random one."""
     tissue = _healthy_brain(rng)
     for lesion in [_random_lesion(rng)] if lesions is None else lesions:
@@ -83,12 +85,12 @@ def _healthy_brain(rng: np.random.Generator) -> np.ndarray:
     return np.select([depth < 0, fluid, grey], [AIR, FLUID, GREY], WHITE)
 
 
-def _random_lesion(rng: np.random.Generator) -> Lesion:
+def _random_lesion(rng: np.random.Generator) -> DrawnLesion:
     centre = rng.choice([-1, 1]) * rng.uniform(28, 36), rng.uniform(-38, 34), rng.uniform(-4, 16)
-    return Lesion(centre, rng.uniform(17, 26))
+    return DrawnLesion(centre, rng.uniform(17, 26))
 
 
-def _grow(tissue: np.ndarray, lesion: Lesion, rng: np.random.Generator) -> None:
+def _grow(tissue: np.ndarray, lesion: DrawnLesion, rng: np.random.Generator) -> None:
     axes = zip((X, Y, Z), lesion.centre_mm, rng.uniform(0.85, 1.2, 3), strict=True)
     distance = np.sqrt(sum(((axis - at) / stretch) ** 2 for axis, at, stretch in axes))
     distance /= lesion.radius_mm

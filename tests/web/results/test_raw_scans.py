@@ -8,7 +8,7 @@ from django.urls import reverse
 from PIL import Image
 
 from benchmarks import degraded
-from labelpond.segmentation.phantoms import Lesion, phantom
+from labelpond.segmentation.phantoms import DrawnLesion, phantom
 from labelpond.segmentation.preparation import stages
 from labelpond.segmentation.reading import write_volume
 from labelpond.segmentation.volume import Volume
@@ -17,8 +17,12 @@ from labelpond_web.jobs.store import referenced_keys
 from labelpond_web.results.models import CasePreparation, RunDigest
 from labelpond_web.reviews.queues.services import start_review
 
-KEPT = Lesion((32, 30, 10), 18)
-CASES = {"P1/2020-01-01": [KEPT], "P1/2020-03-01": [KEPT, Lesion((-32, -35, 10), 14)], "well": []}
+KEPT = DrawnLesion((32, 30, 10), 18)
+CASES = {
+    "P1/2020-01-01": [KEPT],
+    "P1/2020-03-01": [KEPT, DrawnLesion((-32, -35, 10), 14)],
+    "well": [],
+}
 
 
 @pytest.fixture(scope="module")

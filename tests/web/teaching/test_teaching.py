@@ -40,8 +40,8 @@ def sea(unlabelled, scenes):
     return set(unlabelled.photos.filter(path__in=names).values_list("pk", flat=True))
 
 
-def begin(client, dataset, looks="classic", **more):
-    posted = {"name": "sea", "looks": looks, **more}
+def begin(client, dataset, descriptor_set="classic", **more):
+    posted = {"name": "sea", "descriptor_set": descriptor_set, **more}
     return client.post(reverse("teach", args=[dataset.pk]), posted).url
 
 

@@ -26,7 +26,7 @@ class TaggedPhoto(Schema):
     scores: dict[str, float]
 
 
-class TaggedPhotos(Schema):
+class TaggedPhotosOut(Schema):
     items: list[TaggedPhoto]
     count: int
 
@@ -48,7 +48,7 @@ def concept_metrics(request: Request, run_id: int) -> Any:
     return Tagging(reach(request.user, Run, pk=run_id)).result.concepts
 
 
-@router.get("/runs/{int:run_id}/photos", response=TaggedPhotos)
+@router.get("/runs/{int:run_id}/photos", response=TaggedPhotosOut)
 def list_tagged_photos(request: Request, run_id: int, part: Query[PageQuery]) -> Any:
     tagging = Tagging(reach(request.user, Run, pk=run_id))
     prediction = tagging.prediction

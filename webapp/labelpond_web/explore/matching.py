@@ -15,7 +15,7 @@ from labelpond_web.datasets.truth.naming import ConceptFinder
 from labelpond_web.explore import maps, rankings
 from labelpond_web.explore.filters import PhotoFilters
 from labelpond_web.explore.metadata import metadata_table
-from labelpond_web.explore.rankings import Ranking
+from labelpond_web.explore.rankings import PhotoRanking
 from labelpond_web.results.annotation.ordering import highest
 
 STORED_SOURCES = {
@@ -30,7 +30,7 @@ STORED_SOURCES = {
 class Matches:
     known: PhotoLabels
     rows: np.ndarray  # of the labels, rising
-    rankings: list[Ranking]  # the last one decides the order
+    rankings: list[PhotoRanking]  # the last one decides the order
 
     def __len__(self) -> int:
         return len(self.rows)

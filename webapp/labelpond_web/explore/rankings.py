@@ -25,14 +25,14 @@ from labelpond_web.results.annotation.tagging import Tagging
 
 
 @dataclass(frozen=True)
-class Ranking:
+class PhotoRanking:
     keys: np.ndarray  # for each row of the labels: the highest comes first, and NaN does not match
     caption: Callable[[int], str]  # of a row
 
 
 def by_nearness(
     dataset: Dataset, known: PhotoLabels, filters: PhotoFilters, passing: np.ndarray
-) -> Ranking:
+) -> PhotoRanking:
     """Given both a sentence and a photo, rank by the mean of the two cosines."""
     index = indexes.ready_index(dataset, ["siglip"] if filters.q else list(indexes.TITLES))
     indexed, vectors = indexes.opened(index.content), []
@@ -50,12 +50,12 @@ def by_nearness(
     found, cosines = indexed.search.nearest(np.mean(vectors, axis=0), filters.nearest, allowed)
     keys = np.full(len(passing), np.nan, np.float32)
     keys[rows[found]] = cosines
-    return Ranking(keys, lambda row: f"cosine {keys[row]:.3f}")
+    return PhotoRanking(keys, lambda row: f"cosine {keys[row]:.3f}")
 
 
 def by_run(
     dataset: Dataset, known: PhotoLabels, filters: PhotoFilters, passing: np.ndarray
-) -> Ranking:
+) -> PhotoRanking:
     """Hits and mistakes are by the labels that the run was scored on."""
     if (run := dataset.runs.exclude(annotation=None).filter(pk=filters.run or 0).first()) is None:
         raise InputError("Choose one of this dataset’s finished runs.")
@@ -66,7 +66,7 @@ def by_run(
         raise InputError("Name the run’s tag whose score is meant.")
     if filters.outcome in ("", "given"):
         rows = places_in(tagging.photo_ids, known.photo_ids)
-        return Ranking(
+        return PhotoRanking(
             np.where(rows >= 0, 0.0, np.nan),
             lambda row: f"Run: {', '.join(tagging.given_tags(rows[row])) or 'no tags'}",
         )
@@ -85,10 +85,10 @@ def by_run(
         )
         return f"{right} right, {wrong} wrong, {missed} missed"
 
-    return Ranking(values_at(np.where(counted, counted, np.nan), tested, np.nan), caption)
+    return PhotoRanking(values_at(np.where(counted, counted, np.nan), tested, np.nan), caption)
 
 
-def _by_score(tagging: Tagging, known: PhotoLabels, filters: PhotoFilters) -> Ranking:
+def _by_score(tagging: Tagging, known: PhotoLabels, filters: PhotoFilters) -> PhotoRanking:
     columns = {folded(name): column for column, name in enumerate(tagging.prediction.concepts)}
     if (column := columns.get(folded(filters.tag))) is None:
         raise InputError(f"The run “{tagging.run}” has no tag “{filters.tag}”.")
@@ -101,12 +101,12 @@ def _by_score(tagging: Tagging, known: PhotoLabels, filters: PhotoFilters) -> Ra
         is_kept = is_kept & (scores <= filters.max_score)
     rows = places_in(tagging.photo_ids, known.photo_ids)
     keys = np.where(is_kept, -scores if filters.outcome == "misses" else scores, np.nan)
-    return Ranking(values_at(keys, rows, np.nan), lambda row: f"Score {scores[rows[row]]:.3f}")
+    return PhotoRanking(values_at(keys, rows, np.nan), lambda row: f"Score {scores[rows[row]]:.3f}")
 
 
 def by_duplicates(
     dataset: Dataset, known: PhotoLabels, filters: PhotoFilters, passing: np.ndarray
-) -> Ranking:
+) -> PhotoRanking:
     """A group's photos come together, and the largest groups first."""
     assert dataset.current
     insight = insights.insight_into(dataset.current)
@@ -124,4 +124,4 @@ def by_duplicates(
         is_kept = insights.kinds_of_group(found)[filters.duplicates][groups]
     places = places_in(listed.photo_ids[found.duplicates], known.photo_ids)
     keys = values_at(np.where(is_kept, -groups, np.nan), places, np.nan)
-    return Ranking(keys, lambda row: f"Group {1 - keys[row]:,.0f}")
+    return PhotoRanking(keys, lambda row: f"Group {1 - keys[row]:,.0f}")

@@ -35,8 +35,8 @@ PHOTOS_PER_CHUNK = 10_000
 Id = Annotated[int, Field(gt=0, lt=2**31)]
 Members = Iterator[tuple[str, Path | bytes]]
 
-MARKED_AS = np.full(max(Source) + 1, exporting.Source.PERSON, np.int8)
-MARKED_AS[[Source.IMPORT, Source.ACCEPTED]] = 0, exporting.Source.ACCEPTED
+MARKED_AS = np.full(max(Source) + 1, exporting.ExportedSource.PERSON, np.int8)
+MARKED_AS[[Source.IMPORT, Source.ACCEPTED]] = 0, exporting.ExportedSource.ACCEPTED
 
 
 class ExportOptions(BaseModel):

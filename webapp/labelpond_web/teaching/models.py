@@ -10,7 +10,7 @@ from labelpond_web.jobs.store import ContentField
 from labelpond_web.projects.models import InProject
 
 
-class Looks(models.TextChoices):
+class DescriptorSet(models.TextChoices):
     """Each value is the preset whose descriptors are used."""
 
     PRETRAINED = "best", "pretrained networks"
@@ -23,7 +23,7 @@ class TeachingIndex(HasJob):
     project_lookup = "dataset__project"
 
     dataset = models.OneToOneField(Dataset, models.CASCADE, related_name="teaching_index")
-    looks = models.CharField(max_length=20, choices=Looks)
+    descriptor_set = models.CharField(max_length=20, choices=DescriptorSet)
     fallback_reason = models.TextField(blank=True)  # why the networks could not be used
     coverage = models.CharField(max_length=64)  # changes with the photos, but not with answers
     content = ContentField(blank=True)

@@ -19,7 +19,7 @@ from labelpond_web.explore.pages import photo_dataset
 from labelpond_web.projects.access import Request
 from labelpond_web.projects.models import Role
 from labelpond_web.teaching import services
-from labelpond_web.teaching.models import Looks, TeachingIndex
+from labelpond_web.teaching.models import DescriptorSet, TeachingIndex
 from labelpond_web.teaching.steps import current_index, method_of, teachable_ids
 
 MOST_SUGGESTIONS = 2000
@@ -40,7 +40,9 @@ def overview(request: Request, dataset_id: int) -> HttpResponse:
     if is_post:
         try:
             name, examples = request.POST.get("name", ""), ticked_ids(request)
-            concept_id = services.begin(dataset, request.user, name, examples, _looks(request))
+            concept_id = services.begin(
+                dataset, request.user, name, examples, _descriptor_set(request)
+            )
             return redirect("teach-concept", dataset.pk, concept_id)
         except InputError as error:
             messages.error(request, str(error))
@@ -49,7 +51,7 @@ def overview(request: Request, dataset_id: int) -> HttpResponse:
         "taught": _taught(dataset),
         "suggestions": dataset.photo_labels.labels.concepts[:MOST_SUGGESTIONS],
         "index": TeachingIndex.objects.filter(dataset=dataset).first(),
-        "download_bytes": sum(method_of(Looks.PRETRAINED).pending_downloads().values()),
+        "download_bytes": sum(method_of(DescriptorSet.PRETRAINED).pending_downloads().values()),
     }
     return TemplateResponse(request, "teaching/overview.html", context)
 
@@ -69,9 +71,9 @@ def examples(request: Request, dataset_id: int) -> HttpResponse:
 
 
 @require_POST
-def change_looks(request: Request, dataset_id: int) -> HttpResponse:
+def change_descriptors(request: Request, dataset_id: int) -> HttpResponse:
     dataset, _ = photo_dataset(request, dataset_id, Role.EDITOR)
-    current_index(dataset, _looks(request))
+    current_index(dataset, _descriptor_set(request))
     return redirect("teach", dataset.pk)
 
 
@@ -92,8 +94,12 @@ def ticked_ids(request: Request) -> set[int]:
     return {int(value) for value in values if value.isdecimal() and len(value) < 19}
 
 
-def _looks(request: Request) -> str:
-    return looks if (looks := request.POST.get("looks", "")) in Looks.values else ""
+def _descriptor_set(request: Request) -> str:
+    return (
+        descriptor_set
+        if (descriptor_set := request.POST.get("descriptor_set", "")) in DescriptorSet.values
+        else ""
+    )
 
 
 def _taught(dataset: Dataset) -> list[TaughtConcept]:

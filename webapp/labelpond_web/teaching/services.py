@@ -27,14 +27,18 @@ def topic_of(dataset: Dataset, concept_id: int) -> Topic | None:
 
 @transaction.atomic
 def begin(
-    dataset: Dataset, user: User, name: str, examples: Collection[int] = (), looks: str = ""
+    dataset: Dataset,
+    user: User,
+    name: str,
+    examples: Collection[int] = (),
+    descriptor_set: str = "",
 ) -> int:
     """Give the id of the concept, which is added if it is new, and start describing the photos."""
     concept_id = concepts.add(dataset, user, name)
     if examples:
         labelling.answer(dataset, user, concept_id, dict.fromkeys(examples, Answer.YES))
         dataset.teaching_screens.filter(concept_id=concept_id, user=user, answered=None).delete()
-    current_index(dataset, looks)
+    current_index(dataset, descriptor_set)
     return concept_id
 
 
@@ -63,7 +67,7 @@ def answer(screen: TeachingScreen, user: User, ticked: Collection[int]) -> None:
 
 def tag_collection(dataset: Dataset, user: User) -> Run:
     """Launch an ordinary run of the `taught` preset, on the descriptors that teaching uses."""
-    method = method_of(current_index(dataset).looks)
+    method = method_of(current_index(dataset).descriptor_set)
     settings = {name: getattr(method, name) for name in ("descriptors", "weights", "names")}
     earlier = Run.with_binned.filter(dataset=dataset, preset="taught").count()
     name = f"taught ({earlier + 1})" if earlier else "taught"

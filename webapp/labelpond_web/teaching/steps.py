@@ -26,32 +26,34 @@ from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 from labelpond_web.results.annotation.describing import describing_phases, left_out, present_files
 from labelpond_web.teaching.index_file import IndexedPhotos
-from labelpond_web.teaching.models import Looks, TeachingIndex
+from labelpond_web.teaching.models import DescriptorSet, TeachingIndex
 
 FORMAT_VERSION = 1
 FIRST_STAGE = 128  # photos; each later stage doubles the index
 STILL_READ_FOR = timedelta(minutes=1)  # a request may have looked up the earlier file
 
 
-def method_of(looks: str) -> Taught:
-    preset = PRESETS[looks]
+def method_of(descriptor_set: str) -> Taught:
+    preset = PRESETS[descriptor_set]
     assert isinstance(preset, FusingAnnotator)
     return Taught.like(preset)
 
 
-def current_index(dataset: Dataset, looks: str = "") -> TeachingIndex:
+def current_index(dataset: Dataset, descriptor_set: str = "") -> TeachingIndex:
     """Give the dataset's index, and start a new one if the photos or the `looks` have changed."""
-    if (found := _index_of(dataset)) and _is_current(found, looks):
+    if (found := _index_of(dataset)) and _is_current(found, descriptor_set):
         return found
     with transaction.atomic():
         changes.lock(dataset)
-        if (found := _index_of(dataset)) and _is_current(found, looks):
+        if (found := _index_of(dataset)) and _is_current(found, descriptor_set):
             return found
         index = TeachingIndex(dataset=dataset, coverage=_coverage(dataset))
-        index.looks = looks or (found.looks if found else Looks.PRETRAINED)
+        index.descriptor_set = descriptor_set or (
+            found.descriptor_set if found else DescriptorSet.PRETRAINED
+        )
         if found:
             # Teaching goes on with the old file until the new one is ready.
-            index.content = found.content if found.looks == index.looks else ""
+            index.content = found.content if found.descriptor_set == index.descriptor_set else ""
             delete(found)
         index.job = lifecycle.start(dataset.project, Queue.RUNS, Phase("teaching.fetch", [{}]))
         index.save()
@@ -68,17 +70,17 @@ def fetch(work: Work) -> Publish | None:
     index = TeachingIndex.objects.filter(job=work.task.job_id)
     work.then(Phase("teaching.plan", [{}]))
     try:
-        pipeline.prepare(method_of(index.get().looks).needs(), work.progress)
+        pipeline.prepare(method_of(index.get().descriptor_set).needs(), work.progress)
     except InputError as error:
         reason = str(error)
-        return lambda: index.update(looks=Looks.CLASSIC, fallback_reason=reason)
+        return lambda: index.update(descriptor_set=DescriptorSet.CLASSIC, fallback_reason=reason)
     return None
 
 
 @step("teaching.plan", "Planning", own_share=0.01)
 def plan(work: Work) -> None:
     index = TeachingIndex.objects.get(job=work.task.job_id)
-    known, needs = index.dataset.photo_labels, method_of(index.looks).needs()
+    known, needs = index.dataset.photo_labels, method_of(index.descriptor_set).needs()
     files, _ = present_files(photos_in_order(teachable_ids(known)))
     missing = vector_cache().missing(needs, [file.sha256 for file in files.values()])
     sources = known.sources.tocoo()
@@ -108,7 +110,9 @@ def build(work: Work, count: int) -> Publish | None:
         return None
     if not files:
         raise InputError("The dataset has no readable photo outside its test set.")
-    indexed = IndexedPhotos.build(method_of(index.looks), files, vector_cache(), work.progress)
+    indexed = IndexedPhotos.build(
+        method_of(index.descriptor_set), files, vector_cache(), work.progress
+    )
     save_arrays(work.scratch / "index", vars(indexed), {"version": FORMAT_VERSION})
     key = work.store(work.scratch / "index", ".safetensors")
 
@@ -123,8 +127,10 @@ def _index_of(dataset: Dataset) -> TeachingIndex | None:
     return TeachingIndex.objects.filter(dataset=dataset).select_related("job").first()
 
 
-def _is_current(index: TeachingIndex, looks: str) -> bool:
-    return looks in ("", index.looks) and index.coverage == _coverage(index.dataset)
+def _is_current(index: TeachingIndex, descriptor_set: str) -> bool:
+    return descriptor_set in ("", index.descriptor_set) and index.coverage == _coverage(
+        index.dataset
+    )
 
 
 def _coverage(dataset: Dataset) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labelpond.annotation.distances.base import Distance, Screen
+from labelpond.annotation.distances.base import Distance, Prefilter
 from labelpond.annotation.distances.euclidean import points, screen_points, squares_between
 
 
@@ -25,7 +25,7 @@ class Cosine(Distance):
     def compare(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
         return squares_between(queries, references) / 2
 
-    def screen(self, references: np.ndarray, queries: np.ndarray) -> Screen:
+    def screen(self, references: np.ndarray, queries: np.ndarray) -> Prefilter:
         return screen_points(references, queries, lambda squares: squares / 2)
 
 

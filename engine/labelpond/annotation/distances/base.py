@@ -11,7 +11,7 @@ from labelpond.parameters import Component
 
 
 @dataclass(frozen=True)
-class Screen:
+class Prefilter:
     """A quick look at a tile of pairs, enough to tell which are worth measuring."""
 
     # float32, references by queries. In a column they rise with the distance, but for rounding.
@@ -44,7 +44,7 @@ class Distance(Component):
     def compare(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
         """`between`, for prepared rows. It must be symmetric."""
 
-    def screen(self, references: np.ndarray, queries: np.ndarray) -> Screen:
+    def screen(self, references: np.ndarray, queries: np.ndarray) -> Prefilter:
         """For prepared rows. Override it where an estimate is quicker than the distance."""
         tile = self.compare(references, queries)
-        return Screen(tile, np.zeros(len(queries), np.float32), lambda *pairs: tile[pairs])
+        return Prefilter(tile, np.zeros(len(queries), np.float32), lambda *pairs: tile[pairs])

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numba import njit
 
-from labelpond.annotation.distances.base import Screen
+from labelpond.annotation.distances.base import Prefilter
 
 Finish = Callable[[np.ndarray], np.ndarray]  # from squares to the distance wanted; never falling
 
@@ -32,7 +32,7 @@ def squares_between(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return np.abs(squares, out=squares).astype(np.float32)
 
 
-def screen_points(references: np.ndarray, queries: np.ndarray, finish: Finish) -> Screen:
+def screen_points(references: np.ndarray, queries: np.ndarray, finish: Finish) -> Prefilter:
     # A sum of n products errs by at most n half-epsilons of the sum of their sizes. That goes
     # for both estimates of a pair that might be swapped, and for both of their measurements.
     rounding = 2 * (queries.shape[1] + 4) * np.finfo(np.float32).eps
@@ -41,7 +41,7 @@ def screen_points(references: np.ndarray, queries: np.ndarray, finish: Finish) -
     def measure(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return finish(_measure(references, queries, rows, columns))
 
-    return Screen(_estimates(references, queries), rounding * reach, measure)
+    return Prefilter(_estimates(references, queries), rounding * reach, measure)
 
 
 def _estimates(references: np.ndarray, queries: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from pydantic import Field
 
-from labelpond.annotation.distances.base import Distance, Screen
+from labelpond.annotation.distances.base import Distance, Prefilter
 from labelpond.annotation.distances.euclidean import points, screen_points, squares_between
 from labelpond.annotation.distances.manhattan import manhattan, padded
 
@@ -30,7 +30,7 @@ class Minkowski(Distance):
             return np.sqrt(squares_between(queries, references))
         return _any_order(queries, references, self.order)
 
-    def screen(self, references: np.ndarray, queries: np.ndarray) -> Screen:
+    def screen(self, references: np.ndarray, queries: np.ndarray) -> Prefilter:
         if self.order == 2:
             return screen_points(references, queries, np.sqrt)
         return super().screen(references, queries)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from labelpond.annotation.exporting import json_files, sidecars, tables
-from labelpond.annotation.exporting.records import LabelExport, Source
+from labelpond.annotation.exporting.records import ExportedSource, LabelExport
 from labelpond.progress import Progress, unreported
 
-__all__ = ["EXPORT_FORMATS", "ExportFormat", "LabelExport", "Source"]
+__all__ = ["EXPORT_FORMATS", "ExportFormat", "ExportedSource", "LabelExport"]
 
 JSON = "application/json"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

@@ -19,14 +19,17 @@ PARTS = {Split.UNLABELLED: "", Split.TRAIN: "train", Split.TEST: "test"}
 OTHER_ANSWERS = (Answer.UNKNOWN, Answer.ABSENT, Answer.NO)  # in a tie, the earlier goes unlisted
 
 
-class Source(IntEnum):
+class ExportedSource(IntEnum):
     """A tag with no source came from an import."""
 
     PERSON = 1
     ACCEPTED = 2  # a run proposed it, and a person agreed
 
 
-SOURCE_FIELDS = {Source.PERSON: marks.FROM_PERSON, Source.ACCEPTED: marks.FROM_ACCEPTED}
+SOURCE_FIELDS = {
+    ExportedSource.PERSON: marks.FROM_PERSON,
+    ExportedSource.ACCEPTED: marks.FROM_ACCEPTED,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,7 @@ class LabelExport:
 
     photos: Sequence[str]
     labels: Labels
-    sources: sparse.csr_array | None = None  # int8 `Source`s
+    sources: sparse.csr_array | None = None  # int8 `ExportedSource`s
     run_tags: sparse.csr_array | None = None  # bool
     metadata: Sequence[Mapping[str, str]] = ()
 

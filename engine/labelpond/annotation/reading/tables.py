@@ -39,7 +39,7 @@ class Hints:
 
 
 @dataclass(frozen=True)
-class Reading:
+class TableReading:
     entries: list[Entry]  # one for each row
     used: list[LabelColumn]
     note: str
@@ -64,7 +64,7 @@ def read_table(name: str, rows: Iterable[CellRow], hints: Hints) -> Sheet:
     return Sheet(name, tuple(entries), reading.concepts, tuple(notes), separator=reading.separator)
 
 
-def _read_labels(table: LabelTable, columns: list[LabelColumn], hints: Hints) -> Reading:
+def _read_labels(table: LabelTable, columns: list[LabelColumn], hints: Hints) -> TableReading:
     labels, unlisted = table.column(marks.LABELS), table.column(marks.UNLISTED)
     if labels and unlisted:
         return _read_export(table, labels, unlisted)
@@ -77,7 +77,7 @@ def _read_labels(table: LabelTable, columns: list[LabelColumn], hints: Hints) ->
     used = concept_columns(table, columns, hints.known)
     concepts = tuple(tidied(column.heading) for column in used)
     note = f"Read as a matrix of {len(used):,} concepts."
-    return Reading(matrix_entries(table, used), used, note, concepts)
+    return TableReading(matrix_entries(table, used), used, note, concepts)
 
 
 def _is_split(column: LabelColumn) -> bool:
@@ -100,7 +100,7 @@ def _read_parts(table: LabelTable, column: LabelColumn) -> list[str | None]:
     return [parts[cell] for cell in column.cells]
 
 
-def _read_export(table: LabelTable, labels: LabelColumn, unlisted: LabelColumn) -> Reading:
+def _read_export(table: LabelTable, labels: LabelColumn, unlisted: LabelColumn) -> TableReading:
     """Read a table that Labelpond wrote, in which nothing has to be guessed."""
     lists = {field: column for field in marks.LIST_FIELDS if (column := table.column(field))}
     used = [labels, *lists.values()]
@@ -113,10 +113,10 @@ def _read_export(table: LabelTable, labels: LabelColumn, unlisted: LabelColumn) 
         )
         for row, (line, photo) in enumerate(zip(table.lines, table.photos, strict=True))
     ]
-    return Reading(entries, [*used, unlisted], "Read as an export from Labelpond.")
+    return TableReading(entries, [*used, unlisted], "Read as an export from Labelpond.")
 
 
-def _read_lists(table: LabelTable, columns: list[LabelColumn], hints: Hints) -> Reading:
+def _read_lists(table: LabelTable, columns: list[LabelColumn], hints: Hints) -> TableReading:
     has_row_per_tag = len(set(table.photos)) < 0.9 * len(table.photos)
     may_be_lists = len(columns) == 1 and not has_row_per_tag
     is_label_studio = hints.separator == "auto" and is_from_label_studio(table)
@@ -139,8 +139,8 @@ def _read_lists(table: LabelTable, columns: list[LabelColumn], hints: Hints) -> 
         if means(headings.PRESENCE, column.heading) and column.is_ticks and any(column.cells):
             entries = list(map(_as_answered, entries, map(column.ticks.get, column.cells)))
             note += f" A row says yes where {column.heading!r} is 1, and no where it is 0."
-            return Reading(entries, [*columns, column], note, separator=lists.separator)
-    return Reading(entries, columns, note, separator=lists.separator)
+            return TableReading(entries, [*columns, column], note, separator=lists.separator)
+    return TableReading(entries, columns, note, separator=lists.separator)
 
 
 def _as_answered(entry: Entry, is_present: bool | None) -> Entry:

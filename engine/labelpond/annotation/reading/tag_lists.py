@@ -25,7 +25,7 @@ GRAMMAR = {"a", "an", "the", "is", "are", "with", "and", "in", "on", "of", "at"}
 
 
 @dataclass(frozen=True)
-class TagLists:
+class CutCells:
     tags: dict[str, tuple[str, ...]]  # of each cell
     separator: str  # its name
     description: str  # part of a sentence
@@ -36,7 +36,7 @@ def cut_cells(
     separator: str = "auto",
     known: Set[str] = frozenset(),
     spaces_are_likely: bool | None = True,
-) -> TagLists:
+) -> CutCells:
     """Cut all the cells in one way. `known` holds folded concepts, which are never cut.
 
     Spaces need less evidence if they are likely to separate tags, and None rules them out.
@@ -54,7 +54,7 @@ def cut_cells(
         pieces = [cell] if known and folded(cell) in known else pattern.findall("\n".join(own))
         tags[cell] = tuple(tag for tag in map(tidy, pieces) if tag and tag not in MISSING)
     names = [name for kind in kinds for name, marks in SEPARATORS.items() if marks == kind]
-    return TagLists(tags, (*names, "none")[0], _describe(names, texts, has_literals))
+    return CutCells(tags, (*names, "none")[0], _describe(names, texts, has_literals))
 
 
 def are_sentences(texts: Iterable[str]) -> bool:

@@ -11,7 +11,7 @@ from labelpond.annotation.teaching.probit import Posterior
 
 # The prior's means and variances, chosen on the training photos of Corel-5k and MIRFLICKR. It
 # expects about one photo in ten to have the concept, and the name to be a fair guide.
-LOOKS = (0.0, 8.0)  # for each dimension of the unit vectors
+APPEARANCE = (0.0, 8.0)  # for each dimension of the unit vectors
 NAME = (1.3, 0.4)  # for each standard deviation of the match with the name
 BIAS = (-4.0, 2.0)
 
@@ -51,7 +51,7 @@ class Classifier:
     @classmethod
     def fit(cls, photos: Pool, answers: np.ndarray, collection: Pool) -> "Classifier":
         """Learn from a bool for each of `photos`. `collection` is a sample of all the photos."""
-        prior = np.array([*[LOOKS] * photos.features.shape[1], NAME, BIAS])
+        prior = np.array([*[APPEARANCE] * photos.features.shape[1], NAME, BIAS])
         posterior = Posterior.fit(photos.inputs, answers, prior[:, 0], prior[:, 1])
         # Unit vectors are all about equally uncertain, so one scale keeps the rule linear.
         variance = np.mean(np.sum(posterior.whitened(collection.inputs[::8]) ** 2, axis=1))

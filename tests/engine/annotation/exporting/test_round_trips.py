@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from labelpond.annotation.concepts import ConceptTree
-from labelpond.annotation.exporting import EXPORT_FORMATS, LabelExport, Source
+from labelpond.annotation.exporting import EXPORT_FORMATS, ExportedSource, LabelExport
 from labelpond.annotation.labels import Answer, Labels, Split
 from labelpond.annotation.reading import read_collection
 from labelpond.errors import InputError
@@ -88,7 +88,7 @@ def test_a_run_fills_exactly_the_cells_that_people_left_open():
 def small():
     """People said that a.jpg has sky and no sea. Nobody has looked at b.jpg."""
     tags, split = np.array([[1, 0], [0, 0]], bool), np.array([1, 0], np.uint8)
-    sources = sparse.csr_array(np.array([[Source.PERSON, 0], [0, 0]], np.int8))
+    sources = sparse.csr_array(np.array([[ExportedSource.PERSON, 0], [0, 0]], np.int8))
     run_tags = sparse.csr_array(np.array([[1, 1], [1, 1]], bool))
     labels = Labels.from_tags(["sky", "sea"], tags, split)
     return LabelExport(["a.jpg", "b.jpg"], labels, sources, run_tags)

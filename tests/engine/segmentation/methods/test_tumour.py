@@ -7,7 +7,7 @@ from labelpond.errors import InputError
 from labelpond.progress import unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND, Tumour, outline_lesion
-from labelpond.segmentation.phantoms import Lesion, phantom
+from labelpond.segmentation.phantoms import DrawnLesion, phantom
 from labelpond.segmentation.preparation import PreparedCase, find_preparation
 from labelpond.segmentation.reading import find_cases, load_case
 from labelpond.segmentation.volume import Volume
@@ -41,7 +41,7 @@ def found(case):
 
 @pytest.fixture(scope="module")
 def two():
-    lesions = [Lesion((32, 30, 5), 20), Lesion((-30, -40, 0), 14)]
+    lesions = [DrawnLesion((32, 30, 5), 20), DrawnLesion((-30, -40, 0), 14)]
     return phantom("two", np.random.default_rng(1), lesions)
 
 
@@ -56,14 +56,14 @@ def test_a_second_lesion_is_kept(two):
 
 
 def test_a_small_lesion_is_found_beside_a_large_one():
-    lesions = [Lesion((32, 30, 5), 22), Lesion((-34, -30, 20), 6)]
+    lesions = [DrawnLesion((32, 30, 5), 22), DrawnLesion((-34, -30, 20), 6)]
     case = phantom("two", np.random.default_rng(1), lesions)
     left = np.s_[: len(case.mask.data) // 2]
     assert dice(segment(case.scans).labels[left], case.mask.data[left]) > 0.7
 
 
 def test_a_lone_small_lesion_is_taken_for_a_plaque_unless_it_enhances():
-    scans = phantom("small", np.random.default_rng(1), [Lesion((-34, -30, 20), 8.5)]).scans
+    scans = phantom("small", np.random.default_rng(1), [DrawnLesion((-34, -30, 20), 8.5)]).scans
     assert segment(scans).labels.any()
     flair = {"flair": scans["flair"]}
     result = segment(flair)

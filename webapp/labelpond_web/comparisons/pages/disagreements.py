@@ -26,7 +26,7 @@ Badges = list[tuple[str, str]]  # text, and a class of `.badge`
 
 
 @dataclass(frozen=True)
-class Evidence:
+class DisagreementEvidence:
     """Photos are counted by their place among the test photos."""
 
     advantage: np.ndarray  # positive where the first run does better
@@ -64,7 +64,7 @@ def disagreements(request: Request, run_id: int) -> HttpResponse:
     return TemplateResponse(request, "comparisons/disagreements.html", context)
 
 
-def _on_concept(run_set: PhotoRunSet, concept: str) -> Evidence:
+def _on_concept(run_set: PhotoRunSet, concept: str) -> DisagreementEvidence:
     if (key := folded(concept)) not in run_set.shared:
         raise Http404
     answers = run_set.first.tagging.answer_key((concept,), run_set.first.rows)[:, 0]
@@ -78,17 +78,17 @@ def _on_concept(run_set: PhotoRunSet, concept: str) -> Evidence:
         return [(f"rank {places[tested][photo]:,}", ""), (decision, outcome[1])]
 
     first, second = (precision_lost(each, truth) for each in places.values())
-    return Evidence(
+    return DisagreementEvidence(
         second - first,
         lambda photo: [(concept, "accent") if truth[photo] else (f"not {concept}", "")],
         said,
     )
 
 
-def _on_tags(run_set: PhotoRunSet) -> Evidence:
+def _on_tags(run_set: PhotoRunSet) -> DisagreementEvidence:
     concepts, tagging = tuple(run_set.shared.values()), run_set.first.tagging
     first, second = (each.tagging.mistakes(concepts)[each.rows] for each in run_set.tested.values())
-    return Evidence(
+    return DisagreementEvidence(
         second - first,
         lambda photo: [
             (tag, "accent") for tag in tagging.true_tags(run_set.first.rows[photo]) or []
@@ -97,7 +97,7 @@ def _on_tags(run_set: PhotoRunSet) -> Evidence:
     )
 
 
-def _page(request: Request, run_set: PhotoRunSet, evidence: Evidence, run: Run) -> Page:
+def _page(request: Request, run_set: PhotoRunSet, evidence: DisagreementEvidence, run: Run) -> Page:
     """Of the photos on which this run does better, the widest gaps first."""
     advantage = evidence.advantage if run == run_set.runs[0] else -evidence.advantage
     better = np.flatnonzero(advantage > 0)
@@ -108,7 +108,11 @@ def _page(request: Request, run_set: PhotoRunSet, evidence: Evidence, run: Run) 
 
 
 def _side(
-    run_set: PhotoRunSet, evidence: Evidence, run: Run, page: Page, photos: dict[int, Photo]
+    run_set: PhotoRunSet,
+    evidence: DisagreementEvidence,
+    run: Run,
+    page: Page,
+    photos: dict[int, Photo],
 ) -> Side:
     def lines(place: int) -> list[tuple[Run, str, Badges]]:
         return [

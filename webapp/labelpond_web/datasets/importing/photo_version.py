@@ -129,8 +129,10 @@ def _fingerprinted(
     fields = ("pk", "path", "content", "fingerprint", "metadata", "imported")
     rows = imported.target.photos.values_list(*fields).iterator()
     photos = {
-        pk: _Fingerprinted(names.get(pk, path), content, bytes(looks), metadata, by == imported.pk)
-        for pk, path, content, looks, metadata, by in rows
+        pk: _Fingerprinted(
+            names.get(pk, path), content, bytes(fingerprint), metadata, by == imported.pk
+        )
+        for pk, path, content, fingerprint, metadata, by in rows
     }
     return [photos[pk] for pk in after.photo_labels.photo_ids.tolist()]
 

@@ -14,7 +14,7 @@ from labelpond_web.datasets.undoing import UndoneChanges
 from labelpond_web.reviews.models import Decision, Item, Order, Review, Verdict
 
 
-class Tally(BaseModel):
+class VerdictTally(BaseModel):
     """A tally is what one item's verdicts say. Many items have the same, so it names no tag."""
 
     model_config = ConfigDict(frozen=True)
@@ -27,7 +27,7 @@ class Tally(BaseModel):
     answers: tuple[tuple[bool | str, ...], ...]  # to each question that several reviewers had
 
     @classmethod
-    def of(cls, item: Item, verdicts: Sequence[Verdict]) -> "Tally":
+    def of(cls, item: Item, verdicts: Sequence[Verdict]) -> "VerdictTally":
         decided = [verdict for verdict in verdicts if verdict.decided]
         return cls(
             is_settled=len(decided) == len(verdicts),
@@ -49,10 +49,10 @@ class ReviewResults:
             review.items.exclude(tally="").order_by().values_list("tally", "applied", "is_applied")
         )
         undone = UndoneChanges(review.run.dataset)
-        self._tallies: Counter[Tally] = Counter()
+        self._tallies: Counter[VerdictTally] = Counter()
         self.corrections = 0  # items whose agreed corrections are not in the dataset yet
         for text, change_id, is_applied, count in groups.annotate(count=Count("pk")):
-            self._tallies[tally := Tally.model_validate_json(text)] += count
+            self._tallies[tally := VerdictTally.model_validate_json(text)] += count
             if tally.has_correction and (not is_applied or change_id in undone):
                 self.corrections += count
 
@@ -116,7 +116,7 @@ def _renew_tallies(review: Review) -> None:
         with transaction.atomic():
             items = list(with_verdicts(stale.select_for_update(of=["self"])))
             for item in items:
-                item.tally = Tally.of(item, list(item.verdicts.all())).model_dump_json()
+                item.tally = VerdictTally.of(item, list(item.verdicts.all())).model_dump_json()
             Item.objects.bulk_update(items, ["tally"], 500)
 
 

@@ -25,7 +25,7 @@ from labelpond_web.reviews.blinding import hides_findings
 from labelpond_web.reviews.forms import ReviewForm
 from labelpond_web.reviews.models import Review
 from labelpond_web.reviews.queues import services
-from labelpond_web.reviews.queues.findings import ReviewResults, Tally
+from labelpond_web.reviews.queues.findings import ReviewResults, VerdictTally
 from labelpond_web.reviews.queues.selection import select_chosen
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.tables import Column, LazyRows, Row, Table
@@ -128,7 +128,7 @@ def _items_table(request: Request, review: Review) -> Table:
         # Others' verdicts would sway someone who has yet to decide.
         seen = [] if own and not own.decided else [each for each in verdicts if each.decided]
         state = "Decided" if len(seen) == len(verdicts) else "Waiting"
-        if seen and item.tally and Tally.model_validate_json(item.tally).is_disputed:
+        if seen and item.tally and VerdictTally.model_validate_json(item.tally).is_disputed:
             state = "Disputed"
         said = "; ".join(f"{each.reviewer}: {each.in_words()}" for each in seen)
         style = {"Disputed": "warning", "Decided": "good"}.get(state, "queued")

@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "looks",
+                    "descriptor_set",
                     models.CharField(
                         choices=[
                             ("best", "pretrained networks"),

@@ -14,7 +14,7 @@ from labelpond.segmentation.confidence import assess
 from labelpond.segmentation.known_schemas import schema_of_values
 from labelpond.segmentation.methods.base import Method, Segmentation
 from labelpond.segmentation.methods.trained.method import ADJUSTABLE, Trained
-from labelpond.segmentation.methods.trained.prediction import Prediction
+from labelpond.segmentation.methods.trained.prediction import CasePrediction
 from labelpond.segmentation.methods.trained.traits import UNLIKE, traits_of, unlike
 from labelpond.segmentation.methods.trained.trees import Trees
 from labelpond.segmentation.methods.trained.view import view_of
@@ -63,7 +63,7 @@ class Model:
         case = replace(case, scans=pick_scans(case.scans, self.contrasts))
         view = view_of(case if self._has_seen_skulls() else _stripped(case))
         progress(0.2)
-        prediction = Prediction(view, self.trees, seed, progress)
+        prediction = CasePrediction(view, self.trees, seed, progress)
         mask, chances = prediction.outline(self.method)
         values = np.array(self.labels, np.min_scalar_type(self.labels[-1]))
         labels = np.zeros_like(case.scans[contrast].data, values.dtype)

@@ -22,7 +22,7 @@ POINTS_AT_ONCE = 50_000
 Features = Callable[[np.ndarray], np.ndarray]
 
 
-class Prediction:
+class CasePrediction:
     def __init__(
         self, view: WorkingCase, trees: Mapping[str, Trees], seed: int, progress: Progress
     ) -> None:

@@ -11,7 +11,7 @@ from labelpond.progress import unreported
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.model import NOTHING_FOUND, SEEN, Model
 from labelpond.segmentation.outcome import Flag
-from labelpond.segmentation.phantoms import Lesion, phantom
+from labelpond.segmentation.phantoms import DrawnLesion, phantom
 from labelpond.segmentation.preparation import PreparedCase, prepare
 from labelpond.segmentation.reading import CaseFiles, find_cases, load_case, write_volume
 from labelpond.segmentation.run import train
@@ -54,7 +54,7 @@ def model(training):
 
 @pytest.fixture(scope="module")
 def case():
-    return phantom("new", np.random.default_rng(77), [Lesion((28, 10, 10), 20)])
+    return phantom("new", np.random.default_rng(77), [DrawnLesion((28, 10, 10), 20)])
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +101,7 @@ def test_a_finer_scan_gets_a_mask_on_its_own_grid(model, case, found):
 
 
 def test_a_second_lesion_is_kept(model):
-    lesions = [Lesion((30, 30, 5), 18), Lesion((-30, -35, 10), 12)]
+    lesions = [DrawnLesion((30, 30, 5), 18), DrawnLesion((-30, -35, 10), 12)]
     case = phantom("two", np.random.default_rng(5), lesions)
     left = np.s_[: len(case.mask.data) // 2]
     assert dice(segment(model, case.scans).labels[left] > 0, case.mask.data[left] > 0) > 0.8
@@ -161,7 +161,7 @@ def test_it_learns_labels_that_are_no_tumour_without_flair(case, tmp_path):
     write_volume(replace(case.mask, data=fluid(case).astype(np.uint8)), paths[1])
     method = QUICK.model_copy(update={"contrasts": None})
     model = train([CaseFiles("fluid", {"t2": paths[0]}, paths[1])], method).model
-    other = phantom("other", np.random.default_rng(8), [Lesion((-30, -20, 5), 20)])
+    other = phantom("other", np.random.default_rng(8), [DrawnLesion((-30, -20, 5), 20)])
     found = segment(model, {"t2": other.scans["t2"]}).labels > 0
     assert dice(found, fluid(other)) > 0.7
     assert found[other.mask.data > 0].mean() < 0.2
