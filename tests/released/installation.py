@@ -174,7 +174,7 @@ def _upload_network(scans, owner, scratch):
 
 
 def _teach(photos, owner):
-    teaching.begin(photos, owner, "night", examples=[photos.photos.first().pk])
+    teaching.begin(photos, owner, "horizon", examples=[photos.photos.first().pk])
     finish_jobs()
 
 

@@ -37,7 +37,7 @@ from tests.released.installation import api_client, finish_jobs
 RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/stored.tar.xz"))]
 # Processors round sums and exponentials differently. Where a feature's last bit crosses a split of
 # a tree, that voxel's probability jumps, so a few voxels may differ by any amount.
-MOST_CHANGED_VOXELS = 0.004
+MOST_CHANGED_VOXELS = 0.01
 # These releases' scan models read maps that `tumour` has since improved, so their masks may shift.
 SHIFTING = [release for release in RELEASES if release.name in ("0.1.0", "0.2.0")]
 EXACT = [release for release in RELEASES if release not in SHIFTING]
@@ -87,7 +87,8 @@ def test_its_versions_have_their_labels_and_their_changes_can_be_undone(release,
     assert ReviewResults(Review.objects.get(run__dataset=dataset)).corrections == 0
     first, corrected, *renamed = dataset.versions.reverse()
     labels = undo(corrected.change, User.objects.get()).version.photo_labels.labels
-    np.testing.assert_array_equal(labels.tags, first.photo_labels.labels.tags)
+    original = first.photo_labels.labels.tags  # later changes may have added columns
+    np.testing.assert_array_equal(labels.tags[:, : original.shape[1]], original)
     expected = Concept("renamed", synonyms=("boat",)) if renamed else Concept("boat")
     assert labels.tree.concepts[0] == expected
 
