@@ -149,7 +149,7 @@ def test_the_documented_script_goes_from_upload_to_results(page, server, scenes,
     page.get_by_label("What it is for").fill("script")
     click(page, "Make a token", "button")
     docs = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
-    script = re.search(r"```python\n(.*?)```", docs, re.DOTALL)[1]
+    script = re.search(r"```python\n(import json.*?)```", docs, re.DOTALL)[1]
     command = [sys.executable, "-c", script, server.url, zip_of(scenes), "classic"]
     token = {"LABELPOND_TOKEN": page.locator("pre").inner_text()}
     assert json.loads(subprocess.check_output(command, env=token))["map"] > 0.5

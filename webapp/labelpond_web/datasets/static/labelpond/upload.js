@@ -55,6 +55,7 @@ async function upload(finding) {
     part("title").textContent = `Uploading ${files.length === 1 ? files[0].path : `${files.length.toLocaleString("en")} files`}`;
     const { page } = await send(form.action, files, { signal: sending.signal, ...meter() });
     sending = null;
+    form.reset(); // or going back would restore the choice, and send it again
     location.assign(page);
   } catch (error) {
     const wasPaused = sending.signal.aborted;
@@ -66,6 +67,9 @@ async function upload(finding) {
 }
 
 form.addEventListener("change", ({ target }) => upload(chosenFiles(target)));
+// On a slow connection, files can be chosen before this script arrives.
+const chosenEarly = [...form.querySelectorAll("input[type=file]")].find((input) => input.files.length);
+if (chosenEarly) upload(chosenFiles(chosenEarly));
 part("pause").addEventListener("click", () => sending?.abort());
 for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
