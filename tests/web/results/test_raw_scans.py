@@ -71,18 +71,22 @@ def test_pages_and_reviews_lead_with_the_least_confident_and_name_the_flags(sign
     assert np.array_equal(Image.open(io.BytesIO(signed_in.get(url).content)), stored)
 
 
-def test_visits_are_compared_and_a_deleted_one_leaves_no_trace(signed_in, owner, run):
+def test_visits_are_compared_and_go_with_their_patient(signed_in, owner, run):
     url = reverse("run-measurements", args=[run.pk])
     [change] = exported(signed_in, url, "visits")
     assert (change["Days"], change["New lesions"], change["Vanished"]) == ("60", "1", "0")
     assert [row["Change"] for row in exported(signed_in, url, "lesions")] == ["", "", "new"]
 
     first = run.cases.get(reference__case__name="P1_2020-01-01")
+    asking = reverse("delete-patient", args=[run.dataset.pk])
+    asked = signed_in.get(asking, {"case": first.reference.case_id}).text
+    assert "2 cases: “P1_2020-01-01”, “P1_2020-03-01”" in asked
     delete_patient(first.reference.case, owner)
+    assert [case.name for case in run.dataset.cases.all()] == ["well"]
     stored = [*run.cases.values_list("outcome_json"), *RunDigest.objects.values_list("digest_json")]
-    assert "2020-01-01" not in str(stored) + signed_in.get(url).text
+    assert "P1_2020" not in str(stored) + signed_in.get(url).text
     assert first.picture not in referenced_keys()
-    assert CasePreparation.objects.count() == 2
+    assert CasePreparation.objects.count() == 1
 
 
 def test_the_viewer_gets_the_contrasts_and_visits_aligned(signed_in, run):

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.datasets.models import Case, Dataset, Version
+from labelpond_web.datasets.patients import cases_of_patient
 from labelpond_web.deletion import bins
 from labelpond_web.projects.models import Project
 from labelpond_web.results.models import CaseResult
@@ -49,11 +50,12 @@ def of_deleting_project(project: Project) -> Consequences:
 
 
 def of_deleting_patient(case: Case) -> Consequences:
-    cases = case.dataset.cases.filter(name=case.name)
+    cases = cases_of_patient(case)
     versions = list(Version.objects.filter(references__case__in=cases).distinct())
     erased = runs_erased_with(versions)
     results = CaseResult.objects.filter(reference__case__in=cases).exclude(run__in=erased)
-    going = ["Their scans, masks and report lines, in every version"]
+    going = _named(sorted(set(cases.values_list("name", flat=True))), "case")
+    going += ["Their scans, masks and report lines, in every version"]
     going += _counted(results.count(), "result", " for them, with any comments and verdicts")
     going += _counted(MaskEdit.objects.filter(reference__case__in=cases).count(), "mended mask")
     going += _named(erased, "run", " with a model or unfinished work, or derived from such a run")

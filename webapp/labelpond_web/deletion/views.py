@@ -7,6 +7,7 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from labelpond.segmentation.patients import patient_name
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.datasets.choices import validated
 from labelpond_web.datasets.models import Case, Dataset
@@ -77,7 +78,7 @@ def delete_patient(request: Request, dataset_id: int) -> HttpResponse:
         services.delete_patient(case, request.user)
         return redirect(back)
     found = consequences.of_deleting_patient(case)
-    return _ask(request, dataset, f"Delete the patient “{case}”", found, back)
+    return _ask(request, dataset, f"Delete the patient “{patient_name(case.name)}”", found, back)
 
 
 def _move_to_bin(request: Request, thing: bins.Deletable, afterwards: str) -> HttpResponse:

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
+from labelpond.segmentation.patients import patient_name
 from labelpond_web.datasets.models import Dataset, Photo, Reference
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
@@ -22,12 +23,13 @@ def cases(request: Request, dataset: Dataset) -> HttpResponse:
     references = version.references.select_related("case").prefetch_related("case__scans")
     rows = LazyRows(references.count(), lambda part: map(_case_row, references[part]))
     columns = [Column(title, title) for title in CASE_TITLES]
+    # Also those that only earlier versions hold.
+    patients = {patient_name(name): pk for name, pk in dataset.cases.values_list("name", "pk")}
     context = {
         "dataset": dataset,
         "version": version,
         "table": Table(request, "cases", columns, rows, page_size=50),
-        # Also those that only earlier versions hold.
-        "patients": sorted(dict(dataset.cases.values_list("name", "pk")).items()),
+        "patients": sorted(patients.items()),
     }
     return TemplateResponse(request, "datasets/cases.html", context)
 

@@ -11,7 +11,6 @@ from labelpond_web.runs.models import Origin, Run
 def on_patient_deleted(versions: Sequence[Version], **_: object) -> None:
     Run.with_binned.filter(pk__in=[run.pk for run in runs_erased_with(versions)]).delete()
     for run in Run.with_binned.filter(version__in=versions):
-        _forget_deleted_visits(run)
         digest = Digest.of(outcomes_of(run))
         digest.save(run)
         run.metrics = digest.means
@@ -26,17 +25,6 @@ def runs_erased_with(versions: Sequence[Version]) -> list[Run]:
     while derived := set(Run.with_binned.filter(source__in=erased)) - erased:
         erased |= derived
     return sorted(erased, key=lambda run: run.pk)
-
-
-def _forget_deleted_visits(run: Run) -> None:
-    """A later visit's outcome names the previous one, and tells of its lesions."""
-    names = set(run.cases.values_list("reference__case__name", flat=True))
-    for result in run.cases.filter(outcome_json__contains='"previous"'):
-        if result.outcome.change and result.outcome.change.previous not in names:
-            result.outcome_json = result.outcome.model_copy(
-                update={"change": None}
-            ).model_dump_json()
-            result.save(update_fields=["outcome_json"])
 
 
 def _has_learnt(run: Run) -> bool:
