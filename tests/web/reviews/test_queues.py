@@ -29,6 +29,16 @@ def test_worst_first_counts_wrong_and_missed_tags(run, owner):
     assert mistakes[0] > mistakes[-1]
 
 
+def test_the_worst_are_preselected_only_if_the_run_is_scored(signed_in, run, scans, finished):
+    def preselected(run):
+        form = signed_in.get(reverse("new-review", args=[run.pk])).context["form"]
+        return form["order"].value() or form.fields["order"].choices[0][0]
+
+    assert preselected(run) == preselected(finished(scans, "paper")) == "worst"
+    scans.current.references.update(mask="")
+    assert preselected(finished(scans, "tumour")) == "uncertain"
+
+
 def test_suspected_labels_are_proposed_put_right(signed_in, run, owner):
     items = start_review(run, owner, [owner], "suspect", 5).items.all()
     assert items

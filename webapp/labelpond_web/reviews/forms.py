@@ -39,6 +39,8 @@ class ReviewForm(forms.Form):
         fields["order"].choices = [(order.value, order.label) for order in orders]
         if chosen:
             fields["size"].initial = min(chosen, MOST_ITEMS)
+        elif next(iter(run.engine.metrics)) not in run.metrics:  # unscored, so nothing is worst
+            fields["order"].initial = Order.UNCERTAIN
         fields["reviewers"].queryset = possible_reviewers(run)
 
 
