@@ -27,7 +27,7 @@ def ranked_bars(
         "marker": {"color": colour, "line": {"width": 0}},
     }
     order = axis(f"{item.title()}s, from lowest to highest", showticklabels=False)
-    return figure([bars], order, axis(title), hovermode="x", bargap=0.1)
+    return figure([bars], order, axis(title, rangemode="tozero"), hovermode="x", bargap=0.1)
 
 
 def heat_map(x: Sequence[Any], y: Sequence[Any], z: Any, title: str, **options: Any) -> Trace:
