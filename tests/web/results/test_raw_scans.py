@@ -89,6 +89,14 @@ def test_visits_are_compared_and_go_with_their_patient(signed_in, owner, run):
     assert CasePreparation.objects.count() == 1
 
 
+def test_the_tables_say_that_they_leave_out_mended_masks(signed_in, run):
+    url, result = reverse("run-measurements", args=[run.pk]), run.cases.first()
+    assert "mended" not in signed_in.get(url).text
+    for _ in range(2):
+        result.edits.create(reference=result.reference, mask=result.mask)
+    assert "1 case has a mended mask" in signed_in.get(url).text
+
+
 def test_the_viewer_gets_the_contrasts_and_visits_aligned(signed_in, run):
     page = signed_in.get(run.cases.get(reference__case__name="P1_2020-03-01").get_absolute_url())
     assert "movement</span>" in page.text

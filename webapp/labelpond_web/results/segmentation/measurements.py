@@ -67,6 +67,7 @@ def measurements(request: Request, run_id: int) -> HttpResponse:
     context = {
         "run": run,
         "cases": cases,
+        "mended": run.cases.exclude(edits=None).count(),
         "volumes": Table(request, "volumes", columns, volumes),
         "lesions": lesions and Table(request, "lesions", [CASE, *LESION_COLUMNS], lesions),
         "visits": visits and Table(request, "visits", VISIT_COLUMNS, visits),
