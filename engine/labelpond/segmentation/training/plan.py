@@ -62,12 +62,16 @@ class TrainingPlan(Record):
         paths = {place: folder / examples_name(place) for place in self.folds}
         paths = {place: path for place, path in paths.items() if path.exists()}
         # Every fold gets the same list of label values, so that all score the same regions.
-        labels = {
-            value for path in paths.values() for value in load_arrays(path)[0]["values"].tolist()
-        }
+        values = {path: load_arrays(path)[0]["values"].tolist() for path in paths.values()}
+        labels = {value for each in values.values() for value in each}
         if len(labels) > MOST_LABELS:
             raise InputError(f"The masks hold {len(labels):,} labels; the limit is {MOST_LABELS}.")
         used = [path for place, path in paths.items() if fold is None or self.folds[place] != fold]
+        if labels and used and not any(values[path] for path in used):
+            raise InputError(
+                f"Cross-validation has nothing to learn from: every mask outside fold {fold} is "
+                "empty. Give more patients a mask that is not empty, and start a new run."
+            )
         ordered = tuple(sorted(labels))
         return self.method.fit_model(used, self.contrasts, ordered, self.seed, progress)
 

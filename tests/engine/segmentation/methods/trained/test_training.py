@@ -1,13 +1,16 @@
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from labelpond.arrays import save_arrays
 from labelpond.errors import InputError
+from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.patients import patient_of
 from labelpond.segmentation.reading import CaseFiles, find_cases
 from labelpond.segmentation.training.contrasts import choose_contrasts
-from labelpond.segmentation.training.plan import assign_folds
+from labelpond.segmentation.training.plan import TrainingPlan, assign_folds, examples_name
 
 
 def having(*contrasts):
@@ -62,3 +65,11 @@ def test_a_contrast_is_used_if_nearly_all_cases_have_it(complete, chosen):
 def test_asking_for_an_absent_contrast_names_those_present():
     with pytest.raises(InputError, match=r"has t1\. They have flair"):
         choose_contrasts([having("flair")], ["T1"])
+
+
+def test_a_fold_that_would_learn_only_from_empty_masks_says_so(tmp_path):
+    for place, values in enumerate([[1], []]):
+        save_arrays(tmp_path / examples_name(place), {"values": np.array(values, np.uint8)})
+    plan = TrainingPlan(method=Trained(), seed=0, contrasts=("flair",), folds={0: 1, 1: 2})
+    with pytest.raises(InputError, match="every mask outside fold 1 is empty"):
+        plan.fit(1, tmp_path)
