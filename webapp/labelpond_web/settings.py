@@ -40,7 +40,9 @@ DATABASES: dict[str, Any] = {
         "NAME": HOME / "labelpond.sqlite3",
         # IMMEDIATE makes writers queue; otherwise one that has read first fails without waiting.
         "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+            ),
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
         },

@@ -2,18 +2,21 @@ import gzip
 import io
 import re
 import zipfile
+from pathlib import Path
 
 import nibabel
 import numpy as np
 import pydicom
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.urls import reverse
 
 from labelpond_web.datasets.importing.privacy import Redactor
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.patients import delete_patient
 from labelpond_web.datasets.steps import scans as scan_steps
+from labelpond_web.deletion import services as deletion
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.projects.models import Role
 from labelpond_web.runs.models import Run
@@ -147,6 +150,21 @@ def test_deleting_a_patient_keeps_the_report_lines_of_a_longer_name(added, owner
     delete_patient(dataset.cases.get(name="p1"), owner)
     kept = sorted(problem.path for problem in dataset.imports.get().problems.all())
     assert kept == ["p1_2_adc.nii", "p1_3"]
+
+
+def test_a_deleted_patient_leaves_no_name_in_sqlites_files(added, owner):
+    if connection.vendor != "sqlite":
+        pytest.skip("is about SQLite")
+    file = Path(connection.settings_dict["NAME"])
+
+    def is_named():
+        return any(b"Withdrawn" in each.read_bytes() for each in file.parent.glob(f"{file.name}*"))
+
+    scan = nibabel.Nifti1Image(np.ones((4, 4, 4), np.uint8), np.eye(4)).to_bytes()
+    dataset = added({"study/Withdrawn_t2.nii": scan, "study/other_t2.nii": scan})
+    assert is_named()
+    deletion.delete_patient(dataset.cases.get(name="Withdrawn"), owner)
+    assert not is_named()
 
 
 @pytest.fixture

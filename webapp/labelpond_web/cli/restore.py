@@ -6,7 +6,7 @@ import click
 
 from labelpond.public.display import progress_bars
 from labelpond_web.cli.site import connect
-from labelpond_web.operations import sqlite
+from labelpond_web.write_ahead_log import checkpoint
 
 
 @click.command("restore")
@@ -20,7 +20,7 @@ def command(folder: Path) -> None:
         found = restore(folder, start("Copying"))
     for line in found.lines():
         click.echo(line)
-    sqlite.checkpoint()
+    checkpoint()
     if not found.is_clean:
         raise click.ClickException(
             f"Damaged backup: of its files, {len(found.missing)} are missing and "

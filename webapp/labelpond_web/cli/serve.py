@@ -8,8 +8,9 @@ from django.conf import settings
 
 from labelpond.errors import InputError
 from labelpond_web.cli.site import open_for_server, slots_option
-from labelpond_web.operations import marks, sqlite
+from labelpond_web.operations import marks
 from labelpond_web.startup import load_site
+from labelpond_web.write_ahead_log import checkpoint
 
 EVERYWHERE = ("0.0.0.0", "::")
 
@@ -39,7 +40,7 @@ def command(host: str, port: int, worker: bool, slots: int | None) -> None:
 
     services = [supervisor.web_server(listener), *(supervisor.workers(slots) if worker else [])]
     supervisor.supervise(services, announce)
-    sqlite.checkpoint()
+    checkpoint()
 
 
 def _prepare() -> str | None:

@@ -7,6 +7,7 @@ import click
 from labelpond_web.cli.site import open_for_server, open_site, slots_option
 from labelpond_web.operations import sqlite
 from labelpond_web.startup import load_site
+from labelpond_web.write_ahead_log import checkpoint
 
 
 @click.command("worker")
@@ -29,7 +30,7 @@ def _work(slots: int | None) -> None:
     open_for_server(installation.check)  # its server may not have migrated the database yet
     workers = supervisor.workers(slots, leave_rest_to_others=True)
     supervisor.supervise(workers, lambda: click.echo("Ctrl-C stops the work."))
-    sqlite.checkpoint()
+    checkpoint()
 
 
 def _check() -> None:

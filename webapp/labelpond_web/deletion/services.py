@@ -1,6 +1,7 @@
 """Deletions that are immediate and final."""
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from labelpond_web.datasets import patients
 from labelpond_web.datasets.models import Case
@@ -10,6 +11,7 @@ from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import ReleasedFile
 from labelpond_web.projects.models import InProject, Project
 from labelpond_web.runs.models import Run
+from labelpond_web.write_ahead_log import checkpoint
 
 
 def delete_project(project: Project) -> None:
@@ -28,6 +30,7 @@ def delete_patient(case: Case, user: User) -> None:
     def delete_afresh() -> None:
         for fresh in Case.objects.filter(pk=case.pk):
             patients.delete_patient(fresh, user)
+        transaction.on_commit(checkpoint)  # or the log would still hold their rows
         # The files that an upgrade has replaced may hold the patient too.
         ReleasedFile.objects.exclude(kept_until=None).update(kept_until=None)
 

@@ -1,4 +1,4 @@
-"""What SQLite asks of an installation: one machine, a local disk, and a checkpoint at the end."""
+"""What SQLite asks of an installation: one machine, a local disk, and a sound file."""
 
 import socket
 from contextlib import suppress
@@ -40,14 +40,6 @@ def check_for_command() -> None:
     """Let the server's own machine through, so that a backup can take the data off such a disk."""
     if _network_file_system():
         check_servers_machine()
-
-
-def checkpoint() -> None:
-    """Move the write-ahead log into the database's file, which is then whole by itself."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        connection.close()
 
 
 def is_whole() -> bool:

@@ -32,7 +32,7 @@ FALSE_AT_ONE = 0.2  # the share of a mask that is healthy, if its suspicion is o
 NOTHING_FOUND = "No lesion was found."
 ONLY_PLAQUES = (
     "Only bright spots under {:g} mm were found, which could be plaques, so none is marked. "
-    "Set `plaque_mm` to 0 to mark them."
+    "Set plaque_mm to 0 to mark them."
 )
 T2_ONLY = "There is no FLAIR scan. On T2 a tumour is harder to tell from fluid."
 TAKEN_FOR_FLAIR = "No scan is named FLAIR, so “{}” is taken for one: tumour bright, fluid dark."
