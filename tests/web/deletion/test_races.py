@@ -75,3 +75,18 @@ def test_a_request_whose_subject_goes_midway_is_told_so(
     monkeypatch.setattr("labelpond_web.reviews.views.comments.add_comment", too_late)
     assert signed_in.post(reverse("comments", args=[run.pk]), {"text": "Hi"}).status_code == 404
     assert not Project.objects.exists()
+
+
+def test_a_launch_whose_dataset_goes_midway_is_not_refused_for_another_reason(
+    photos, project, owner, monkeypatch
+):
+    def too_late(*arguments, **options):
+        delete_project(project)
+        return launch(*arguments, **options)
+
+    monkeypatch.setattr("labelpond_web.runs.services.launch", too_late)
+    api = Client(headers={"Authorization": f"Bearer {create_token(owner, 'test')}"})
+    answer = api.post(
+        f"/api/datasets/{photos.pk}/runs", {"preset": "patsi-cedd"}, "application/json"
+    )
+    assert answer.status_code == 404

@@ -19,6 +19,8 @@ from labelpond_web.api import (
     uploads,
 )
 from labelpond_web.api.auth import PersonalToken
+from labelpond_web.deletion.races import has_lost_its_subject
+from labelpond_web.projects.access import Request
 
 api = NinjaAPI(
     title="Labelpond",
@@ -33,7 +35,9 @@ for part in (labels, datasets, uploads, runs, results, comparisons, reviews, com
 
 
 @api.exception_handler(InputError)
-def refused(request: HttpRequest, error: Exception) -> HttpResponse:
+def refused(request: Request, error: Exception) -> HttpResponse:
+    if has_lost_its_subject(request):  # the refusal would give a wrong reason
+        return api.create_response(request, {"detail": "Not Found"}, status=404)
     return api.create_response(request, {"detail": str(error)}, status=400)
 
 

@@ -61,14 +61,15 @@ class DeletedMeanwhileMiddleware(MiddlewareMixin):
     """A request that fails because its subject has just been deleted gets 404, like a later one."""
 
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
-        if isinstance(error, Http404) or not _has_lost_its_subject(request):
+        if isinstance(error, Http404) or not has_lost_its_subject(request):
             return None
         if request.path.startswith("/api/"):
             return JsonResponse({"detail": "Not Found"}, status=404)
         raise Http404 from error
 
 
-def _has_lost_its_subject(request: Request) -> bool:
+def has_lost_its_subject(request: Request) -> bool:
+    """Return whether something that the request has reached has been deleted since."""
     try:
         return not all(
             outside_bin(type(thing)._base_manager.filter(pk=thing.pk)).exists()
