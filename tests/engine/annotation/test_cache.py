@@ -1,11 +1,13 @@
 import os
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing import get_context
 
 import numpy as np
 import pytest
+from filelock import Timeout
 
-from labelpond.annotation.cache import MissingVectors, VectorCache, index
+from labelpond.annotation.cache import MissingVectors, VectorCache, index, packs
 from labelpond.annotation.descriptors import DESCRIPTORS
 
 CEDD = DESCRIPTORS["cedd"]
@@ -79,6 +81,23 @@ def test_a_damaged_pack_counts_as_missing(cache):
     (pack,) = cache.folder.glob("*/*")
     pack.write_bytes(pack.read_bytes()[:-1])
     assert cache.missing([CEDD], hashes([1])) == set(hashes([1]))
+
+
+def test_a_reader_outlasts_a_pruner_that_replaces_every_pack_it_finds(cache, monkeypatch):
+    store(cache, range(20))
+    kept, list_packs = list(range(20)), index.pack_names
+
+    def list_and_then_prune(folder):
+        names = list_packs(folder)
+        with suppress(Timeout):
+            with packs.rewriting(folder, wait_seconds=0):
+                kept.pop()
+            cache.keep_only(set(hashes(kept)))
+        return names
+
+    monkeypatch.setattr(index, "pack_names", list_and_then_prune)
+    assert loaded(cache, [0, 1]) == [0, 1]
+    assert len(kept) < 20
 
 
 def test_readers_writers_and_pruning_run_side_by_side(cache):

@@ -21,16 +21,13 @@ from labelpond.annotation.digests import to_digests, to_hashes
 from labelpond.home import home_folder
 from labelpond.threads import threaded_map
 
-# A pack can be replaced between being found and being read.
-READ_ATTEMPTS = 5
-
 
 class MissingVectors(LookupError):
     """Some photos were never described, or their vectors have been dropped since."""
 
 
 class VectorCache:
-    """Readers and writers never wait, and any number of machines may share the folder."""
+    """Any number of processes and machines may read, write and prune the folder at once."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home_folder() / "vectors"
@@ -74,10 +71,14 @@ class VectorCache:
         return self.folder / descriptor.cache_key
 
     def _load(self, digests: np.ndarray, descriptor: Descriptor) -> np.ndarray:
-        for _ in range(READ_ATTEMPTS):
-            if (vectors := _gather(self._folder_of(descriptor), digests)) is not None:
-                return vectors
-        raise MissingVectors(f"Some photos have no cached {descriptor.kind} vector.")
+        folder = self._folder_of(descriptor)
+        if (vectors := _gather(folder, digests)) is None:
+            # A pack may have been replaced after it was listed. Under the lock, none is.
+            with rewriting(folder):
+                vectors = _gather(folder, digests)
+        if vectors is None:
+            raise MissingVectors(f"Some photos have no cached {descriptor.kind} vector.")
+        return vectors
 
 
 def _gather(folder: Path, digests: np.ndarray) -> np.ndarray | None:
