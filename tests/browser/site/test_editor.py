@@ -153,6 +153,16 @@ def test_each_tool_and_the_download(screen, page, case_url, finish_jobs, tmp_pat
     expect(page.get_by_role("heading", name="Mended versions")).to_be_visible()
 
 
+def test_keys_that_come_before_the_next_frame_count(screen, page, case_url):
+    truth = screen.open(case_url).mask
+    page.evaluate("() => { window.requestAnimationFrame = () => 1; }")
+    screen.press("b")
+    screen.drag([42, 50, 8])
+    screen.press("z", "y", "s")
+    expect(page.get_by_role("heading", name="Mended versions")).to_be_visible()
+    assert np.count_nonzero(screen.open().mask != truth) == 13
+
+
 def test_nothing_is_lost(screen, page, case_url, settings):
     page.expected += [FAILED_REQUEST]
     truth = screen.open(case_url).mask

@@ -61,15 +61,18 @@ export class Editor {
 
   changed() {
     this.saving.keepDraft();
+    this.showState();
     this.view.set({});
   }
 
+  // A disabled button ignores its key, so this does not wait for the next frame. While a tool is at
+  // work there may soon be something to undo or save, and those keys take their turn after it.
   showState() {
     const { view, mask } = this;
-    view.control("undo").disabled = !mask.done.length;
-    view.control("redo").disabled = !mask.undone.length;
-    view.control("save").disabled = !this.saving.isNeeded;
-    this.root.ariaBusy = this.waiting > 0;
+    const isBusy = (this.root.ariaBusy = this.waiting > 0);
+    view.control("undo").disabled = !isBusy && !mask.done.length;
+    view.control("redo").disabled = !isBusy && !mask.undone.length;
+    view.control("save").disabled = !isBusy && !this.saving.isNeeded;
     const voxelMl = view.spacing.reduce((volume, side) => volume * side) / 1000;
     for (const figure of this.root.querySelectorAll("[data-volume]")) {
       const count = mask.counts[figure.dataset.volume];
@@ -144,7 +147,7 @@ export class Editor {
 
   inTurn(work) {
     this.waiting++;
-    this.root.ariaBusy = true;
+    this.showState();
     return (this.queue = this.queue.then(work).finally(() => (this.waiting--, this.view.set({}))));
   }
 
