@@ -18,7 +18,7 @@ from labelpond_web.projects.services import create_project
 from labelpond_web.results.annotation.downloads import request_export
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.comments import add_comment
-from labelpond_web.reviews.queues.services import judge_photo, start_review
+from labelpond_web.reviews.services import judge_photo, start_review
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import apply_model, launch
 

@@ -12,7 +12,7 @@ from benchmarks.scale.jobs import finish_jobs, imported, total, upload
 from benchmarks.scale.pages import client_of, urls_for, visit_all, visit_preview
 from labelpond_web.datasets.importing import imports
 from labelpond_web.projects.services import create_project
-from labelpond_web.reviews.queues.services import start_review
+from labelpond_web.reviews.services import start_review
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import apply_model, launch
 

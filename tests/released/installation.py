@@ -29,11 +29,11 @@ from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.projects.services import create_project
 from labelpond_web.results.segmentation.networks import run_network
+from labelpond_web.reviews import services as reviews
 from labelpond_web.reviews import signoff
 from labelpond_web.reviews.comments import add_comment
 from labelpond_web.reviews.models import Decision, Review
 from labelpond_web.reviews.queues import corrections
-from labelpond_web.reviews.queues import services as reviews
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model, launch
 from labelpond_web.teaching import services as teaching

@@ -18,7 +18,7 @@ from labelpond_web.projects.models import Role
 from labelpond_web.projects.services import invite
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.comments import add_comment
-from labelpond_web.reviews.queues.services import start_review
+from labelpond_web.reviews.services import start_review
 from labelpond_web.viewer.services import save_edit
 from tests.uploading import upload_archive
 from tests.web.routes import routes

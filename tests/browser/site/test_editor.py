@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from scipy import ndimage
 
 from benchmarks.clicking import dice
-from labelpond_web.reviews.queues.services import start_review
+from labelpond_web.reviews.services import start_review
 from tests.browser.actions import PASSWORD
 
 VIEW = "(await import(document.querySelector('.viewer [type=module]').src)).view"

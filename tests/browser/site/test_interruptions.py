@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from labelpond_web.jobs import lifecycle
 from labelpond_web.reviews.comments import add_comment
-from labelpond_web.reviews.queues.services import start_review
+from labelpond_web.reviews.services import start_review
 from labelpond_web.runs.services import launch
 from tests.browser.actions import PASSWORD
 

@@ -11,7 +11,7 @@ from labelpond.errors import InputError
 from labelpond_web.comparisons.scoring import tested
 from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.comparisons.services.sweeps import start_sweep
-from labelpond_web.explore import browser
+from labelpond_web.explore.views import browser
 from labelpond_web.jobs.models import State
 from labelpond_web.jobs.runner import run_next
 from labelpond_web.runs.models import Run

@@ -8,11 +8,11 @@ from PIL import Image
 
 from labelpond.annotation.labels import Split
 from labelpond.segmentation.reading import CaseFiles
+from labelpond_web.datasets.forms import form_for
 from labelpond_web.datasets.importing.case_previews import preview_case
 from labelpond_web.datasets.importing.imports import confirm
 from labelpond_web.datasets.importing.scan_plan import ScanPlan
 from labelpond_web.datasets.models import Dataset, Photo
-from labelpond_web.datasets.views.preview_forms import form_for
 from labelpond_web.jobs.runner import run_next
 
 

@@ -13,7 +13,7 @@ from labelpond_web.datasets.importing import imports
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.models import changes as change_models
 from labelpond_web.reviews.queues.corrections import apply_corrections
-from labelpond_web.reviews.queues.services import judge_photo, start_review
+from labelpond_web.reviews.services import judge_photo, start_review
 
 PHOTOS = [f"{name}.jpg" for name in "abcdef"]
 NAMES = ["boat", "cloud", "sand", "sea", "sky"]  # in the files, and in the order of their ids

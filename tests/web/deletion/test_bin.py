@@ -17,7 +17,7 @@ from labelpond_web.operations.audit import audit
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.comments import add_comment
-from labelpond_web.reviews.queues.services import start_review
+from labelpond_web.reviews.services import start_review
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model, launch
 

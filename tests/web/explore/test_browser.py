@@ -8,8 +8,8 @@ from sklearn.metrics import f1_score
 
 from labelpond.annotation.labels import Answer
 from labelpond_web.datasets.truth import Source
-from labelpond_web.explore.map_views import POINT
 from labelpond_web.explore.tagging import answer_photos
+from labelpond_web.explore.views.map_panel import POINT
 from labelpond_web.projects.models import Role
 from labelpond_web.results.annotation.tagging import Tagging
 

@@ -1,6 +1,6 @@
 from django.contrib.auth.models import User
 
-from labelpond_web.projects.setup import setup_path
+from labelpond_web.projects.accounts import setup_path
 
 
 def account(name):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
-from labelpond_web.results.annotation.charts import precision_recall
 from labelpond_web.results.annotation.ordering import highest
+from labelpond_web.results.views.annotation.charts import precision_recall
 
 
 def test_a_rare_concepts_curve_among_many_photos_encloses_its_average_precision():

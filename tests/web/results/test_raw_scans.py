@@ -15,7 +15,7 @@ from labelpond.segmentation.volume import Volume
 from labelpond_web.datasets.patients import delete_patient
 from labelpond_web.jobs.store import referenced_keys
 from labelpond_web.results.models import CasePreparation, RunDigest
-from labelpond_web.reviews.queues.services import start_review
+from labelpond_web.reviews.services import start_review
 
 KEPT = DrawnLesion((32, 30, 10), 18)
 CASES = {

@@ -14,7 +14,7 @@ from labelpond.segmentation.schema import Region
 from labelpond_web.datasets.masks import change_schema
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.store import path_of
-from labelpond_web.results.segmentation import steps
+from labelpond_web.results.steps import segmentation as steps
 from labelpond_web.runs.services import apply_model
 
 

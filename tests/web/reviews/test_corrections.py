@@ -18,7 +18,7 @@ from labelpond_web.projects.models import Role
 from labelpond_web.results.annotation.scoring import NO_VALIDATION
 from labelpond_web.reviews.models import Item
 from labelpond_web.reviews.queues.corrections import apply_corrections
-from labelpond_web.reviews.queues.services import judge_case, judge_photo, start_review
+from labelpond_web.reviews.services import judge_case, judge_photo, start_review
 from labelpond_web.runs.services import apply_model
 from labelpond_web.viewer.services import save_edit
 from tests.uploading import upload_archive

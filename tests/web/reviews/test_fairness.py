@@ -8,7 +8,7 @@ from labelpond_web.datasets import concepts
 from labelpond_web.projects.models import Role
 from labelpond_web.projects.services import change_role
 from labelpond_web.reviews.comments import add_comment, reply
-from labelpond_web.reviews.queues.services import judge_photo, start_review
+from labelpond_web.reviews.services import judge_photo, start_review
 
 
 def test_each_random_sample_is_a_new_draw_unless_it_is_seeded(run, owner):

@@ -9,7 +9,7 @@ from labelpond_web.jobs.sweep import sweep
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews import notices
 from labelpond_web.reviews.models import Notice
-from labelpond_web.reviews.queues.services import start_review
+from labelpond_web.reviews.services import start_review
 from labelpond_web.runs.services import launch
 
 

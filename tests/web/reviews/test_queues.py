@@ -11,7 +11,7 @@ from labelpond_web.datasets.models import Dataset
 from labelpond_web.jobs.store import path_of
 from labelpond_web.reviews.queues.corrections import apply_corrections
 from labelpond_web.reviews.queues.findings import ReviewResults
-from labelpond_web.reviews.queues.services import judge_case, judge_photo, reassign, start_review
+from labelpond_web.reviews.services import judge_case, judge_photo, reassign, start_review
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model
 from labelpond_web.viewer.services import save_edit

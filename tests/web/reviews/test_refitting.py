@@ -4,7 +4,7 @@ from labelpond.segmentation.known_schemas import BRATS, OUTLINE
 from labelpond.segmentation.phantoms import write_phantoms
 from labelpond_web.datasets.masks import change_schema
 from labelpond_web.reviews.queues.corrections import plan_corrections
-from labelpond_web.reviews.queues.services import judge_case, start_review
+from labelpond_web.reviews.services import judge_case, start_review
 from labelpond_web.runs.models import Run
 
 QUICK = [("folds", "2"), ("trees", "10"), ("samples", "5000"), ("contrasts", "flair")]

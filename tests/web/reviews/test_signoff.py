@@ -2,7 +2,7 @@ import pytest
 
 from labelpond.errors import InputError
 from labelpond_web.reviews.queues.corrections import apply_corrections
-from labelpond_web.reviews.queues.services import judge_photo, start_review
+from labelpond_web.reviews.services import judge_photo, start_review
 from labelpond_web.reviews.signoff import content_hash, sign_off
 from labelpond_web.runs.services import relabel
 

@@ -14,7 +14,7 @@ from labelpond_web.datasets.photos import photos_in_order
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Run
-from labelpond_web.viewer.views import case_mask
+from labelpond_web.viewer.views.cases import case_mask
 
 router = Router()
 

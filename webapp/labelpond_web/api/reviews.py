@@ -13,10 +13,10 @@ from labelpond_web.api.schemas import Name, Seed, Text, VersionOut
 from labelpond_web.datasets.models import Version
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
-from labelpond_web.reviews import signoff
+from labelpond_web.reviews import services, signoff
 from labelpond_web.reviews.blinding import hides_findings
 from labelpond_web.reviews.models import Decision, Order, Review, SignOff, Verdict
-from labelpond_web.reviews.queues import corrections, services
+from labelpond_web.reviews.queues import corrections
 from labelpond_web.reviews.queues.findings import ReviewResults
 from labelpond_web.runs.models import Run
 

@@ -46,7 +46,7 @@ def command(host: str, port: int, worker: bool, slots: int | None) -> None:
 def _prepare() -> str | None:
     """Return the path that creates the first account, until there is one."""
     from labelpond_web.operations import database, installation
-    from labelpond_web.projects.setup import setup_path
+    from labelpond_web.projects.accounts import setup_path
 
     installation.check(may_be_new=True)
     database.migrate()

@@ -8,8 +8,7 @@ from labelpond.measures import Metric
 from labelpond_web.comparisons.scoring.scans import ScoredCase, scored_cases
 from labelpond_web.datasets.models import Dataset, Kind
 from labelpond_web.runs.engines import ENGINES
-from labelpond_web.runs.leaderboard import main_region
-from labelpond_web.runs.models import Run
+from labelpond_web.runs.models import Run, main_region
 
 RunScores = dict[Run, float | None]
 

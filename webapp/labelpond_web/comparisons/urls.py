@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from labelpond_web.comparisons.pages import (
+from labelpond_web.comparisons.views import (
     compare,
     disagreements,
     outside,

@@ -28,7 +28,7 @@ from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue, State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.annotation.describing import (
+from labelpond_web.results.steps.describing import (
     describing_phases,
     left_out,
     present_files,

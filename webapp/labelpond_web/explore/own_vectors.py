@@ -3,24 +3,16 @@
 from pathlib import Path
 
 from django.contrib.auth.models import User
-from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
-from django.http import HttpResponse
-from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 
 from labelpond.annotation.digests import to_digests
 from labelpond.annotation.own_vectors import SuppliedVectors, read_vectors
-from labelpond.errors import InputError
 from labelpond_web.datasets.models import Dataset
 from labelpond_web.datasets.photos import photos_in_order
-from labelpond_web.explore.pages import photo_dataset
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Publish, Work, hand_over, step
-from labelpond_web.projects.access import Request
 from labelpond_web.projects.activity import log
-from labelpond_web.projects.models import Role
 from labelpond_web.results.models import VectorFile
 
 UPLOAD = "vectors"
@@ -60,21 +52,3 @@ def read(work: Work) -> Publish:
         upload.dataset.vector_files.filter(pk__lt=upload.pk).delete()
 
     return publish
-
-
-def own_vectors(request: Request, dataset_id: int) -> HttpResponse:
-    if request.method == "POST":
-        dataset, _ = photo_dataset(request, dataset_id, Role.EDITOR)
-        file = request.FILES.get("vectors")
-        if not isinstance(file, TemporaryUploadedFile):
-            raise InputError("Choose a file of vectors.")
-        upload_vectors(dataset, Path(file.temporary_file_path()), file.name or "", request.user)
-        return redirect("own-vectors", dataset.pk)
-    dataset, version = photo_dataset(request, dataset_id)
-    context = {
-        "dataset": dataset,
-        "photos": len(version.photo_labels.photo_ids),
-        "pending": dataset.vector_files.filter(content="").first(),
-        "current": dataset.vector_files.exclude(content="").first(),
-    }
-    return TemplateResponse(request, "explore/own_vectors.html", context)

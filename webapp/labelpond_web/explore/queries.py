@@ -22,8 +22,7 @@ from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.sweep import swept
 from labelpond_web.jobs.work import Phase, Publish, Work, hand_over, step
-from labelpond_web.results.annotation.frame import can_tag_any_photo
-from labelpond_web.results.annotation.tagging import Tagging
+from labelpond_web.results.annotation.tagging import Tagging, can_tag_any_photo
 from labelpond_web.runs.models import Run
 
 KEPT_FOR = timedelta(days=1)

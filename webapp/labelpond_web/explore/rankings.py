@@ -20,7 +20,7 @@ from labelpond_web.explore.filters import PhotoFilters
 from labelpond_web.explore.mistakes import photo_counts
 from labelpond_web.explore.readiness import NotReady
 from labelpond_web.jobs.store import path_of
-from labelpond_web.results.annotation.concept import ConceptOutcomes
+from labelpond_web.results.annotation.outcomes import ConceptOutcomes
 from labelpond_web.results.annotation.tagging import Tagging
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel, Field, ValidationError
@@ -78,15 +77,3 @@ def offer_to_send(request: HttpRequest, unsent: UnsentForm) -> HttpResponse:
 def _ask_to_sign_in(request: HttpRequest, unsent: UnsentForm) -> HttpResponse:
     context = {"form": SignInForm(request), "unsent": unsent.model_dump_json()}
     return render(request, "projects/login.html", context)
-
-
-class SignIn(LoginView):
-    template_name = "projects/login.html"
-    authentication_form = SignInForm
-
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(unsent=self.request.POST.get("unsent"), **context)
-
-    def form_valid(self, form: Any) -> HttpResponse:
-        onward, unsent = super().form_valid(form), UnsentForm.carried_by(self.request)
-        return offer_to_send(self.request, unsent) if unsent else onward

@@ -1,15 +1,15 @@
 from django.contrib.auth.views import LogoutView, PasswordChangeView
 from django.urls import path
 
-from labelpond_web.projects import accounts, members, setup, single_sign_on, views
-from labelpond_web.projects.interruptions import SignIn
+from labelpond_web.projects.views import accounts, members, projects, setup, single_sign_on
+from labelpond_web.projects.views.signin import SignIn
 
 change_password = PasswordChangeView.as_view(
     template_name="projects/password.html", success_url="/"
 )
 
 urlpatterns = [
-    path("", views.home, name="home"),
+    path("", projects.home, name="home"),
     path("setup/<token>/", setup.create_owner, name="setup"),
     path("login/", SignIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
@@ -22,11 +22,13 @@ urlpatterns = [
     path("account/tokens/", accounts.tokens, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke-token"),
     path("accounts/", accounts.accounts, name="accounts"),
-    path("projects/new/", views.new_project, name="new-project"),
-    path("projects/<int:project_id>/settings/", views.project_settings, name="project-settings"),
+    path("projects/new/", projects.new_project, name="new-project"),
+    path("projects/<int:project_id>/settings/", projects.project_settings, name="project-settings"),
     path("projects/<int:project_id>/members/", members.members, name="members"),
-    path("projects/<int:project_id>/activity/", views.activity, name="activity"),
-    path("projects/<int:project_id>/activity.csv", views.export_activity, name="export-activity"),
+    path("projects/<int:project_id>/activity/", projects.activity, name="activity"),
+    path(
+        "projects/<int:project_id>/activity.csv", projects.export_activity, name="export-activity"
+    ),
     path("members/<int:membership_id>/", members.change_member, name="change-member"),
     path(
         "invitations/<int:invitation_id>/revoke/",

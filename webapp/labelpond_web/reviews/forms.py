@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 
 from labelpond_web.datasets.models import Kind
 from labelpond_web.reviews.models import Order
-from labelpond_web.reviews.queues.services import MOST_ITEMS, possible_reviewers
+from labelpond_web.reviews.services import MOST_ITEMS, possible_reviewers
 from labelpond_web.runs.models import Run
 
 

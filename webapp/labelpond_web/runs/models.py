@@ -125,3 +125,8 @@ class Run(HasJob, Binnable):
 
     def timings(self) -> dict[str, float]:
         return seconds_by_stage(self.job)
+
+
+def main_region(run: Run) -> str:
+    """Return the region that a scan run's own metrics are for. A photo run has none."""
+    return run.regions[0] if run.regions else ""

@@ -24,7 +24,7 @@ from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.annotation.describing import describing_phases, left_out, present_files
+from labelpond_web.results.steps.describing import describing_phases, left_out, present_files
 from labelpond_web.teaching.index_file import IndexedPhotos
 from labelpond_web.teaching.models import DescriptorSet, TeachingIndex
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from labelpond_web.teaching import overview, screens
+from labelpond_web.teaching.views import overview, screens
 
 TEACH = "datasets/<int:dataset_id>/teach/"
 

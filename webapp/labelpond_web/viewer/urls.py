@@ -1,12 +1,12 @@
 from django.urls import path
 
-from labelpond_web.viewer import editing, layers, views
+from labelpond_web.viewer.views import cases, editing, layers
 
 urlpatterns = [
-    path("case-results/<int:result_id>/", views.case_result, name="case-result"),
-    path("case-results/<int:result_id>/mask/", views.case_mask, name="case-mask"),
-    path("scans/<int:reference_id>/", views.view_case, name="view-case"),
-    path("scans/<int:reference_id>/mask/", views.reference_mask, name="reference-mask"),
+    path("case-results/<int:result_id>/", cases.case_result, name="case-result"),
+    path("case-results/<int:result_id>/mask/", cases.case_mask, name="case-mask"),
+    path("scans/<int:reference_id>/", cases.view_case, name="view-case"),
+    path("scans/<int:reference_id>/mask/", cases.reference_mask, name="reference-mask"),
     path("scans/<int:reference_id>/layers/<slug:kind>/<int:pk>/", layers.layer, name="layer"),
     path("scans/<int:reference_id>/edits/", editing.save_edit, name="save-edit"),
     path("scans/<int:reference_id>/tools/", editing.tool, name="tool"),

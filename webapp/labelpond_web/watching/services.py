@@ -21,7 +21,7 @@ from labelpond_web.projects.activity import log
 from labelpond_web.projects.binning import outside_bin
 from labelpond_web.projects.models import Role
 from labelpond_web.reviews.models import Order
-from labelpond_web.reviews.queues.services import possible_reviewers, start_review
+from labelpond_web.reviews.services import possible_reviewers, start_review
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import apply_model
 from labelpond_web.watching.models import Watch

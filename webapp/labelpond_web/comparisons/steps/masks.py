@@ -15,7 +15,7 @@ from labelpond_web.comparisons.services.imports import UPLOAD
 from labelpond_web.datasets.models import Reference
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.segmentation.visits import visits_phase
+from labelpond_web.results.steps.visits import visits_phase
 from labelpond_web.runs.services import run_of
 
 FILES = "files"

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from labelpond.errors import InputError
 from labelpond.measures import Metric
+from labelpond_web.datasets.forms import PreviewForm, form_for
 from labelpond_web.datasets.importing import expiry, imports
 from labelpond_web.datasets.importing.case_previews import case_previews_of
 from labelpond_web.datasets.importing.scan_plan import ScanPlan, open_problems
@@ -17,7 +18,6 @@ from labelpond_web.datasets.models import Import, Kind, Stage
 from labelpond_web.datasets.views import preview_cases
 from labelpond_web.datasets.views.changes import shown_effects
 from labelpond_web.datasets.views.concepts import COUNT_COLUMNS
-from labelpond_web.datasets.views.preview_forms import PreviewForm, form_for
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.ui.tables import Column, Row, Table

@@ -1,1 +1,1 @@
-"""Annotation runs: their steps and pages."""
+"""Scoring an annotation run, and reading and exporting its results."""

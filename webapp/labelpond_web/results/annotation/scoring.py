@@ -15,9 +15,9 @@ from labelpond.arrays import save_arrays
 from labelpond_web.datasets.photos import fields_in_order
 from labelpond_web.datasets.truth.naming import RunConcepts
 from labelpond_web.jobs.work import Publish, Work
-from labelpond_web.results.annotation.describing import networks_used
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.results.models import AnnotationResult
+from labelpond_web.results.steps.describing import networks_used
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import record_metrics
 

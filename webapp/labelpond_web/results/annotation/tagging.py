@@ -133,3 +133,7 @@ def _mistakes(
         key = AnswerKey.of(answers)
         mistakes += np.count_nonzero(key.answered(tags == Answer.YES) != key.tags, axis=1)
     return mistakes
+
+
+def can_tag_any_photo(tagging: Tagging) -> bool:
+    return bool(tagging.model and all(each.is_computed for each in tagging.model.annotator.needs()))

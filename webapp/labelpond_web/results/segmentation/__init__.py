@@ -1,1 +1,1 @@
-"""Segmentation runs: their steps and pages."""
+"""A segmentation run's results, and uploaded networks."""

@@ -10,7 +10,7 @@ from labelpond_web.datasets.models import Kind
 from labelpond_web.jobs.work import Phase
 from labelpond_web.reviews.models import Item, Order, Review
 from labelpond_web.reviews.queues.corrections import apply_corrections, plan_corrections
-from labelpond_web.reviews.queues.services import possible_reviewers, start_review
+from labelpond_web.reviews.services import possible_reviewers, start_review
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import launch
 

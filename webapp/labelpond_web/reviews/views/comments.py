@@ -15,11 +15,11 @@ from labelpond_web.reviews.blinding import blind_verdict
 from labelpond_web.reviews.comments import add_comment, reply, subject
 from labelpond_web.reviews.forms import CommentForm
 from labelpond_web.reviews.models import Comment
-from labelpond_web.reviews.queues.services import unfinished_reviews
+from labelpond_web.reviews.services import unfinished_reviews
 from labelpond_web.reviews.views.reviews import with_progress
 from labelpond_web.runs.models import Run
 from labelpond_web.ui.links import link_with
-from labelpond_web.viewer.views import chosen
+from labelpond_web.viewer.views.cases import chosen
 
 RUNS_SHOWN = 50
 

@@ -14,11 +14,12 @@ from labelpond_web.datasets.truth.effects import effects_of
 from labelpond_web.datasets.views.changes import shown_case_effects, shown_effects
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
+from labelpond_web.reviews import services
 from labelpond_web.reviews.models import Item, Review
-from labelpond_web.reviews.queues import corrections, refitting, services
+from labelpond_web.reviews.queues import corrections, refitting
 from labelpond_web.reviews.queues.findings import is_disputed
 from labelpond_web.viewer.scene import scene_of
-from labelpond_web.viewer.views import chosen
+from labelpond_web.viewer.views.cases import chosen
 
 
 def item(request: Request, item_id: int) -> HttpResponse:

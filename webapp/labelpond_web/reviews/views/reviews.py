@@ -20,11 +20,10 @@ from labelpond_web.explore.matching import find_matches
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.binning import outside_bin
 from labelpond_web.projects.models import Role
-from labelpond_web.reviews import signoff
+from labelpond_web.reviews import services, signoff
 from labelpond_web.reviews.blinding import hides_findings
 from labelpond_web.reviews.forms import ReviewForm
 from labelpond_web.reviews.models import Review
-from labelpond_web.reviews.queues import services
 from labelpond_web.reviews.queues.findings import ReviewResults, VerdictTally
 from labelpond_web.reviews.queues.selection import select_chosen
 from labelpond_web.runs.models import Run

@@ -13,9 +13,9 @@ from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.results.models import CaseResult
 from labelpond_web.reviews.models import Item, Review, Verdict
-from labelpond_web.reviews.queues.services import judge_case, judge_in_bulk, judge_photo
+from labelpond_web.reviews.services import judge_case, judge_in_bulk, judge_photo
 from labelpond_web.viewer.scene import first_layers, scene_of
-from labelpond_web.viewer.views import chosen_edit
+from labelpond_web.viewer.views.cases import chosen_edit
 
 BULK_SIZE = 48
 

@@ -1,1 +1,0 @@
-"""The views, with their tables and charts."""

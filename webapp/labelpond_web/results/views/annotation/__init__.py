@@ -1,0 +1,1 @@
+"""An annotation run's pages."""
