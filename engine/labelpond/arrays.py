@@ -1,4 +1,8 @@
-"""Named arrays and a JSON header in one safetensors file: no pickle, and read by mapping."""
+"""Named arrays and a JSON header in one safetensors file: no pickle, and read by mapping.
+
+Every header holds the `version` of its file's format. That is 1 until the format changes; its
+writer then puts a higher one in the header, and its reader passes the same to `load_arrays`.
+"""
 
 import json
 import mmap
@@ -46,13 +50,14 @@ def save_stacked(path: Path, parts: Iterable[Arrays], rows: int, header: Mapping
         raise ValueError(f"The parts do not come to {rows:,} rows.")
 
 
-def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    """The arrays, read-only and paged in as they are used, and the header."""
-    try:
-        with safe_open(path, "numpy") as file:
-            saved = json.loads((file.metadata() or {})["labelpond"])
-    except (SafetensorError, KeyError) as error:
-        raise InputError(f"{path.name} was not saved by Labelpond, or is damaged.") from error
+def load_arrays(path: Path, version: int = 1) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """Return the arrays, read-only and paged in as they are used, and the header.
+
+    A file of a later `version` is refused.
+    """
+    header, dtypes = _read_metadata(path)
+    if header.get("version", 1) > version:
+        raise InputError(f"{path.name} was saved by a newer Labelpond. Upgrade to open it.")
 
     # The library's own loader copies every array; a page needs one row or column of one.
     content = np.asarray(np.memmap(path, mode="r"))
@@ -62,9 +67,14 @@ def load_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         name: content[start:][slice(*layout[name]["data_offsets"])]
         .view(dtype)
         .reshape(layout[name]["shape"])
-        for name, dtype in saved["dtypes"].items()
+        for name, dtype in dtypes.items()
     }
-    return arrays, saved["header"] or {}
+    return arrays, header
+
+
+def format_of(path: Path) -> str:
+    """Return the name of the file's format, or an empty text if its header gives none."""
+    return _read_metadata(path)[0].get("format", "")
 
 
 def release_pages(array: np.ndarray) -> None:
@@ -89,5 +99,16 @@ def within(part: str, arrays: Arrays) -> dict[str, np.ndarray]:
 
 def _metadata(arrays: Arrays, header: Mapping[str, Any] | None) -> dict[str, str]:
     dtypes = {name: array.dtype.str for name, array in sorted(arrays.items())}
+    header = {"version": 1, **(header or {})}
     # One key, because the order of several is arbitrary and equal content must hash equally.
     return {"labelpond": json.dumps({"header": header, "dtypes": dtypes})}
+
+
+def _read_metadata(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
+    """Return the header, and each array's dtype."""
+    try:
+        with safe_open(path, "numpy") as file:
+            saved = json.loads((file.metadata() or {})["labelpond"])
+    except (SafetensorError, KeyError) as error:
+        raise InputError(f"{path.name} was not saved by Labelpond, or is damaged.") from error
+    return saved["header"] or {}, saved["dtypes"]

@@ -14,9 +14,16 @@ def test_arrays_and_header_round_trip(tmp_path):
     }
     save_arrays(tmp_path / "file", arrays, {"concepts": ["ciel étoilé"]})
     loaded, header = load_arrays(tmp_path / "file")
-    assert header == {"concepts": ["ciel étoilé"]}
+    assert header == {"version": 1, "concepts": ["ciel étoilé"]}
     for name, array in arrays.items():
         np.testing.assert_array_equal(loaded[name], array, strict=True)
+
+
+def test_a_later_version_is_refused_and_an_earlier_one_opens(tmp_path):
+    save_arrays(tmp_path / "file", {"values": np.arange(3)}, {"version": 2})
+    with pytest.raises(InputError, match="newer Labelpond"):
+        load_arrays(tmp_path / "file")
+    assert load_arrays(tmp_path / "file", version=3)[1] == {"version": 2}
 
 
 def test_another_kind_of_file_is_refused(tmp_path):

@@ -78,7 +78,7 @@ def test_its_versions_have_their_labels_and_their_changes_can_be_undone(release,
     for version in dataset.versions.all():
         known, dense = version.photo_labels, tmp_path / "backup/content" / version.change.digest
         if dense.exists():  # the first two releases stored a matrix under this key
-            stored, header = load_arrays(dense)
+            stored, header = load_arrays(dense, version=2)
             assert list(known.labels.concepts) == header["concepts"]
             np.testing.assert_array_equal(known.photo_ids, stored["photo_ids"])
             np.testing.assert_array_equal(known.labels.split, stored["split"])

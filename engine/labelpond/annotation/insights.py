@@ -11,7 +11,6 @@ from labelpond.annotation.duplicates import group_duplicates
 from labelpond.annotation.labels import Labels, Split
 from labelpond.arrays import load_arrays, save_arrays
 
-FORMAT_VERSION = 1
 COMMONEST = 30
 
 
@@ -51,7 +50,7 @@ class Insights:
         return self.duplicates[self.starts[index] : self.starts[index + 1]]
 
     def save(self, path: Path) -> None:
-        save_arrays(path, vars(self), {"version": FORMAT_VERSION})
+        save_arrays(path, vars(self))
 
     @classmethod
     def load(cls, path: Path) -> "Insights":

@@ -14,7 +14,7 @@ from labelpond.annotation.digests import to_hashes
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.suspects import Suspects
-from labelpond.arrays import load_arrays, prefixed, save_arrays, within
+from labelpond.arrays import format_of, load_arrays, prefixed, save_arrays, within
 from labelpond.errors import InputError
 
 FORMAT = "annotation-model"
@@ -63,11 +63,9 @@ class Model:
 
     @classmethod
     def load(cls, path: Path) -> "Model":
-        arrays, header = load_arrays(path)
-        if header.get("format") != FORMAT:
+        if format_of(path) != FORMAT:
             raise InputError(f"{path.name} is not a photo annotation model.")
-        if header["version"] > VERSION:
-            raise InputError(f"{path.name} was saved by a newer Labelpond. Upgrade to open it.")
+        arrays, header = load_arrays(path, VERSION)
         annotator = PRESETS.parse(header["annotator"])
         _check_descriptors(path, annotator, header["descriptor_versions"])
         suspects = within("suspects", arrays)

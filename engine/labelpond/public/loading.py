@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from labelpond.arrays import load_arrays
+from labelpond.arrays import format_of
 from labelpond.public.photo_inputs import PathLike, existing
 
 
@@ -33,7 +33,7 @@ def load_model(path: PathLike) -> Any:
     from labelpond.annotation import model as annotation
 
     file = existing(path)
-    if file.suffix.lower() != ".onnx" and load_arrays(file)[1].get("format") == annotation.FORMAT:
+    if file.suffix.lower() != ".onnx" and format_of(file) == annotation.FORMAT:
         return annotation.Model.load(file)
     from labelpond.segmentation import models
 

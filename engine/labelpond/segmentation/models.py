@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from labelpond.arrays import load_arrays
-from labelpond.errors import InputError
+from labelpond.arrays import format_of, load_arrays
 from labelpond.segmentation.methods.network import model as network
 from labelpond.segmentation.methods.network.description import NetworkDescription
 from labelpond.segmentation.methods.trained.model import Model
@@ -21,10 +20,7 @@ def load_model(path: Path) -> FittedModel:
     """Open a saved model, or an ONNX network whose description lies beside it as NAME.json."""
     if path.suffix.lower() == ".onnx":
         return network.NetworkModel.read(path, NetworkDescription.read(path.with_suffix(".json")))
-    arrays, header = load_arrays(path)
-    if header.get("format") not in FORMATS:
+    if (name := format_of(path)) not in FORMATS:
         return Model.load(path)
-    version, restore = FORMATS[header["format"]]
-    if header["version"] > version:
-        raise InputError(f"{path.name} was saved by a newer Labelpond. Upgrade to open it.")
-    return restore(arrays, header)
+    version, restore = FORMATS[name]
+    return restore(*load_arrays(path, version))

@@ -36,7 +36,6 @@ from labelpond_web.results.steps.describing import (
 )
 from labelpond_web.runs.models import Origin
 
-FORMAT_VERSION = 1
 RECENT_RUNS = 50
 # The best for finding similar photos comes first.
 TITLES = {"dinov2": "DINOv2", "siglip": "SigLIP", "cedd": "colours and edges"}
@@ -65,7 +64,7 @@ class Indexed:
         arrays = {"photo_ids": self.photo_ids, "vectors": self.search.vectors}
         if self.search.codes is not None:
             arrays["codes"] = self.search.codes
-        save_arrays(path, arrays, {"version": FORMAT_VERSION})
+        save_arrays(path, arrays)
 
     @classmethod
     def load(cls, key: str) -> "Indexed":

@@ -23,7 +23,6 @@ from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
 
-FORMAT_VERSION = 1
 DESCRIPTORS = ("siglip", "dinov2", "cedd")  # SigLIP leads, since it can name the clusters
 CONCEPTS_AS_NAMES = 40
 
@@ -73,7 +72,7 @@ def draw(work: Work) -> Publish:
         for number, name in enumerate(names)
     ]
     points = MapPoints(indexed.photo_ids, layout.positions, layout.clusters)
-    save_arrays(work.scratch / "map", vars(points), {"version": FORMAT_VERSION})
+    save_arrays(work.scratch / "map", vars(points))
     key = work.store(work.scratch / "map", ".safetensors")
     return lambda: PhotoMap.objects.filter(pk=wanted.pk).update(content=key, clusters=clusters)
 

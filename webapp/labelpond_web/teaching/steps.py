@@ -28,7 +28,6 @@ from labelpond_web.results.steps.describing import describing_phases, left_out, 
 from labelpond_web.teaching.index_file import IndexedPhotos
 from labelpond_web.teaching.models import DescriptorSet, TeachingIndex
 
-FORMAT_VERSION = 1
 FIRST_STAGE = 128  # photos; each later stage doubles the index
 STILL_READ_FOR = timedelta(minutes=1)  # a request may have looked up the earlier file
 
@@ -113,7 +112,7 @@ def build(work: Work, count: int) -> Publish | None:
     indexed = IndexedPhotos.build(
         method_of(index.descriptor_set), files, vector_cache(), work.progress
     )
-    save_arrays(work.scratch / "index", vars(indexed), {"version": FORMAT_VERSION})
+    save_arrays(work.scratch / "index", vars(indexed))
     key = work.store(work.scratch / "index", ".safetensors")
 
     def publish() -> None:

@@ -16,8 +16,6 @@ from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import Problem
 from labelpond.files import sha256_of
 
-FORMAT_VERSION = 1
-
 
 @dataclass(frozen=True)
 class SuppliedVectors:
@@ -30,7 +28,7 @@ class SuppliedVectors:
 
     def save(self, path: Path) -> None:
         arrays = {"digests": self.digests, "vectors": self.vectors}
-        save_arrays(path, arrays, {"version": FORMAT_VERSION})
+        save_arrays(path, arrays)
 
     @classmethod
     def load(cls, path: Path) -> "SuppliedVectors":

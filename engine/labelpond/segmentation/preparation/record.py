@@ -72,8 +72,8 @@ class Preparation:
 
     @classmethod
     def load(cls, path: Path) -> "Preparation":
-        mapped, header = load_arrays(path)
-        if header.get("format") != FORMAT or header["version"] > VERSION:
+        mapped, header = load_arrays(path, VERSION)
+        if header.get("format") != FORMAT:
             raise InputError(f"{path.name} is not a preparation that this Labelpond can open.")
         arrays, brain = {name: np.array(array) for name, array in mapped.items()}, None
         if "brain" in arrays:

@@ -10,8 +10,6 @@ from labelpond_web.comparisons.resampling import resample
 from labelpond_web.comparisons.scoring.tested import Tested
 from labelpond_web.jobs.work import Publish, Work, step
 
-FORMAT_VERSION = 1
-
 
 @step("comparison.resample", "Resampling the test photos, once for each run")
 def resample_run(work: Work) -> Publish:
@@ -21,5 +19,5 @@ def resample_run(work: Work) -> Publish:
         metric: resample(tested, metric, between(work.progress, done * share, (done + 1) * share))
         for done, metric in enumerate(RESAMPLERS)
     }
-    save_arrays(path := work.scratch / "resampled", arrays, {"version": FORMAT_VERSION})
+    save_arrays(path := work.scratch / "resampled", arrays)
     return partial(resampling.update, values=work.store(path, ".safetensors"))

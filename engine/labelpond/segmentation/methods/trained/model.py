@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from labelpond.arrays import load_arrays, save_arrays
+from labelpond.arrays import format_of, load_arrays, save_arrays
 from labelpond.errors import InputError
 from labelpond.progress import Progress
 from labelpond.segmentation.confidence import assess
@@ -115,11 +115,9 @@ class Model:
 
     @classmethod
     def load(cls, path: Path) -> "Model":
-        arrays, header = load_arrays(path)
-        if header.get("format") != FORMAT:
+        if format_of(path) != FORMAT:
             raise InputError(f"{path.name} is not a segmentation model.")
-        if header["version"] > VERSION:
-            raise InputError(f"{path.name} was saved by a newer Labelpond. Upgrade to open it.")
+        arrays, header = load_arrays(path, VERSION)
         try:
             trees = {name: Trees.from_array(array) for name, array in arrays.items()}
         except zlib.error as error:
