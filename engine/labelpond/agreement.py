@@ -24,7 +24,7 @@ class Estimate:
 
 
 def agreement(answers: Iterable[Sequence[Hashable]]) -> Agreement | None:
-    """From each question's answers. None if no question has two."""
+    """Measure the agreement in each question's answers, or return None if no question has two."""
     # Thousands of questions have only a few patterns of answers.
     patterns = Counter(tuple(each) for each in answers if len(each) > 1)
     if not (questions := patterns.total()):

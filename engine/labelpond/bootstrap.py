@@ -19,9 +19,10 @@ DRAWS_AT_ONCE = 1 << 18
 
 @lru_cache(maxsize=1)
 def draw_counts(items: int, resamples: int, seed: int) -> np.ndarray:
-    """Items by 1 + resamples: how often each was drawn. The first column is the sample itself.
+    """Return how often each item was drawn, items by 1 + resamples.
 
-    Equal arguments give equal counts, which is what pairs the runs.
+    The first column is the sample itself. Equal arguments give equal counts, which is what pairs
+    the runs.
     """
     random, counts = np.random.default_rng(seed), np.ones((items, 1 + resamples), np.uint8)
     step = max(1, DRAWS_AT_ONCE // items)
@@ -88,5 +89,8 @@ def _absolute_t(residuals: np.ndarray, sizes: np.ndarray, counts: np.ndarray) ->
 
 @lru_cache(maxsize=2)
 def _float_counts(items: int, resamples: int, seed: int) -> np.ndarray:
-    """Kept because a summary asks once for every metric, and converting costs the most."""
+    """Return the resamples' counts as floats.
+
+    They are cached because a summary asks once for every metric, and converting costs the most.
+    """
     return draw_counts(items, resamples, seed)[:, 1:].astype(float)

@@ -26,7 +26,10 @@ def is_junk(path: str) -> bool:
 
 
 def entries_of(folder: Path | str) -> list[os.DirEntry[str]]:
-    """Without junk. A folder named like a licence stays, since it may be a class."""
+    """List a folder without its junk.
+
+    A folder named like a licence stays, since it may be a class.
+    """
     return [
         entry
         for entry in os.scandir(folder)
@@ -36,12 +39,18 @@ def entries_of(folder: Path | str) -> list[os.DirEntry[str]]:
 
 
 def list_files(root: Path) -> list[str]:
-    """The sorted POSIX paths, relative to `root`, of all files but junk. Links are followed."""
+    """Return the sorted POSIX paths, relative to `root`, of all files but junk.
+
+    Links are followed.
+    """
     return listing(root)[0]
 
 
 def listing(root: Path, confined: bool = False) -> tuple[list[str], list[Problem]]:
-    """As `list_files`. If `confined`, links that lead outside `root` are reported instead."""
+    """Do as `list_files` does.
+
+    If `confined`, links that lead outside `root` are reported instead.
+    """
     if not root.is_dir():
         raise InputError(f"{root} is not a folder." if root.exists() else f"{root} does not exist.")
     problems: list[Problem] = []

@@ -17,14 +17,14 @@ class Limits:
     concepts: int = 50_000
 
     def check(self, name: str, amount: float, found: str) -> None:
-        """Refuses an amount past the named limit. `found` starts the message."""
+        """Refuse an amount past the named limit. `found` starts the message."""
         limit = getattr(self, name)
         if amount > limit:
             raise InputError(f"{found}; the limit is {limit:,} ({_variable(name)}).")
 
 
 def limits() -> Limits:
-    """The defaults, changed by `LABELPOND_MAX_*` variables."""
+    """Return the defaults, changed by `LABELPOND_MAX_*` variables."""
     given = {field.name: os.environ.get(_variable(field.name)) for field in fields(Limits)}
     return Limits(**{name: _whole_number(name, text) for name, text in given.items() if text})
 

@@ -21,7 +21,7 @@ def map_on_cores(
     progress: Progress = unreported,
     most: int | None = None,
 ) -> Iterator[Result]:
-    """`map` in order, with one process a core. A single item or core stays in this process."""
+    """Map in order, with one process for each core. A single item or core stays in this process."""
     processes = max(1, min(len(items), most or joblib.cpu_count()))
     pool = joblib.Parallel(n_jobs=processes, return_as="generator", max_nbytes=None)
     for done, result in enumerate(pool(joblib.delayed(work)(item) for item in items), start=1):

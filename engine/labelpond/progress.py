@@ -7,11 +7,11 @@ Progress = Callable[[float], None]
 
 
 def unreported(share: float) -> None:
-    """The progress of work that nobody watches."""
+    """Ignore the progress of work that nobody watches."""
 
 
 def between(progress: Progress, start: float, end: float) -> Progress:
-    """The progress of a part that takes the whole from `start` to `end`."""
+    """Return the progress of a part that takes the whole from `start` to `end`."""
     return lambda share: progress(start + share * (end - start))
 
 

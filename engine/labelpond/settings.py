@@ -43,7 +43,7 @@ def list_settings(parameters: Parameters, prefix: str = "") -> Iterator[Setting]
 
 
 def changed_settings(base: Parameters, parameters: Parameters) -> dict[str, str]:
-    """The fewest settings that turn `base` into `parameters`."""
+    """Return the fewest settings that turn `base` into `parameters`."""
     changes: dict[str, str] = {}
     for wanted in list_settings(parameters):
         if wanted not in list_settings(base):
@@ -53,7 +53,10 @@ def changed_settings(base: Parameters, parameters: Parameters) -> dict[str, str]
 
 
 def override(parameters: Group, changes: Mapping[str, Any], prefix: str = "") -> Group:
-    """A copy with the dotted keys changed. Values may be text, as typed on a command line."""
+    """Return a copy with the dotted keys changed.
+
+    Values may be text, as typed on a command line.
+    """
     fields = type(parameters).model_fields
     values = dict(parameters)
     nested: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -77,7 +80,7 @@ def override(parameters: Group, changes: Mapping[str, Any], prefix: str = "") ->
 
 
 def _replace(base: Parameters, path: list[str], source: Parameters) -> Parameters:
-    """`base` after setting one key as `source` has it. Unvalidated: it is a half-way state."""
+    """Return `base` with one key set as in `source`. It is half-way there, so is not validated."""
     name, *rest = path
     value = getattr(source, name)
     registry = _registry(type(base).model_fields[name])

@@ -15,7 +15,10 @@ NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def write_csv(target: Path | TextIO, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    """Floats are exact and None is empty. Text that would run as a formula gets an apostrophe."""
+    """Write a CSV file.
+
+    Floats are exact and None is empty. Text that would run as a formula gets an apostrophe.
+    """
     if isinstance(target, Path):
         with target.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             write_csv(file, header, rows)
@@ -25,7 +28,7 @@ def write_csv(target: Path | TextIO, header: Iterable[str], rows: Iterable[Itera
 
 
 def unescaped(cell: str) -> str:
-    """The text that `write_csv` was given."""
+    """Return the text that `write_csv` was given."""
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 

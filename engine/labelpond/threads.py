@@ -13,12 +13,12 @@ FEWEST_ROWS_PER_THREAD = 64
 
 
 def thread_count() -> int:
-    """As many as BLAS has, so that OMP_NUM_THREADS caps them too."""
+    """Return as many threads as BLAS has, so that OMP_NUM_THREADS caps them too."""
     return min((library["num_threads"] for library in _blas().info()), default=1)
 
 
 def even_slices(rows: int, most: int) -> list[slice]:
-    """Equal ones of at most `most` rows, and as many for each thread."""
+    """Cut the rows into equal slices of at most `most`, as many for each thread."""
     threads = max(1, min(thread_count(), rows // FEWEST_ROWS_PER_THREAD))
     count = threads * math.ceil(rows / (threads * most))
     return [slice(rows * index // count, rows * (index + 1) // count) for index in range(count)]
@@ -26,7 +26,7 @@ def even_slices(rows: int, most: int) -> list[slice]:
 
 @contextmanager
 def threaded_map(tasks: int) -> Iterator[Callable[..., Iterator[Any]]]:
-    """Yields a `map` that borrows BLAS's threads, and leaves BLAS one in each."""
+    """Yield a `map` that borrows BLAS's threads, and leaves BLAS one in each."""
     allowed = thread_count()
     if min(tasks, allowed) <= 1:
         yield map

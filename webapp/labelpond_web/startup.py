@@ -19,7 +19,7 @@ def use_settings() -> None:
 
 @contextmanager
 def importing_quickly() -> Iterator[None]:
-    """What is imported lives for ever, so searching it for garbage only costs time."""
+    """Pause the garbage collector, since what is imported lives for ever."""
     gc.disable()
     try:
         yield
@@ -29,14 +29,14 @@ def importing_quickly() -> Iterator[None]:
 
 
 def load_site() -> None:
-    """Models can be imported only after this."""
+    """Set Django up. Models can be imported only after this."""
     use_settings()
     with importing_quickly():
         django.setup()
 
 
 def secret_key(home: Path) -> str:
-    """This installation's key, made on first use."""
+    """Return this installation's key, made on first use."""
     path = home / "secret-key"
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):

@@ -19,7 +19,10 @@ from labelpond_web.jobs.broker import WORK_TASK, app  # noqa: E402
 
 @worker_process_init.connect
 def prepare_slot(**_: object) -> None:
-    """In the slots only: their parent just passes messages on, and needs no engine."""
+    """Load the site in the slots only.
+
+    Their parent just passes messages on, and needs no engine.
+    """
     load_site()
 
 

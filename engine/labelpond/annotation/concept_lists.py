@@ -36,7 +36,7 @@ def read_concepts(path: Path) -> tuple[str, ...]:
 
 
 def _rows(text: str) -> list[CellRow]:
-    """Unlike in a label table, a space never separates cells."""
+    """Split the text into rows of cells. Unlike in a label table, a space never separates cells."""
     lines = text.splitlines(keepends=True)
     delimiter = max("\t,;|", key=lambda mark: sum(mark in line for line in lines))
     cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

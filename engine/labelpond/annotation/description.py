@@ -30,7 +30,7 @@ def save_description(
     cache: VectorCache | None = None,
     stages: Stages = unwatched,
 ) -> Description:
-    """Writes `images`, the paths of the readable photos under `root`, and each named array.
+    """Write `images`, the paths of the readable photos under `root`, and each named array.
 
     The arrays are all float32, since arithmetic on the narrower stored types would overflow.
     """

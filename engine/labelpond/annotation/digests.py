@@ -8,7 +8,7 @@ DIGEST_BYTES = 32
 
 
 def to_digests(hashes: Iterable[str]) -> np.ndarray:
-    """uint8, one row a hash."""
+    """Turn hexadecimal hashes into a uint8 array with a row for each."""
     return np.frombuffer(bytes.fromhex("".join(hashes)), np.uint8).reshape(-1, DIGEST_BYTES)
 
 
@@ -17,5 +17,5 @@ def to_hashes(digests: np.ndarray) -> tuple[str, ...]:
 
 
 def as_keys(digests: np.ndarray) -> np.ndarray:
-    """The rows as single values that sort and compare."""
+    """Return the rows as single values that sort and compare."""
     return digests.view(f"S{DIGEST_BYTES}").ravel()

@@ -27,7 +27,7 @@ NOISE = 1e-6
 
 
 def fingerprint(photo: Image.Image | np.ndarray) -> bytes:
-    """Of an upright RGB photo of any size. A thumbnail is enough."""
+    """Return the fingerprint of an upright RGB photo of any size. A thumbnail is enough."""
     image = Image.fromarray(photo) if isinstance(photo, np.ndarray) else photo
     small = image.resize((SIDE, SIDE), Image.Resampling.BOX)
     spectrum = (COSINES @ np.asarray(small.convert("L")) @ COSINES.T).ravel()[COARSE_FIRST]
@@ -36,7 +36,7 @@ def fingerprint(photo: Image.Image | np.ndarray) -> bytes:
 
 
 def group_duplicates(fingerprints: Sequence[bytes]) -> np.ndarray:
-    """For each photo, a number that only its duplicates share. Their order does not change it."""
+    """Give each photo a number that only its duplicates share. Their order does not change it."""
     if not len(fingerprints):
         return np.empty(0, np.int64)
     records = np.frombuffer(b"".join(fingerprints), f"V{FINGERPRINT_BYTES}")
@@ -60,7 +60,7 @@ def _link_near(
     colours: np.ndarray,
     parents: np.ndarray,
 ) -> None:
-    """Compares only photos whose keys differ in one bit at most.
+    """Link near duplicates, comparing only photos whose keys differ in one bit at most.
 
     Over the four keys, that meets every pair within seven of the 64 coarsest bits.
     """

@@ -25,7 +25,7 @@ SUSPECT_COLUMNS = "image concept problem doubt probability neighbours_with neigh
 
 
 def write_scores(path: Path, photos: Sequence[str], prediction: Prediction) -> None:
-    """Scores are written unrounded, since rounding would make ties and change AP."""
+    """Write the scores unrounded, since rounding would make ties and change AP."""
     rows = zip(photos, (row for part in prediction.parts() for row in part.scores), strict=True)
     write_csv(path, ["image", *prediction.concepts], ([name, *row.tolist()] for name, row in rows))
 
@@ -62,7 +62,7 @@ def tag_paths(prediction: Prediction, paths: Mapping[str, str]) -> Iterator[list
 
 
 def write_suspects(path: Path, training_photos: Sequence[str], fit: Fit) -> None:
-    """The labels that are most likely wrong or missing, with the neighbours on either side."""
+    """Write the labels that are most likely wrong or missing, with their neighbours."""
     write_csv(path, SUSPECT_COLUMNS.split(), _suspect_rows(np.array(training_photos, object), fit))
 
 

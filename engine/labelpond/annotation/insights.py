@@ -70,7 +70,7 @@ def _cooccurrence(
 
 
 def _duplicate_groups(fingerprints: Sequence[bytes]) -> list[np.ndarray]:
-    """The largest first."""
+    """Return the rows of each group of duplicates, the largest group first."""
     numbers = group_duplicates(fingerprints)
     rows = np.flatnonzero(np.bincount(numbers)[numbers] > 1)
     rows = rows[np.argsort(numbers[rows], kind="stable")]

@@ -71,7 +71,7 @@ class Labels:
 
     @cached_property
     def tags(self) -> np.ndarray:
-        """This is `yes` as a dense array, which costs a byte for each photo and concept."""
+        """Return `yes` as a dense array, which costs a byte for each photo and concept."""
         return self.yes.toarray()
 
     def answers(self, columns: ArrayLike | None = None) -> np.ndarray:
@@ -124,7 +124,7 @@ class Labels:
 
     @cached_property
     def _implied(self) -> sparse.csr_array:
-        """These bools, concepts by concepts, mark each concept and its ancestors in its row."""
+        """Return bools, concepts by concepts, with each concept and its ancestors in its row."""
         count = len(self.tree)
         pairs = [(own, each) for own in range(count) for each in (own, *self.tree.ancestors(own))]
         return sparse.csr_array((np.ones(len(pairs), bool), np.transpose(pairs)), (count, count))

@@ -81,7 +81,7 @@ class Model:
 
 
 def _upgraded(details: dict[str, Any]) -> dict[str, Any]:
-    """Releases up to 0.2.0 recorded the length of supplied vectors under another key."""
+    """Rename the key under which releases up to 0.2.0 recorded supplied vectors' length."""
     return (
         details | {"widths": {"own": details["own_width"]}} if "own_width" in details else details
     )
@@ -92,7 +92,7 @@ def _descriptor_versions(annotator: Annotator) -> dict[str, int]:
 
 
 def _check_descriptors(path: Path, annotator: Annotator, saved: dict[str, int]) -> None:
-    """Vectors of another definition would be compared with the model's without any error."""
+    """Refuse a model whose descriptors have changed, since its scores would be silently wrong."""
     for kind, version in _descriptor_versions(annotator).items():
         if saved[kind] != version:
             remedy = "Upgrade Labelpond" if saved[kind] > version else "Fit the model again"

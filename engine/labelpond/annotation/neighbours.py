@@ -68,7 +68,7 @@ def nearest(
 
 
 def _merged(keys: np.ndarray, screen: Prefilter, top: int) -> np.ndarray:
-    """The nearest among those kept so far and a tile's, whose first reference is row `top`."""
+    """Keep the nearest of those so far and of a tile, whose first reference is row `top`."""
     count = keys.shape[1]
     # The least estimates of `count` groups belong to that many references, so the count-th
     # nearest is no farther. That spares a look at nearly every other group.
@@ -90,7 +90,7 @@ def _hide(tile: np.ndarray, ranges: np.ndarray) -> None:
 
 
 def _group_minima(tile: np.ndarray, groups: int) -> np.ndarray:
-    """Groups by queries. Reference r is in group r % groups."""
+    """Return each group's minimum, groups by queries. Reference r is in group r % groups."""
     minima = np.full((groups, tile.shape[1]), np.inf, np.float32)
     for rows in np.split(tile, range(groups, len(tile), groups)):
         np.minimum(minima[: len(rows)], rows, out=minima[: len(rows)])
@@ -99,7 +99,7 @@ def _group_minima(tile: np.ndarray, groups: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _shortlist(tile: np.ndarray, minima: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """The pairs within their query's bound: references, queries, and a count within each query.
+    """List the pairs within their query's bound, as reference, query and count within the query.
 
     Each reference's pairs come together, so that measuring them fetches it from memory once.
     """

@@ -64,7 +64,7 @@ def annotate(
     cache: VectorCache | None = None,
     stages: Stages = unwatched,
 ) -> Outcome:
-    """Fits an annotator, or takes a model, and tags the test photos or else the unlabelled ones."""
+    """Fit an annotator, or take a model, and tag the test photos or else the unlabelled ones."""
     cache, labels = cache or VectorCache(), collection.labels
     annotator = method.annotator if isinstance(method, Model) else method
     needs, trains = annotator.needs(), method is annotator and annotator.learns
@@ -115,7 +115,7 @@ def describe_rows(
     cache: VectorCache,
     stages: Stages,
 ) -> tuple[dict[int, PhotoFile], list[Problem]]:
-    """The photos that now have vectors, by row, and why the others have none."""
+    """Return the photos that now have vectors, by row, and why the others have none."""
     photos, problems = _identify(collection, rows, stages("Reading"))
     problems += describe_files(list(photos.values()), descriptors, cache, stages)
     failed = {problem.path for problem in problems}
@@ -141,7 +141,7 @@ def describe_files(
 
 
 def _even_chunks(photos: Sequence[PhotoFile]) -> list[Sequence[PhotoFile]]:
-    """Equal ones, and an even number, so that no core is left with the last one alone."""
+    """Cut the photos into an even number of equal chunks, so that no core is left working alone."""
     pairs = math.ceil(len(photos) / (2 * PHOTOS_PER_CHUNK)) or 1
     return chunked(photos, max(FEWEST_PER_CHUNK, math.ceil(len(photos) / (2 * pairs))))
 

@@ -62,7 +62,7 @@ def zip_sidecars(file: Path | BinaryIO, tagged: Tagged, naming: Naming = "photo.
 
 
 def _by_sidecar(tagged: Tagged, naming: Naming) -> Iterator[tuple[str, list[str], Keywords]]:
-    """As "photo.xmp", a.jpg and a.tif share one."""
+    """Group the photos by sidecar. With the naming "photo.xmp", a.jpg and a.tif share one."""
     if naming == "photo.jpg.xmp":
         yield from ((sidecar_names(photo)[0], [photo], keywords) for photo, keywords in tagged)
         return

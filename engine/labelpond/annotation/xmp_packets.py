@@ -54,7 +54,7 @@ def updated_packet(packet: bytes, keywords: Keywords) -> bytes:
 
 
 def _fields(keywords: Keywords) -> dict[str, list[str]]:
-    """Each program trusts one of the three fields, so every keyword goes in all of them."""
+    """Put every keyword in all three fields, since each program trusts only one of them."""
     paths = list(map(path_of, keywords.tags))
     marks = [f"{MARK_PREFIX}{name}={v}" for name, values in keywords.marks.items() for v in values]
     spellings = ([path[-1] for path in paths], map("|".join, paths), map("/".join, paths), marks)

@@ -14,14 +14,14 @@ DOCUMENTS = (".xlsx", ".xlsm", ".ods", ".docx", ".pptx", ".npz")  # which are zi
 
 
 def is_archive(path: Path) -> bool:
-    """By content, since an upload may have no name."""
+    """Tell by its content whether a file is an archive, since an upload may have no name."""
     if not path.is_file() or path.suffix.lower() in DOCUMENTS:
         return False
     return zips.is_zip(path) or tars.is_tar(path)
 
 
 def unpack(archive: Path, folder: Path, progress: Progress = unreported) -> list[Problem]:
-    """Writes the archive's files, junk aside, into `folder`, and lists those that it could not.
+    """Write the archive's files, junk aside, into `folder`, and list those that failed.
 
     An unsafe or oversized zip is refused from its index, before anything is written. A tar has
     none, so it is refused at the member at fault, and `folder` is then for the caller to remove.

@@ -24,7 +24,7 @@ class RefusedMember(InputError):
 
 
 def safe_name(path: str) -> str:
-    """A relative POSIX path that stays inside whatever folder it is joined to."""
+    """Return a relative POSIX path that stays inside whatever folder it is joined to."""
     name = path.replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if ".." in parts or re.match(r"/|[A-Za-z]:/", name) or "\0" in name:
@@ -54,7 +54,7 @@ def check_disk(needed: int, folder: Path) -> None:
 
 
 def write_member(blocks: Iterable[bytes], target: Path) -> Iterator[int]:
-    """Yields the size of each block written. A file that fails is removed."""
+    """Write a file, yielding the size of each block. A file that fails is removed."""
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         file = target.open("xb")

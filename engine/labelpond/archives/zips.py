@@ -63,7 +63,7 @@ def _open(archive: Path) -> ZipFile:
 
 
 def _check_index_size(archive: Path) -> None:
-    """From the zip's last record, since loading an index of millions takes gigabytes."""
+    """Check the count in the zip's last record, since an index of millions takes gigabytes."""
     with archive.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - LONGEST_ENDING))
         ending = file.read()

@@ -31,7 +31,7 @@ class Difference:
 
 
 def corrected(differences: Mapping[Key, Difference]) -> dict[Key, Difference]:
-    """By Holm's method, which holds however the tests depend on each other."""
+    """Correct the p-values by Holm's method, which holds however the tests depend on each other."""
     tested = {key: each.p for key, each in differences.items() if each.p is not None}
     result, highest = dict(differences), 0.0
     for rank, key in enumerate(sorted(tested, key=tested.__getitem__)):
@@ -41,5 +41,5 @@ def corrected(differences: Mapping[Key, Difference]) -> dict[Key, Difference]:
 
 
 def least_p(differing: int) -> float:
-    """The chance that this many items all favour one run by luck. No p-value can be lower."""
+    """Return the chance that this many items all favour one run by luck, which bounds p."""
     return min(1.0, 2.0 ** (1 - differing))

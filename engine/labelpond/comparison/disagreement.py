@@ -4,13 +4,16 @@ import numpy as np
 
 
 def ranks(scores: np.ndarray) -> np.ndarray:
-    """1 for the highest. Tied photos all take the last of their places, as in AP."""
+    """Rank scores from 1 for the highest.
+
+    Tied photos all take the last of their places, as in AP.
+    """
     _, levels, counts = np.unique(scores, return_inverse=True, return_counts=True)
     return np.cumsum(counts[::-1])[::-1][levels]
 
 
 def precision_lost(places: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """What each photo costs a concept's AP, from its `ranks`, times the number that have it.
+    """Return what each photo costs a concept's AP, times the number of photos that have it.
 
     One with the concept loses the precision at its place. One without shares the blame for each
     that it outranks or ties. So either kind adds up to the whole loss.

@@ -24,7 +24,7 @@ class Combination:
 def expand(
     registry: Registry[Any], presets: Sequence[str], values: Mapping[str, Sequence[str]]
 ) -> tuple[list[Combination], list[Problem]]:
-    """The distinct methods, and the combinations that are not valid.
+    """Return the distinct methods, and the combinations that are not valid.
 
     A setting is passed over where a preset lacks it. A preset or value that no valid combination
     uses is a mistake, and raises InputError.

@@ -15,7 +15,7 @@ Overlap = tuple[int, int | None, int]
 
 
 def read_mask(source: VolumeSource, files: CaseFiles) -> tuple[Volume, list[Overlap]]:
-    """On the grid of the case's main scan, with how its labels lie on the reference's."""
+    """Read a mask onto the main scan's grid, and count how its labels lie on the reference's."""
     contrast, main = next(iter(files.sources.items()))
     case = load_case(replace(files, scans={contrast: main}, mask=source))
     assert case.mask is not None
@@ -34,7 +34,7 @@ def read_mask(source: VolumeSource, files: CaseFiles) -> tuple[Volume, list[Over
 
 
 def suggest_mapping(overlaps: Iterable[Overlap]) -> dict[int, int]:
-    """The one-to-one pairing of labels that overlaps most. The rest keep their own value."""
+    """Return the one-to-one pairing of labels that overlaps most. The rest keep their own value."""
     overlaps = list(overlaps)
     own = sorted({label for label, _, _ in overlaps})
     true = sorted({label for _, label, _ in overlaps if label})

@@ -8,7 +8,7 @@ from labelpond.annotation.prediction import Prediction
 
 
 def rank_last(scores: np.ndarray) -> None:
-    """Replaces each NaN by a score below all the others."""
+    """Replace each NaN, in place, by a score below all the others."""
     scores[np.isnan(scores)] = _below(np.fmin.reduce(scores, axis=None, initial=np.inf))
 
 

@@ -25,7 +25,7 @@ def _average_precision(
 def _walk_ranking(
     order: np.ndarray, scores: np.ndarray, truth: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
-    """One pass down the ranking serves all resamples. Tied scores count as one step."""
+    """Return every resample's AP from one pass down the ranking. Tied scores count as one step."""
     width = counts.shape[1]
     seen, hits = np.zeros(width, np.int32), np.zeros(width, np.int32)
     credited, area = np.zeros(width, np.int32), np.zeros(width)
@@ -68,9 +68,10 @@ def resample_concepts(
     progress: Progress = unreported,
     groups: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Concepts by 1 + resamples, the sample first. NaN where no drawn photo has the concept.
+    """Return the metric, concepts by 1 + resamples, with the sample itself first.
 
-    Photos with the same number in `groups`, from `number_groups`, are drawn together.
+    It is NaN where no drawn photo has the concept. Photos with the same number in `groups`, from
+    `number_groups`, are drawn together.
     """
     drawn = len(tags) if groups is None else int(groups.max()) + 1
     counts = draw_counts(drawn, resamples, seed)

@@ -34,7 +34,7 @@ def read_scores(
     columns: Sequence[str] = (),
     threshold: float = 0.5,
 ) -> OutsideScores:
-    """A score table or, if `columns` names its concepts in order, a run file with no header.
+    """Read a score table or, if `columns` names its concepts in order, a headerless run file.
 
     Unless the file holds decisions, a photo gets the tags that score `threshold` or more.
     """
@@ -70,7 +70,7 @@ def _lines(
 
 
 def _names(lines: Iterable[ScoreLine]) -> tuple[tuple[Entry, ...], list[str]]:
-    """The file's photos, each with its first line, and its concepts."""
+    """Return the file's photos, each with its first line, and its concepts."""
     photos: dict[str, int] = {}
     headers: dict[tuple[str, ...], None] = {}
     for line in lines:

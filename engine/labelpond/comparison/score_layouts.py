@@ -30,7 +30,7 @@ Lines = Callable[[], Iterator[ScoreLine]]
 
 
 def from_table(rows: Rows, known: Collection[str], is_photo: IsPhoto) -> Lines:
-    """Under a header: a column for each concept, or a row for each photo and concept.
+    """Read a table with a column for each concept, or a row for each photo and concept.
 
     `known` holds the dataset's concepts, folded.
     """
@@ -71,7 +71,7 @@ def from_run_file(rows: Rows, concepts: tuple[str, ...], is_photo: IsPhoto) -> L
 
 
 def _of_one_width(rows: Iterator[CellRow], count: int, is_photo: IsPhoto) -> Iterator[CellRow]:
-    """That of the first: one value for each of `count` concepts, or two."""
+    """Yield rows as wide as the first, which has one or two values for each of `count` concepts."""
     width = 0
     for number, padded in rows:
         cells = _without_blank_end(padded)
@@ -129,7 +129,10 @@ def _within(width: int, rows: Iterator[CellRow]) -> Iterator[CellRow]:
 def _photo_column(
     header: CellRow, among: list[int], sample: list[CellRow], is_photo: IsPhoto
 ) -> int:
-    """A heading outranks the cells, since row numbers can look like the names of photos."""
+    """Choose the column of photos.
+
+    A heading outranks the cells, since row numbers can look like the names of photos.
+    """
     names = {at: sum(is_photo(row.cell(at)) for row in sample) for at in among}
     headed = _headed(header, PHOTO)
     return max(

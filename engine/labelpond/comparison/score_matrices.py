@@ -61,7 +61,7 @@ class ScoreMatrices:
             raise InputError(f"Line {line.number} scores {line.photo!r} again, differently.")
 
     def narrow(self) -> None:
-        """To single precision, unless that would tie a concept's or a photo's differing scores.
+        """Keep single precision, unless that would tie a concept's or a photo's differing scores.
 
         The singles are written over the doubles, so that the two are never held at once.
         """
@@ -85,7 +85,7 @@ def _batches(lines: Iterable[ScoreLine]) -> Iterator[list[ScoreLine]]:
 
 
 def _places(names: tuple[str, ...], columns: Mapping[str, int]) -> tuple[list[int], list[int]]:
-    """Which of a line's values are wanted, and their columns."""
+    """Return which of a line's values are wanted, and their columns."""
     wanted: dict[int, int] = {}
     for at, key in enumerate(map(folded, names)):
         if key in columns and wanted.setdefault(columns[key], at) != at:

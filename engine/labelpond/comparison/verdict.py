@@ -8,7 +8,10 @@ from labelpond.measures import Metric
 
 
 def verdict(differences: Mapping[Key, Difference], baseline: Key, metric: Metric, noun: str) -> str:
-    """Runs are named by `str`. `noun` is what was resampled: "photos" or "cases"."""
+    """Say in a sentence whether any run differs from the baseline.
+
+    Runs are named by `str`. `noun` is what was resampled: "photos" or "cases".
+    """
     sign = -1 if metric.higher_is_better is False else 1
     gains = {
         key: sign * (each.estimate or 0) for key, each in differences.items() if each.p is not None

@@ -54,7 +54,7 @@ class TaggedPhotos:
 
     @cached_property
     def missing(self) -> dict[str, list[str]]:
-        """Training photos with incomplete labels seem to lack these tags, the likeliest first."""
+        """Return the tags that incomplete training labels seem to lack, the likeliest first."""
         offers, missing = self.outcome.missing.tocoo(), defaultdict(list)
         for index in np.lexsort((-offers.data, offers.row)):
             photo = self.outcome.training_photos[offers.row[index]]

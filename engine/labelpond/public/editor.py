@@ -80,7 +80,7 @@ class Editor:
 
     @property
     def mask(self) -> nibabel.Nifti1Image:
-        """A copy of the mask, on its own scan's grid, or else on the main scan's."""
+        """Return a copy of the mask, on its own scan's grid, or else on the main scan's."""
         labels = self._mask.data
         return image_of(replace(self._mask, data=labels.astype(np.min_scalar_type(labels.max()))))
 

@@ -33,7 +33,7 @@ class ComparisonOut(Schema):
 
 @router.get("/comparison", response=ComparisonOut)
 def compare_runs(request: Request, chosen: Query[Runs], measure: str = "") -> Any:
-    """Runs that were scored on different data are refused: rescore them first."""
+    """Compare runs. Those that were scored on different data are refused: rescore them first."""
     found = compare([reach(request.user, Run, pk=pk) for pk in chosen.run], measure=measure)
     title, region = found.measure.mean.title, found.measure.region
     if all(each.region == region for each in found.run_set.measures.values()):

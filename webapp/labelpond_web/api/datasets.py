@@ -75,7 +75,7 @@ def delete_dataset(request: Request, dataset_id: int) -> None:
 @router.get("/datasets/{int:dataset_id}/problems", response=list[ProblemOut])
 @paginate
 def list_problems(request: Request, dataset_id: int) -> Any:
-    """What its imports skipped, or could not match."""
+    """List what the dataset's imports skipped, or could not match."""
     dataset = reach(request.user, Dataset, pk=dataset_id)
     return ImportProblem.objects.filter(imported__dataset=dataset).order_by("pk")
 
@@ -91,5 +91,5 @@ def list_versions(request: Request, dataset_id: int) -> Any:
 def export_dataset(
     request: Request, dataset_id: int, options: Query[ExportOptions]
 ) -> HttpResponseBase:
-    """The label file or, for scans and with `files`, a zip."""
+    """Download the label file or, for scans and with `files`, a zip."""
     return export(reach(request.user, Dataset.objects.imported(), pk=dataset_id), options)

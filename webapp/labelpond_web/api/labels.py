@@ -95,7 +95,7 @@ def list_concepts(request: Request, dataset_id: int) -> Any:
 
 @router.post("/datasets/{int:dataset_id}/concepts", response=ConceptOut)
 def add_concept(request: Request, dataset_id: int, body: ConceptIn) -> Any:
-    """If the dataset knows the name already, the answer is that concept."""
+    """Add a concept. If the dataset knows the name already, the answer is that concept."""
     dataset = _dataset(request, dataset_id, Role.EDITOR)
     concept_id = concepts.add(dataset, request.user, body.name, body.parent)
     return _concept(dataset.photo_truth().vocabulary, concept_id)
@@ -114,7 +114,7 @@ def change_concepts(request: Request, dataset_id: int, body: ConceptChange) -> C
 
 @router.get("/datasets/{int:dataset_id}/photos", response=PhotosOut)
 def list_photos(request: Request, dataset_id: int, part: Query[PageQuery]) -> Any:
-    """The photos with their latest labels, those of the draft included."""
+    """List the photos with their latest labels, those of the draft included."""
     known = _dataset(request, dataset_id).photo_labels
     rows = range(len(known.photo_ids))[part.offset :][: part.limit]
     items = [

@@ -94,7 +94,7 @@ def start_review(request: Request, run_id: int, body: ReviewIn) -> Review:
 
 @router.get("/reviews", response=list[ReviewOut])
 def list_your_reviews(request: Request) -> Any:
-    """Those in which you have something left to decide."""
+    """List the reviews in which you have something left to decide."""
     return services.unfinished_reviews(request.user)
 
 

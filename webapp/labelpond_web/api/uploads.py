@@ -81,7 +81,7 @@ def begin_upload(request: Request, project_id: int, body: UploadIn) -> Upload:
 
 @router.put("/uploads/{int:upload_id}", response=UploadOut, openapi_extra=BYTES)
 def send_chunk(request: Request, upload_id: int, offset: int) -> Upload:
-    """A chunk of any size. Sending one twice is harmless. The last byte starts the import."""
+    """Send a chunk of any size. Sending one twice is harmless. The last byte starts the import."""
     own = Upload.objects.filter(created_by=request.user)
     upload = reach(request.user, own, Role.EDITOR, pk=upload_id)
     uploads.receive(upload, offset, int(request.META.get("CONTENT_LENGTH") or 0), request.read)

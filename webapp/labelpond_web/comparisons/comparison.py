@@ -56,12 +56,12 @@ class Comparison:
         return fmean(known) if known else None
 
     def gaps(self, run: Run) -> dict[str, float]:
-        """Its difference from the baseline, on each concept or case where both are defined."""
+        """Return a run's difference from the baseline, wherever both are defined."""
         pairs = zip(self.values[run].items(), self.values[self.baseline].values(), strict=True)
         return {name: v - base for (name, v), base in pairs if v is not None and base is not None}
 
     def gain(self, difference: float | None) -> float:
-        """Positive if this difference is for the better."""
+        """Return the difference with its sign turned so that positive is better."""
         return (difference or 0) * (1 if self.measure.mean.higher_is_better else -1)
 
 

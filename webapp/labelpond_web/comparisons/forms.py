@@ -43,7 +43,7 @@ class SweepForm(forms.Form):
 
 
 def _settings(method: Any, state: QueryDict, within: str = "") -> Iterator[Setting]:
-    """With those that each ticked choice brings."""
+    """Yield the method's settings, with those that each ticked choice brings."""
     for setting in (each for each in list_settings(method) if each.key.startswith(within)):
         if not setting.is_for_one_case:
             yield setting
@@ -55,7 +55,7 @@ def _settings(method: Any, state: QueryDict, within: str = "") -> Iterator[Setti
 
 
 def _split(setting: Setting, typed: list[str]) -> list[str]:
-    """A value that is not a number may itself be a list, with commas."""
+    """Split the typed values. A value that is not a number may itself be a list, with commas."""
     text = "".join(typed[-1:])
     parts = re.split(r"[,\s]" if setting.bounds and ";" not in text else ";", text)
     return [part.strip() for part in parts if part.strip()]

@@ -54,7 +54,7 @@ class Sweep(HasJob, Binnable):
 
     @property
     def axes(self) -> dict[str, list[str]]:
-        """What varies."""
+        """Return the values of each setting that varies."""
         every = {"preset": self.presets, **dict(self.values)}
         return {key: texts for key, texts in every.items() if len(texts) > 1}
 

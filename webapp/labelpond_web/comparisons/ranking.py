@@ -35,7 +35,7 @@ class SweepRanking:
     explanation: str
 
     def ranks(self) -> dict[Run, int]:
-        """The best first. Equal scores share a rank."""
+        """Return each run's rank, the best first. Equal scores share a rank."""
         known = {run: score for run, score in self.validation.items() if score is not None}
         scores = sorted(known.values(), reverse=bool(self.validation_metric.higher_is_better))
         ranks = {run: 1 + scores.index(score) for run, score in known.items()}

@@ -52,7 +52,10 @@ def resample(tested: Tested, metric: str, progress: Progress = unreported) -> np
 
 @lru_cache(maxsize=32)
 def _remembered(run_id: int, created: datetime, metric: str) -> np.ndarray:
-    """Sorting or paging a comparison asks again. A restored backup may reuse an id."""
+    """Resample a run once, though sorting or paging a comparison asks again.
+
+    `created` is in the key because a restored backup may reuse an id.
+    """
     return resample(Tested(Run.objects.get(pk=run_id)), metric)
 
 

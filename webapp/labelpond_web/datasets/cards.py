@@ -49,7 +49,7 @@ def _best_result(dataset: Dataset, key: str) -> BestResult | None:
 
 
 def _covers(dataset: Dataset) -> list[str]:
-    """Scans have pictures once a run has drawn them."""
+    """Return the URLs of a few pictures. Scans have them once a run has drawn them."""
     if dataset.kind == Kind.PHOTOS:
         change = ChangeSet.objects.only("key").get(version=dataset.current)
         return [reverse("thumbnail", args=[pk]) for pk in _cover_photos(change.pk, change.key)]

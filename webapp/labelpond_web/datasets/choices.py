@@ -66,7 +66,7 @@ class Choices(Parameters):
 
 
 def validated(shape: Any, value: Any) -> Any:
-    """The value as that type, or an InputError about its first fault."""
+    """Return the value as that type, or an InputError about its first fault."""
     try:
         return TypeAdapter(shape).validate_python(value)
     except ValidationError as error:

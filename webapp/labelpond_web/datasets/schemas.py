@@ -60,7 +60,7 @@ class OfferedMask:
     schema: LabelSchema
 
     def fits(self, theirs: LabelSchema, reference: str) -> bool:
-        """Whether `conformed` can succeed, judged without reading the mask."""
+        """Tell whether `conformed` can succeed, judged without reading the mask."""
         counterparts = Relation(self.schema, theirs).counterparts.values()
         fitting = (len(values) == 1 or (values and reference) for values in counterparts)
         return not theirs.labels or all(fitting)

@@ -39,7 +39,10 @@ def _allowed_folders(folders: str, home: Path) -> AllowedFolders:
 
 
 def resolve_folder(path: str) -> Path:
-    """One message for every refusal, so that nothing is learnt about the rest of the server."""
+    """Resolve an allowed folder.
+
+    Every refusal has the same message, so that nothing is learnt about the rest of the server.
+    """
     if path.startswith("/") and "\0" not in path:
         real = os.path.realpath(path)
         if allowed_folders().admits(real) and os.access(f"{real}/.", os.R_OK):
@@ -98,7 +101,7 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[tuple[str
 
 
 def stamp_of(location: str) -> str:
-    """Empty if the file is missing."""
+    """Return the file's size and time as text, which is empty if the file is missing."""
     try:
         status = Path(location).stat()
     except OSError:
@@ -107,7 +110,7 @@ def stamp_of(location: str) -> str:
 
 
 def fault_of(location: str, stamp: str) -> str | None:
-    """Why an indexed file can no longer be used, if it cannot."""
+    """Return why an indexed file can no longer be used, if it cannot."""
     if not allowed_folders().admits(os.path.realpath(location)):
         return "is no longer in an allowed folder"
     if not (now := stamp_of(location)):

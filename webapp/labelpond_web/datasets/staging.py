@@ -44,17 +44,17 @@ class Staging(JsonFolder):
 
     @property
     def stream(self) -> Path:
-        """The uploaded files' bytes, end to end."""
+        """Return the uploaded files' bytes, end to end."""
         return self.folder / "stream"
 
     @property
     def files(self) -> Path:
-        """The unpacked files, or links to those of a server folder."""
+        """Return the unpacked files, or links to those of a server folder."""
         return self.folder / "files"
 
     @property
     def plan(self) -> JsonFolder:
-        """How the files were read: what the preview shows, and the import follows."""
+        """Return how the files were read: what the preview shows, and the import follows."""
         return JsonFolder(self.folder / "plan")
 
     def create(self, title: str, server_folder: str = "") -> None:

@@ -4,5 +4,8 @@ from labelpond.annotation.cache import VectorCache
 
 
 def vector_cache() -> VectorCache:
-    """Apart from the command line's cache, because this one forgets deleted photos."""
+    """Return the site's cache.
+
+    It is apart from the command line's, because it forgets deleted photos.
+    """
     return VectorCache(settings.HOME / "dataset-vectors")

@@ -77,7 +77,7 @@ class PhotoFilters(BaseModel):
 
     @classmethod
     def from_query(cls, query: QueryDict) -> Self:
-        """Empty values, and parameters that are not filters, are passed over."""
+        """Read the filters from a URL's query, passing over empty values and other parameters."""
         given: dict[str, Any] = {"metadata": {}}
         for key, values in query.lists():
             filled = [text for value in values if (text := value.replace("\0", "").strip())]

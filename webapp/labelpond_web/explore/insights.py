@@ -17,7 +17,10 @@ def insight_into(version: Version) -> Insight:
 
 @transaction.atomic
 def request_insight(version: Version) -> Insight:
-    """The version's insight, which is queued if there is none yet. It replaces earlier ones."""
+    """Return the version's insight, which is queued if there is none yet.
+
+    It replaces earlier ones.
+    """
     Dataset.objects.select_for_update().get(pk=version.dataset_id)
     if found := Insight.objects.filter(version=version).first():
         return found

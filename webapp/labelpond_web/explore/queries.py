@@ -31,7 +31,7 @@ PHOTO = "photo"
 
 
 def ask_text(dataset: Dataset, text: str) -> TextQuery:
-    """Its vector is there at once if the same text was asked lately."""
+    """Queue the embedding of a text, or return the query of the same text if it is recent."""
     text = " ".join(text.replace("\0", " ").split())[:LONGEST_TEXT]
     if found := dataset.text_queries.filter(text=text).select_related("job").first():
         return found
@@ -49,7 +49,7 @@ def embed(work: Work) -> Publish:
 
 @transaction.atomic
 def drop_photo(run: Run, photo: Path, name: str) -> DroppedPhoto:
-    """Moves the file, which must be on the same disk as the store, and queues its tagging."""
+    """Move the file, which must be on the same disk as the store, and queue its tagging."""
     if not can_tag_any_photo(Tagging(run)):
         raise InputError("This run has no model that can describe a new photo.")
     job = lifecycle.start(run.dataset.project, Queue.QUICK, Phase("explore.drop", [{}]))
@@ -87,7 +87,7 @@ def forget_old_queries(**_: object) -> None:
 
 def _as_json(prediction: Prediction) -> dict[str, Any]:
     def listed(values: np.ndarray) -> list[Any]:
-        """With None for NaN, which JSON lacks."""
+        """Make a list with None for NaN, which JSON lacks."""
         return np.ma.masked_invalid(values).tolist()
 
     galleries = [

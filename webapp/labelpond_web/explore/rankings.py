@@ -56,7 +56,7 @@ def by_nearness(
 def by_run(
     dataset: Dataset, known: PhotoLabels, filters: PhotoFilters, passing: np.ndarray
 ) -> PhotoRanking:
-    """Hits and mistakes are by the labels that the run was scored on."""
+    """Rank photos by a run. Hits and mistakes are by the labels that the run was scored on."""
     if (run := dataset.runs.exclude(annotation=None).filter(pk=filters.run or 0).first()) is None:
         raise InputError("Choose one of this dataset’s finished runs.")
     tagging = Tagging(run)

@@ -100,7 +100,7 @@ def fault() -> str | None:
 
 
 def _send(queue: str, count: int) -> None:
-    """One try, on a new connection: kombu's reconnecting takes seconds, and at times crashes."""
+    """Try once, on a new connection, since kombu's reconnecting takes seconds and can crash."""
     wake_up = app.signature(WORK_TASK, args=[queue], queue=queue)
     connection = app.connection_for_write(transport_options={"max_retries": 0})
     try:

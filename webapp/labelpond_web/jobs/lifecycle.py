@@ -93,7 +93,7 @@ def fail(task: Task, reason: str, *, whole_job: bool = False) -> None:
 
 @transaction.atomic
 def lose(task: Task) -> None:
-    """The attempt died: queue the task again, unless that keeps happening."""
+    """Queue a task again whose attempt has died, unless that keeps happening."""
     if task.losses + 1 >= MAX_LOSSES:
         fail(task, LOST_TOO_OFTEN)
     elif (job := _lock(task.job_id)) and _requeue(_owned(task), losses=task.losses + 1):

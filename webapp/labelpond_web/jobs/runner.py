@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 def run_next(queue: str, worker: str) -> bool:
-    """False if there was nothing to do."""
+    """Run the queue's next task, and return False if there was none."""
     task = lifecycle.claim(queue, worker)
     if task is None:
         return False
@@ -50,7 +50,10 @@ def _attempt(work: Work) -> None:
 
 
 def _is_disk_full(error: Exception) -> bool:
-    """Libraries report a full disk in their own ways, so the disk itself is asked too."""
+    """Tell whether the disk is full.
+
+    Libraries report that in their own ways, so the disk itself is asked too.
+    """
     is_said = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
     return is_said or shutil.disk_usage(settings.HOME).free < FULL_BELOW_BYTES
 

@@ -37,6 +37,6 @@ def status_of(job: Job) -> Status:
 
 
 def seconds_by_stage(job: Job) -> dict[str, float]:
-    """Worker time, summed over slots."""
+    """Return the workers' time in each stage, summed over slots."""
     phases = job.tasks.values("phase", "step").annotate(spent=Sum("seconds")).order_by("phase")
     return {STEPS[row["step"]].stage: row["spent"] for row in phases if row["step"] in STEPS}

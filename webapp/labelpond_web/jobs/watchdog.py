@@ -20,7 +20,7 @@ class Watchdog:
         self.last_excused = time.monotonic()
 
     def is_stalled(self) -> bool:
-        """Whether work has waited throughout the last minute, and this worker has touched none."""
+        """Tell whether work has waited for the whole last minute, untouched by this worker."""
         recently = Now() - timedelta(seconds=PATIENCE_SECONDS)
         touched = Task.objects.filter(worker=self.worker.name, heartbeat__gt=recently)
         if not Task.runnable(self.worker.queue).exists():

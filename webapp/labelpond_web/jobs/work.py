@@ -93,13 +93,13 @@ class Work:
         return self.folder / name
 
     def store(self, path: Path, suffix: str = "", sha256: str = "") -> str:
-        """The key that this scratch file will have in the store once the task is published."""
+        """Return the key that this scratch file will have in the store once it is published."""
         key = (sha256 or sha256_of(path)) + suffix
         self._stored[key] = path
         return key
 
     def pass_on(self, name: str) -> Path:
-        """Where to write a file or folder that later phases will find at `folder / name`."""
+        """Return where to write a file or folder that later phases will find at `folder / name`."""
         self._passed_on.append(self.scratch / name)
         return self.scratch / name
 

@@ -33,7 +33,7 @@ ROWS_PER_BATCH = 2000
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Queries within see one moment of the database, and block no writer."""
+    """Let the queries within see one moment of the database, without blocking any writer."""
     is_postgres = connection.vendor == "postgresql"
     with connection.cursor() as cursor:
         # Not `atomic`, which on SQLite would take the write lock.

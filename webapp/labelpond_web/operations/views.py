@@ -11,7 +11,7 @@ from labelpond_web.projects.access import Request
 
 
 def status(request: Request) -> HttpResponse:
-    """For any account, since it explains a wait. It names nothing in any project."""
+    """Show workers and queues to any account, since they explain a wait. No project is named."""
     running = Task.objects.filter(state=State.RUNNING).values_list("worker")
     busy = dict(running.annotate(Count("pk")))
     workers = Worker.alive().order_by("host", "queue")

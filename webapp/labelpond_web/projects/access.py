@@ -25,7 +25,7 @@ class Request(HttpRequest):
 def visible(
     user: User, things: type[Thing] | QuerySet[Thing], needs: Role = Role.VIEWER
 ) -> QuerySet[Thing]:
-    """Those in the projects where the user has that role or more, each with its `user_role`."""
+    """Return the rows in projects where the user has that role or more, with their `user_role`."""
     rows: QuerySet[Any] = things if isinstance(things, QuerySet) else things._default_manager.all()
     rows = outside_bin(rows)
     membership = Membership.objects.filter(user=user, project=OuterRef(rows.model.project_lookup))
@@ -35,7 +35,10 @@ def visible(
 def reach(
     user: User, things: type[Thing] | QuerySet[Thing], needs: Role = Role.VIEWER, **lookup: object
 ) -> Thing:
-    """404 for an outsider, who must not learn what exists; 403 for a member without the role."""
+    """Return one object, if the user may have it.
+
+    An outsider, who must not learn what exists, gets 404. A member without the role gets 403.
+    """
     rows = visible(user, things)
     if related := rows.model.read_with:
         rows = rows.select_related(*related)

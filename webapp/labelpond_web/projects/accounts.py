@@ -20,13 +20,13 @@ def user_with_token(secret: str) -> User | None:
 
 
 def reset_path(user: User) -> str:
-    """Works for three days, until the password is changed or the user signs in."""
+    """Return a link that works for three days, or until a new password or a sign-in."""
     key = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("reset-password", args=[key, default_token_generator.make_token(user)])
 
 
 def setup_path() -> str | None:
-    """None once there is an account."""
+    """Return the link that creates the first account, or None once there is one."""
     if User.objects.exists():
         return None
     return reverse("setup", args=[salted_hmac("setup", "owner", algorithm="sha256").hexdigest()])

@@ -26,7 +26,7 @@ class UnsentForm(BaseModel):
 
     @classmethod
     def of(cls, request: HttpRequest) -> "UnsentForm | None":
-        """None for another site's form, and for one with files or passwords."""
+        """Return the request's form, or None if it is another site's or has files or passwords."""
         own = (settings.PUBLIC_URL, request.build_absolute_uri("/").rstrip("/"))
         if request.method != "POST" or (request.headers.get("Origin") or None) not in own:
             return None
@@ -42,7 +42,7 @@ class UnsentForm(BaseModel):
 
     @classmethod
     def carried_by(cls, request: HttpRequest) -> "UnsentForm | None":
-        """The one that a sign-in form brings along."""
+        """Return the unsent form that a sign-in form brings along, if any."""
         try:
             return cls.model_validate_json(request.POST.get("unsent", ""))
         except ValidationError:

@@ -52,7 +52,7 @@ def join(invitation: Invitation, user: User) -> bool:
 
 @transaction.atomic
 def change_role(membership: Membership, user: User, role: Role | None) -> None:
-    """None removes the member."""
+    """Change a member's role or, with None, remove the member."""
     project = Project.objects.select_for_update().get(pk=membership.project_id)
     if role != Role.OWNER:
         if not project.memberships.filter(role=Role.OWNER).exclude(pk=membership.pk).exists():

@@ -41,6 +41,6 @@ class SignInForm(AuthenticationForm):
 
 
 def _address(request: HttpRequest) -> str:
-    """Behind a proxy, the address that the proxy itself appended."""
+    """Return the client's address. Behind a proxy, that is the one which the proxy appended."""
     forwarded = request.headers.get("X-Forwarded-For", "") if settings.BEHIND_PROXY else ""
     return (forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR", ""))[:64]

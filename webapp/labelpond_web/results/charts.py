@@ -15,7 +15,7 @@ def ranked_bars(
     urls: Mapping[str, str],
     colours: Mapping[str, str] | None = None,
 ) -> Figure:
-    """A bar for each concept or case. The mappings are by its name."""
+    """Return a bar for each concept or case. The mappings are by its name."""
     names = sorted(values, key=values.__getitem__)
     colour = [colours[name] for name in names] if colours else series_colour(0)
     bars = {

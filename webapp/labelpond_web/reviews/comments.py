@@ -16,7 +16,7 @@ from labelpond_web.runs.models import Run
 
 
 def subject(run: Run, column: int | None, photo: int | None, result: int | None) -> dict[str, Any]:
-    """What a comment is about, from ids that must all belong to the run."""
+    """Return what a comment is about, from ids that must all belong to the run."""
     if column is not None and column >= len(Tagging(run).prediction.concepts):
         raise Http404
     return {

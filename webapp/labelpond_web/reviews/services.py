@@ -29,7 +29,7 @@ def possible_reviewers(run: Run) -> QuerySet[User]:
 
 
 def unfinished_reviews(user: User) -> QuerySet[Review]:
-    """Those in which the user has items left, and still has the role to judge them."""
+    """Return the reviews in which the user has items left, and still has the role to judge them."""
     undecided = user.verdicts.filter(decided=None).values("item__review")
     return visible(user, Review, Role.REVIEWER).filter(pk__in=undecided)
 

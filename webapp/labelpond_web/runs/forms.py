@@ -59,7 +59,7 @@ class LaunchForm(forms.Form):
         ]
 
     def query(self) -> dict[str, str]:
-        """The parameters of the URL that opens the form as it is now."""
+        """Return the parameters of the URL that opens the form as it is now."""
         changes = {SETTING + key: text for key, text in self.changes.items()}
         return {"preset": self.preset, **self.initial, **changes}
 

@@ -86,19 +86,19 @@ class Run(HasJob, Binnable):
 
     @property
     def predicting_model(self) -> str:
-        """The key of the model that made its predictions, or an empty one."""
+        """Return the key of the model that made its predictions, or an empty one."""
         return self.model or (self.source.predicting_model if self.source else self.inherited_model)
 
     @property
     def training_version(self) -> Version | None:
-        """The version that `predicting_model` learned from, for as long as that exists."""
+        """Return the version that `predicting_model` learned from, for as long as that exists."""
         if self.model:
             return None if self.origin == Origin.UPLOADED else self.version
         return self.source.training_version if self.source else self.inherited_version
 
     @property
     def can_be_rescored(self) -> bool:
-        """Whether a later version has test photos or reference masks."""
+        """Tell whether a later version has test photos or reference masks."""
         latest = self.dataset.current
         if latest is None or latest == self.version:
             return False
@@ -116,7 +116,7 @@ class Run(HasJob, Binnable):
 
     @cached_property
     def scoring(self) -> Scoring:
-        """How a segmentation run's masks are scored."""
+        """Return how a segmentation run's masks are scored."""
         return Scoring(
             masks=LabelSchema.model_validate(self.mask_schema),
             references=self.version.schema,

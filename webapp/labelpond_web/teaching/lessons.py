@@ -53,7 +53,7 @@ class Topic:
         return int(np.count_nonzero(self.answers == answer))
 
     def answers_of(self, photo_ids: list[int]) -> dict[int, Answer]:
-        """Photos that have left the dataset are passed over."""
+        """Return these photos' answers, passing over those that have left the dataset."""
         rows = zip(photo_ids, self.known.rows_of(photo_ids).tolist(), strict=True)
         return {pk: Answer(self.answers[row]) for pk, row in rows if row >= 0}
 

@@ -15,7 +15,7 @@ SERIES_COLOURS = 8
 
 
 def plain(text: str) -> str:
-    """Users' text for a chart, where Plotly would otherwise render tags and links."""
+    """Escape users' text for a chart, where Plotly would otherwise render tags and links."""
     return html.escape(text, quote=False)
 
 

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 
 
 def link_with(request: HttpRequest, changes: dict[str, object]) -> str:
-    """This page's query string with some parameters changed. None removes one."""
+    """Return this page's query string with some parameters changed. None removes one."""
     query = request.GET.copy()
     for key, value in changes.items():
         query.pop(key, None)
@@ -15,5 +15,5 @@ def link_with(request: HttpRequest, changes: dict[str, object]) -> str:
 
 
 def public_url(request: HttpRequest, path: str) -> str:
-    """A link to hand to someone else."""
+    """Return a link to hand to someone else."""
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

@@ -8,7 +8,10 @@ from labelpond.errors import InputError
 
 
 def is_from_script(request: HttpRequest) -> bool:
-    """Browsers send Sec-Fetch-Dest only over HTTPS and to localhost."""
+    """Tell a script's request from a person's.
+
+    Browsers send Sec-Fetch-Dest only over HTTPS and to localhost.
+    """
     is_fetched = "HX-Request" in request.headers or request.headers.get("Sec-Fetch-Dest") == "empty"
     return is_fetched or not request.accepts("text/html")
 

@@ -91,5 +91,5 @@ def _content_of(request: HttpRequest) -> str:
 
 
 def _keyed(text: str) -> str:
-    """Keyed, because a form may hold a password."""
+    """Hash with a key, because a form may hold a password."""
     return salted_hmac("repeats", text, algorithm="sha256").hexdigest()

@@ -41,7 +41,7 @@ def as_csv(grid: TableCells) -> bytes:
 
 
 def as_xlsx(grid: TableCells) -> bytes:
-    """Numbers are exact, and shown with their metric's digits."""
+    """Write a workbook whose numbers are exact, and shown with their metric's digits."""
     from xlsxwriter import Workbook
 
     content = io.BytesIO()
@@ -61,7 +61,7 @@ def as_xlsx(grid: TableCells) -> bytes:
 
 
 def as_latex(grid: TableCells) -> bytes:
-    """Numbers are rounded as on the page."""
+    """Write a LaTeX table whose numbers are rounded as on the page."""
     alignment = "".join("r" if metric else "l" for metric in grid.metrics)
     lines = [
         r"% Needs \usepackage{booktabs}",

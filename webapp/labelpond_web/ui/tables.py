@@ -83,7 +83,7 @@ def text_order(value: object) -> tuple[bool, float, str]:
 
 
 def tables_shown(request: HttpRequest) -> dict[str, "Table"]:
-    """Those that have been rendered for this request, by name."""
+    """Return the tables that have been rendered for this request, by name."""
     return vars(request).setdefault("tables_shown", {})
 
 
@@ -159,7 +159,7 @@ class Table:
         ]
 
     def offer_exports(self) -> list[tuple[str, str]]:
-        """Each format's title and link. Only a table that offers them can be exported."""
+        """Return each format's title and link. Only a table that offers them can be exported."""
         tables_shown(self.request)[self.name] = self
         return [
             (each.title, link_with(self.request, {"export": f"{self.name}.{suffix}"}))
@@ -167,7 +167,7 @@ class Table:
         ]
 
     def grid(self) -> TableCells:
-        """Every page's rows, filtered and sorted."""
+        """Return every page's rows, filtered and sorted."""
         columns = self.exported_columns
         return TableCells(
             [column.title for column in columns],
@@ -176,7 +176,7 @@ class Table:
         )
 
     def kept_parameters(self) -> list[tuple[str, str]]:
-        """What the filter form carries along."""
+        """Return what the filter form carries along."""
         replaced = (f"{self.name}-find", self.page_parameter)
         pairs = ((key, value) for key, values in self.request.GET.lists() for value in values)
         return [pair for pair in pairs if pair[0] not in replaced]

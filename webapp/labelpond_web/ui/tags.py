@@ -20,7 +20,7 @@ def chart(figure: Figure, label: str) -> dict[str, Any]:
 
 @register.inclusion_tag("ui/crumbs.html")
 def crumbs(thing: Any) -> dict[str, Any]:
-    """Links to `thing` and to each `parent` above it."""
+    """Show links to `thing` and to each `parent` above it."""
     trail: list[Any] = []
     while thing is not None:
         trail.insert(0, thing)

@@ -43,7 +43,7 @@ class DisplayGrid:
 
     @property
     def to_scan(self) -> np.ndarray:
-        """The affine from this grid's voxels to the scan's own."""
+        """Return the affine from this grid's voxels to the scan's own."""
         turned = orientations.inv_ornt_aff(self._turn, self.scan.data.shape)
         return turned @ np.diag([*[self.stride] * 3, 1])
 

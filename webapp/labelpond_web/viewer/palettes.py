@@ -53,7 +53,10 @@ class Palette:
         return labels.astype(np.min_scalar_type(max(values))), schema
 
     def as_json(self) -> dict[str, Any]:
-        """A region that joins several labels can be shown alone, as can each label."""
+        """Describe the palette to the browser.
+
+        A region that joins several labels can be shown alone, as can each label.
+        """
         schema = self.shown
         regions = [(each.name, schema.values_of(each)) for each in schema.regions]
         return {

@@ -91,7 +91,7 @@ class Training:
 
     @cached_property
     def key(self) -> AnswerKey:
-        """A fit leaves out the key's unknown cells.
+        """Return the answer key, whose unknown cells a fit leaves out.
 
         Where a few photos were given a concept and hardly any were denied it, that would leave
         nothing to tell them from. Such a concept's unknown cells count as absent keywords.
@@ -108,12 +108,12 @@ class Training:
 
     @cached_property
     def tag_counts(self) -> np.ndarray:
-        """This is the number of photos that have each concept."""
+        """Return the number of photos that have each concept."""
         return self.tags.sum(axis=0)
 
     @cached_property
     def answer_counts(self) -> np.ndarray:
-        """This is the number of answers that `key` has for each concept."""
+        """Return the number of answers that `key` has for each concept."""
         photos, yeses = len(self.tags), self.tag_counts
         counts = np.full(len(yeses), photos)
         if self.answers is not None:
@@ -152,7 +152,7 @@ class Annotator(Component):
 
     @abstractmethod
     def needs(self) -> tuple[Descriptor, ...]:
-        """The descriptors whose vectors `fit` and `predict` read."""
+        """Return the descriptors whose vectors `fit` and `predict` read."""
 
     @abstractmethod
     def fit(self, training: Training, progress: Progress) -> Fit: ...
@@ -162,7 +162,7 @@ class Annotator(Component):
         """A photo's result does not depend on the others in the batch."""
 
     def on(self, descriptor: Descriptor) -> Self:
-        """The same method with this descriptor in place of its own, if it can take another."""
+        """Return the same method on this descriptor in place of its own, if it can take another."""
         takes = "descriptor" in type(self).model_fields
         return override(self, {"descriptor": descriptor}) if takes else self
 
@@ -183,7 +183,7 @@ class PaperAnnotator(Annotator):
     )
 
     def reported(self, scores: np.ndarray, decided: np.ndarray) -> np.ndarray:
-        """The scores that are output and measured."""
+        """Return the scores that are output and measured."""
         return (decided if self.yes_no else scores).astype(np.float32, copy=False)
 
 

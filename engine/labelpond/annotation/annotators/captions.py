@@ -46,10 +46,10 @@ def _through(
 
 
 def caption_hash(caption: str) -> str:
-    """Not SHA-256, or a file that holds this text would pass for a described photo."""
+    """Hash a caption, but not by SHA-256, or a file of that text would pass for a photo."""
     return hashlib.blake2b(caption.encode(), digest_size=DIGEST_BYTES).hexdigest()
 
 
 def _words(name: str) -> str:
-    """Splits snake_case, camelCase and paths such as animals/cat."""
+    """Split snake_case, camelCase and paths such as animals/cat into words."""
     return re.sub(r"[_/|\-]+|(?<=[a-z])(?=[A-Z])", " ", name)

@@ -17,7 +17,10 @@ def gallery_title(descriptor: Descriptor, distance: Distance) -> str:
 
 
 def illustrate(title: str, queries: np.ndarray, arrays: Arrays, distance: Distance) -> Gallery:
-    """Neighbours that cast no votes, among a fit's `vectors`, which are in its `order`."""
+    """Return a gallery of neighbours that cast no votes.
+
+    They are found among a fit's `vectors`, which are in its `order`.
+    """
     references = arrays["vectors"]
     found = nearest(queries, references, distance, min(ILLUSTRATIONS, len(references)))
     return as_illustration(title, found, arrays["order"])

@@ -45,7 +45,7 @@ class Cells:
     def fit(
         self, start: np.ndarray, prior_precision: np.ndarray | float, rising: int = 0
     ) -> np.ndarray:
-        """A Gaussian prior at `start` decides what the cells are too few to.
+        """Fit the coefficients. A Gaussian prior at `start` settles what the cells cannot.
 
         The first `rising` coefficients stay positive, so that no ranking is turned upside down.
         """
@@ -87,18 +87,18 @@ class Cells:
 
 
 def weighed(terms: Terms, coefficients: np.ndarray) -> np.ndarray:
-    """The log odds, in float32. A term's coefficient may differ between the concepts."""
+    """Return the log odds, in float32. A term's coefficient may differ between the concepts."""
     pairs = zip(coefficients.astype(np.float32), terms, strict=True)
     return np.asarray(sum(weight * term for weight, term in pairs), np.float32)
 
 
 def base_odds(key: AnswerKey) -> np.ndarray:
-    """Each concept's log odds, kept finite for one that is on every photo or none."""
+    """Return each concept's log odds, kept finite for one that is on every photo or none."""
     return logit((key.tags.sum(axis=0) + 0.5) / (key.counts + 1)).astype(np.float32)
 
 
 def as_probabilities(scores: np.ndarray, key: AnswerKey) -> np.ndarray:
-    """Any annotator's out-of-sample scores, as the chance that the concept is there."""
+    """Turn any annotator's out-of-sample scores into the chance that the concept is there."""
     scaled = np.maximum(scores, 0) / (np.abs(scores).max() or 1)
     terms = [scaled, np.sqrt(scaled), base_odds(key), 1]
     cells = Cells.sample(terms, key, scaled)

@@ -62,7 +62,10 @@ class Poll:
 
     @property
     def responses(self) -> np.ndarray:
-        """The paper's sum of trust times 1 for yes or -1 for no. A tag needs a trusted yes."""
+        """Return the paper's sum of trust times 1 for yes or -1 for no.
+
+        A tag needs a trusted yes.
+        """
         return np.where(self.yes > 0, 2 * self.yes - self.trust, -np.inf)
 
 
@@ -175,6 +178,9 @@ def _trust(decided: np.ndarray, key: AnswerKey) -> np.ndarray:
 
 
 def _trust_from_other_folds(decided: np.ndarray, key: AnswerKey, folds: np.ndarray) -> np.ndarray:
-    """Photos by concepts. A lucky hit must not earn the trust with which it is then judged."""
+    """Return the trust that the other folds give, photos by concepts.
+
+    A lucky hit must not earn the trust with which it is then judged.
+    """
     by_fold = [_trust(decided[folds != fold], key[folds != fold]) for fold in range(FOLDS)]
     return np.array(by_fold)[folds]

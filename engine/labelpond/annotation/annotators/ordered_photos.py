@@ -45,19 +45,19 @@ class OrderedPhotos:
 
     @property
     def others(self) -> int:
-        """How many neighbours every photo has besides its copies."""
+        """Return how many neighbours every photo has besides its copies."""
         return len(self.order) - int(np.diff(self.copies).max())
 
     @cached_property
     def voter_arrays(self) -> dict[str, np.ndarray]:
-        """What a fit keeps so that these photos can vote and be shown."""
+        """Return what a fit keeps so that these photos can vote and be shown."""
         arrays = {"order": self.order, **TagLists.of(self.tags)._asdict()}
         if self.key.is_complete:
             return arrays
         return arrays | prefixed("unknown", TagLists.of(self.key.unknown)._asdict())
 
     def sample(self, most: int, among: np.ndarray | None = None) -> np.ndarray:
-        """Ascending places to tune on, which keeps the time linear in large sets.
+        """Return ascending places to tune on, which keeps the time linear in large sets.
 
         `among` is a mask of the places that may be drawn.
         """
@@ -69,7 +69,7 @@ class OrderedPhotos:
         return np.union1d(shuffled[:most], [tagged])
 
     def folds(self, count: int) -> np.ndarray:
-        """Each place's fold. No fold holds every photo."""
+        """Return each place's fold. No fold holds every photo."""
         contents = np.unique(self.copies[:, 0], return_inverse=True)[1]
         assigned = np.random.default_rng(self.training.seed).permutation(contents.max() + 1)
         return assigned[contents] % count
@@ -82,7 +82,7 @@ class OrderedPhotos:
         count: int,
         progress: Progress = unreported,
     ) -> Neighbours:
-        """The nearest other photos, as places. `vectors` are by place too."""
+        """Return the nearest other photos, as places. `vectors` are by place too."""
         queries = vectors if len(places) == len(vectors) else vectors[places]
         count, excluded = min(count, self.others), self.copies[places]
         return nearest(queries, vectors, distance, count, excluded=excluded, progress=progress)
@@ -90,7 +90,7 @@ class OrderedPhotos:
     def suspects(
         self, places: np.ndarray, probabilities: np.ndarray, vectors: np.ndarray, distance: Distance
     ) -> Suspects:
-        """From the out-of-sample probabilities of these places, with neighbours in `vectors`."""
+        """Find suspect labels from these places' out-of-sample probabilities and neighbours."""
 
         def evidence(chosen: np.ndarray) -> np.ndarray:
             return self.order[self.neighbours(places[chosen], vectors, distance, EVIDENCE).rows]

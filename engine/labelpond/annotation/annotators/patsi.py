@@ -133,7 +133,10 @@ class Patsi(Voter):
         return Prediction(fit.concepts, self.reported(scores, decided), decided, (gallery,))
 
     def tune(self, ordered: OrderedPhotos, places: np.ndarray, progress: Progress) -> Tuning:
-        """Neighbours are found once, since the scores for every k are a running sum of votes."""
+        """Tune k and t.
+
+        Neighbours are found once, since the scores for every k are a running sum of votes.
+        """
         vectors, key = ordered.training.vectors[self.descriptor][ordered.order], ordered.key[places]
         distance, count = self.distance.on(self.descriptor), self.k or self.max_k
         found = ordered.neighbours(places, vectors, distance, count, between(progress, 0, 0.8))

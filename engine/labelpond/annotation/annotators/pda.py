@@ -43,7 +43,10 @@ class Discriminants:
         self.unit = self.values.sum() / vectors.shape[1] or 1
 
     def solve(self, penalty: float) -> tuple[np.ndarray, np.ndarray]:
-        """Weights and intercepts. The penalty is in units of the dimensions' mean variance."""
+        """Return weights and intercepts.
+
+        The penalty is in units of the dimensions' mean variance.
+        """
         weights = self.left @ (self.right / (self.values + penalty * self.unit)[:, None])
         return weights, self.prevalence - self.centre @ weights
 
@@ -126,7 +129,7 @@ class Pda(PaperAnnotator):
     def _cross_validate(
         self, vectors: np.ndarray, key: AnswerKey, folds: np.ndarray, progress: Progress
     ) -> tuple[Curve, np.ndarray]:
-        """Each penalty's quality, and the best one's out-of-sample scores."""
+        """Return each penalty's quality, and the best one's out-of-sample scores."""
         held_out = [folds == fold for fold in np.unique(folds)]
         solvers = []
         for held in held_out:

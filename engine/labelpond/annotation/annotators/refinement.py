@@ -28,7 +28,10 @@ class Surface:
 
     @property
     def peak(self) -> tuple[int, int]:
-        """The best cell. Of equal ones: the lowest k, and the middle of its equal thresholds."""
+        """Return the best cell.
+
+        Of equal ones it is the lowest k, and the middle of its thresholds.
+        """
         row = int(self.quality.max(axis=1).argmax())
         if self.chosen_k:
             row = int(self.ks.searchsorted(self.chosen_k))
@@ -73,7 +76,7 @@ def refine(
     progress: Progress,
     chosen_k: int | None = None,
 ) -> Surface:
-    """Scores a grid, adds lines around its best cell, and repeats. A lone k or t stays fixed."""
+    """Score a grid, add lines around its best cell, and repeat. A lone k or t stays fixed."""
     for done in range(1, ROUNDS + 1):
         surface = Surface(ks, ts, quality(ks, ts), chosen_k)
         row, column = surface.peak
@@ -83,7 +86,7 @@ def refine(
 
 
 def refine_k(mean_ap: Callable[[int], float], ks: np.ndarray, progress: Progress) -> Curve:
-    """The same search along k alone, since a ranking has no threshold."""
+    """Search as `refine` does but along k alone, since a ranking has no threshold."""
     known = cache(mean_ap)
     line = refine(lambda ks, _: np.array([[known(k)] for k in ks]), ks, np.zeros(1), progress)
     return Curve("k", line.ks, line.quality[:, 0], "map")

@@ -6,7 +6,7 @@ LEAST_CHANCE = 0.15  # a tag that is less likely would be noise, whatever it doe
 
 
 def best_cuts(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """For each concept, the threshold with the best F; infinity if it has no positives.
+    """Return each concept's threshold with the best F, or infinity if it has no positives.
 
     It lies half way between the last score that is let in and the first that is not.
     """
@@ -23,7 +23,7 @@ def best_cuts(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def macro_f_along(scores: np.ndarray, truth: np.ndarray, ts: np.ndarray) -> np.ndarray:
-    """Macro F for each of the thresholds `ts`, when all concepts share one."""
+    """Return macro F for each of the thresholds `ts`, when all concepts share one."""
     total, present = np.zeros(len(ts)), np.flatnonzero(truth.any(axis=0))
     for column in present:
         everything, positives = scores[:, column], scores[truth[:, column], column]
@@ -33,7 +33,7 @@ def macro_f_along(scores: np.ndarray, truth: np.ndarray, ts: np.ndarray) -> np.n
 
 
 def expected_f_cuts(probabilities: np.ndarray) -> np.ndarray:
-    """For each concept, half of the best F that its probabilities promise.
+    """Return, for each concept, half of the best F that its probabilities promise.
 
     A tag that is likelier than that raises the expected F. Expected hits are far
     steadier than counted ones when a concept has few photos.
@@ -44,7 +44,7 @@ def expected_f_cuts(probabilities: np.ndarray) -> np.ndarray:
 
 
 def precision_cut(probabilities: np.ndarray, truth: np.ndarray, target: float) -> float:
-    """The lowest threshold at which all tags together reach the target, expected and counted.
+    """Return the lowest threshold at which all tags reach the target, expected and counted.
 
     `truth` holds the number of hits that each cell counts for.
     """

@@ -17,7 +17,7 @@ Transfer = Literal["rank", "uniform", "distance"]
 
 
 def vote_weights(transfer: Transfer, distances: np.ndarray, step: float) -> np.ndarray:
-    """Each neighbour's vote, from 1 for the nearest down. None depends on how many vote.
+    """Return each neighbour's vote, from 1 for the nearest down. None depends on how many vote.
 
     "distance" is 1/rank with ranks measured in `step`s of distance beyond the nearest.
     """
@@ -29,7 +29,7 @@ def vote_weights(transfer: Transfer, distances: np.ndarray, step: float) -> np.n
 
 
 def first_step(distances: np.ndarray) -> float:
-    """How much farther the second neighbour is than the first, on average."""
+    """Return how much farther the second neighbour is than the first, on average."""
     return float(np.ptp(distances[:, :2], axis=1).mean()) or 1.0
 
 
@@ -53,11 +53,11 @@ class Votes(NamedTuple):
     tags: TagLists  # of the photos that `rows` points to
 
     def scores(self, k: int, concepts: int) -> np.ndarray:
-        """Photos by concepts, from the first `k` neighbours."""
+        """Return the scores from the first `k` neighbours, photos by concepts."""
         return _sum_votes(self, k, concepts)
 
     def mean_f(self, truth: np.ndarray, ks: np.ndarray, ts: np.ndarray) -> np.ndarray:
-        """F averaged over the concepts in `truth`, for each of the ascending `ks` by `ts`."""
+        """Return F, averaged over the concepts in `truth`, for the ascending `ks` by `ts`."""
 
         def count(photos: slice) -> np.ndarray:
             part = Votes(self.rows[photos], self.weights[photos], self.tags)
@@ -114,7 +114,7 @@ class Ballot:
 
 @njit(cache=True, nogil=True)
 def _sum_votes(votes: Votes, k: int, concepts: int) -> np.ndarray:
-    """Summed in float64 and rounded once, so that 1/3 + 1/6 ties with 1/2."""
+    """Sum the votes in float64 and round once, so that 1/3 + 1/6 ties with 1/2."""
     scores = np.empty((len(votes.rows), concepts), np.float32)
     totals, voted = np.empty(concepts), np.empty(concepts, np.int32)
     for photo in range(len(scores)):
@@ -127,7 +127,7 @@ def _sum_votes(votes: Votes, k: int, concepts: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _count_passes(votes: Votes, truth: np.ndarray, ks: np.ndarray, ts: np.ndarray) -> np.ndarray:
-    """Counts non-zero scores by truth, k, concept and the number of thresholds that they reach."""
+    """Count non-zero scores by truth, k, concept and the number of thresholds that they reach."""
     concepts = truth.shape[1]
     counts = np.zeros((2, len(ks), concepts, len(ts) + 1), np.int32)
     totals, voted = np.empty(concepts), np.empty(concepts, np.int32)
@@ -156,7 +156,7 @@ def _add_votes(
     voted: np.ndarray,
     count: int,
 ) -> int:
-    """Adds a range of neighbours to `totals`. `voted[:count]` lists the concepts with any vote."""
+    """Add a range of neighbours to `totals`. `voted[:count]` lists the concepts with any vote."""
     for rank in range(start, stop):
         row = votes.rows[photo, rank]
         for index in range(votes.tags.starts[row], votes.tags.starts[row + 1]):

@@ -25,26 +25,35 @@ class Prefilter:
 class Distance(Component):
     @property
     def title(self) -> str:
-        """What a neighbour gallery calls it."""
+        """Return what a neighbour gallery calls it."""
         return self.kind
 
     def on(self, descriptor: Descriptor) -> "Distance":
-        """This distance for that descriptor's vectors. Raises InputError if it cannot read them."""
+        """Return this distance for that descriptor's vectors.
+
+        Raises InputError if it cannot read them.
+        """
         return self
 
     def between(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-        """Finite float32 distances, queries by references. Each depends on its two rows alone."""
+        """Return finite float32 distances, queries by references.
+
+        Each depends on its two rows alone.
+        """
         return self.compare(self.prepare(queries), self.prepare(references))
 
     @abstractmethod
     def prepare(self, vectors: np.ndarray) -> np.ndarray:
-        """The work that needs only one vector at a time: a row for each."""
+        """Do the work that needs only one vector at a time, and return a row for each."""
 
     @abstractmethod
     def compare(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-        """`between`, for prepared rows. It must be symmetric."""
+        """Do as `between` does, for prepared rows. It must be symmetric."""
 
     def screen(self, references: np.ndarray, queries: np.ndarray) -> Prefilter:
-        """For prepared rows. Override it where an estimate is quicker than the distance."""
+        """Return a prefilter for prepared rows.
+
+        Override it where an estimate is quicker than the distance.
+        """
         tile = self.compare(references, queries)
         return Prefilter(tile, np.zeros(len(queries), np.float32), lambda *pairs: tile[pairs])

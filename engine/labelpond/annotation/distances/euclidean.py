@@ -15,7 +15,7 @@ Finish = Callable[[np.ndarray], np.ndarray]  # from squares to the distance want
 
 
 def points(vectors: np.ndarray) -> np.ndarray:
-    """float32 rows, each followed by its squared length."""
+    """Return float32 rows, each followed by its squared length."""
     rows = np.empty((len(vectors), vectors.shape[1] + 1), np.float32)
     rows[:, :-1] = vectors
     rows[:, -1] = np.vecdot(rows[:, :-1], rows[:, :-1])
@@ -23,7 +23,7 @@ def points(vectors: np.ndarray) -> np.ndarray:
 
 
 def squares_between(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """For all pairs of `points`, through a float64 product."""
+    """Return the squared distances of all pairs of `points`, through a float64 product."""
     rows, columns = rows.astype(np.float64), columns.astype(np.float64)
     for side in (rows, columns):
         side[:, -1] = np.vecdot(side[:, :-1], side[:, :-1])
@@ -45,7 +45,7 @@ def screen_points(references: np.ndarray, queries: np.ndarray, finish: Finish) -
 
 
 def _estimates(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """|r|² - 2 r·q: the squared distance, less the query's squared length."""
+    """Return |r|² - 2 r·q: the squared distance, less the query's squared length."""
     factors = -2 * queries
     factors[:, -1] = 1
     return references @ factors.T

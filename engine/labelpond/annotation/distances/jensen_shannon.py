@@ -37,7 +37,10 @@ class JensenShannon(Distance):
         raise TypeError("The cells' width is unknown: measure with `distance.on(descriptor)`.")
 
     def compare(self, queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-        """The log-determinants cancel, which leaves each photo's moments under the other's form."""
+        """Return the divergences, queries by references.
+
+        The log-determinants cancel, which leaves each photo's moments under the other's form.
+        """
         swapped = np.roll(queries, queries.shape[1] // 2, axis=1)
         divergences = (swapped @ references.T).astype(np.float32)  # float64: the terms near cancel
         return np.abs(divergences, out=divergences)

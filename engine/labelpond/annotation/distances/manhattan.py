@@ -9,14 +9,14 @@ INNER_CACHE_VALUES, OUTER_CACHE_VALUES = 2**16, 2**20
 
 
 def padded(vectors: np.ndarray) -> np.ndarray:
-    """float32 rows, with zeros added to fill the last vector register."""
+    """Return float32 rows, with zeros added to fill the last vector register."""
     rows = np.zeros((len(vectors), -(-vectors.shape[1] // LANES) * LANES), np.float32)
     rows[:, : vectors.shape[1]] = vectors
     return rows
 
 
 def manhattan(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """For all pairs of `padded` vectors."""
+    """Return the L1 distances between all pairs of `padded` vectors."""
     distances = np.empty((len(rows), len(columns)), np.float32)
     step = 4 * max(1, OUTER_CACHE_VALUES // (4 * rows.shape[1]))
     for top in range(0, len(rows), step):
@@ -27,7 +27,7 @@ def manhattan(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True, fastmath={"reassoc"})
 def _block_sums(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Takes four rows by two columns at once, so that they share their loads.
+    """Take four rows by two columns at once, so that they share their loads.
 
     The last ones repeat to fill a block, so that every pair is summed by the same instructions.
     """

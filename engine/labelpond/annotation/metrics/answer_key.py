@@ -41,7 +41,7 @@ class AnswerKey:
 
     @property
     def counts(self) -> np.ndarray:
-        """This is the number of answers for each concept."""
+        """Return the number of answers for each concept."""
         return len(self.tags) - self.unknown.sum(axis=0)
 
     def sunk(self, scores: np.ndarray) -> np.ndarray:

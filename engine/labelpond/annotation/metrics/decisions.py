@@ -35,13 +35,13 @@ class Tally:
 
 
 def ratio(part: np.ndarray, whole: np.ndarray | int) -> np.ndarray:
-    """NaN, which is "not applicable", for 0 of 0."""
+    """Divide, giving NaN, which stands for "not applicable", for 0 of 0."""
     with np.errstate(invalid="ignore"):
         return part / whole
 
 
 def f_measure(hits: np.ndarray, given: np.ndarray, support: np.ndarray) -> np.ndarray:
-    """NaN where no photo has the concept."""
+    """Return each concept's F from its counts, or NaN where no photo has the concept."""
     return np.where(support > 0, ratio(2 * hits, given + support), np.nan)
 
 

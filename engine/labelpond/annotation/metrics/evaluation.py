@@ -126,7 +126,7 @@ def _means(columns: dict[str, np.ndarray], by_photo: Tally) -> dict[str, float]:
 
 
 def _top_five(tally: Tally) -> dict[str, float]:
-    """The Corel-5k protocol."""
+    """Score each photo's five likeliest concepts, as is usual for Corel-5k."""
     precision, recall = _mean_precision(tally), _mean(tally.recall)
     return {
         "top5_precision": precision,
@@ -137,7 +137,10 @@ def _top_five(tally: Tally) -> dict[str, float]:
 
 
 def _mean_precision(tally: Tally) -> float:
-    """A tag that is never given counts as 0, or else silence would raise the mean."""
+    """Average the concepts' precisions.
+
+    A tag that is never given counts as 0, or else silence would raise the mean.
+    """
     return _mean(np.nan_to_num(tally.precision[tally.support > 0]))
 
 

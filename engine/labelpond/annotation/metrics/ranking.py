@@ -13,7 +13,7 @@ RANKING_METRICS = ("ap", "ap_interpolated", "auc", "eer")
 
 
 def precision_recall_curve(scores: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One concept's precision and recall at each distinct score, from the highest down.
+    """Return one concept's precision and recall at each distinct score, from the highest down.
 
     Both are empty when no photo has the concept.
     """
@@ -63,7 +63,10 @@ class Ranking:
 
     @cached_property
     def _roc(self) -> tuple[np.ndarray, np.ndarray]:
-        """The curve's corners: just above and at each positive's score. NaN with no negatives."""
+        """Return the curve's corners: just above and at each positive's score.
+
+        NaN with no negatives.
+        """
         levels = self.positives[np.append(True, self.positives[1:] != self.positives[:-1])]
         corners = np.stack([self._counts(levels, "right"), self._counts(levels, "left")], axis=2)
         hits, photos = corners.reshape(2, -1)
@@ -74,7 +77,7 @@ class Ranking:
     def _counts(
         self, levels: np.ndarray, side: Literal["left", "right"]
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The positives and the photos from ("left") or above each rising level, in reverse."""
+        """Count positives and photos from ("left") or above each rising level, in reverse."""
         hits = len(self.positives) - self.positives.searchsorted(levels, side)
         photos = len(self.everything) - self.everything.searchsorted(levels, side)
         return hits[::-1], photos[::-1]

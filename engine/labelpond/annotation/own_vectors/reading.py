@@ -34,7 +34,10 @@ class _Table:
 
 
 def read_vectors(path: Path, photos: Sequence[str], name: str = "") -> MatchedVectors:
-    """A file that names no photos must have a row for each, in the sorted order of their paths."""
+    """Read vectors, and match them with the photos.
+
+    A file that names no photos must have a row for each, in the sorted order of their paths.
+    """
     name, index = name or path.name, PhotoIndex(photos)
     try:
         is_array = name.lower().endswith(ARRAY_SUFFIXES)
@@ -85,7 +88,7 @@ def _as_text(name: str | bytes) -> str:
 
 
 def _read_text(path: Path, index: PhotoIndex) -> _Table:
-    """Rows above the first that names a photo are titles and headings."""
+    """Read a table of vectors. Rows above the first that names a photo are titles and headings."""
     names: list[str] = []
     lines, vectors, column = [], [], None
     for row in read_rows(path, index.could_name_photo):
@@ -112,7 +115,7 @@ def _name_column(row: CellRow, index: PhotoIndex) -> int | None:
 
 
 def _numbers(row: CellRow, name_column: int) -> np.ndarray:
-    """What follows the name, or if nothing does, what comes before it."""
+    """Return what follows the name, or if nothing does, what comes before it."""
     cells = list(row.cells)
     while not cells[-1]:
         cells.pop()

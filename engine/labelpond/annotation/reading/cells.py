@@ -30,7 +30,7 @@ class CellRow(NamedTuple):
 
 
 def read_rows(path: Path, is_key: IsKey) -> Iterator[CellRow]:
-    """The rows that hold anything, of a text table or a workbook's first sheet.
+    """Return the rows that hold anything, of a text table or a workbook's first sheet.
 
     A text table is read as its rows are taken, so a large one is never held as cells.
     """
@@ -59,9 +59,11 @@ def _delimited(path: Path, is_key: IsKey) -> Iterator[CellRow]:
 
 
 def _evidence(lines: list[str], delimiter: str, is_key: IsKey) -> tuple[int, int, int]:
-    """The rows in which it sets a key apart, those it cuts, and those whose key has no other mark.
+    """Count the rows that speak for a delimiter.
 
-    The last two settle small tables, where a stray mark can give as many keys as the delimiter.
+    They are those in which it sets a key apart, those that it cuts, and those whose key has no
+    other mark. The last two settle small tables, where a stray mark can give as many keys as the
+    delimiter.
     """
     cut = [row.cells for row in _rows(lines, delimiter, strict=False) if len(row.cells) > 1]
     keyed = [cells for cells in cut if any(map(is_key, cells))]
@@ -86,7 +88,7 @@ def _rows(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[CellRo
 
 
 def _swallows_rows(cells: list[str], delimiter: str) -> bool:
-    """Whether a cell's further lines look like rows: a file name, and then the delimiter."""
+    """Tell whether a cell's further lines look like rows: a file name, and then the delimiter."""
     further = (line for cell in cells for line in cell.splitlines()[1:])
     starts = (line.partition(delimiter)[0] for line in further if delimiter in line)
     return any("." in start or any(map(str.isdigit, start)) for start in starts)

@@ -131,7 +131,10 @@ def _unwrapped(root: Path, files: list[str]) -> tuple[Path, list[str]]:
 def _collect(
     root: Path, photos: tuple[str, ...], found: Found, left: list[Problem], own: Sequence[str]
 ) -> Collection:
-    """The photos that are not its `own` are elsewhere, and may have labels there."""
+    """Assemble the collection.
+
+    Photos that are not its `own` lie elsewhere, and may have labels there.
+    """
     sources = found.sources
     assembled = assemble(photos, sources)
     labels = assembled.labels

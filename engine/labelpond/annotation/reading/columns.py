@@ -28,7 +28,7 @@ class LabelColumn:
 
     @cached_property
     def ticks(self) -> dict[str, bool | None]:
-        """This is what each distinct cell would say in a matrix."""
+        """Return what each distinct cell would say in a matrix."""
         return {cell: tick(cell) for cell in self.distinct}
 
     @cached_property
@@ -103,7 +103,10 @@ def _photo_column(rows: list[CellRow], names_photo: NamesPhoto) -> int:
 def _split_header(
     rows: list[CellRow], key: int, names_photo: NamesPhoto
 ) -> tuple[list[str], list[CellRow]]:
-    """The header's cells, if there is one, and the rows below it. Titles above it are dropped."""
+    """Return the header's cells, if there is one, and the rows below it.
+
+    Titles above it are dropped.
+    """
 
     def is_data(row: CellRow) -> bool:
         return names_photo(row.cell(key)) and not means(KEY, row.cell(key))

@@ -87,7 +87,7 @@ def _read(root: Path, path: Path, candidates: LabelCandidates, options: ReadingO
 def _labels_of_listed(
     root: Path, path: Path, listed: Matched, candidates: LabelCandidates
 ) -> Found:
-    """A `train.txt` that only names photos takes their labels from beside it, or from `root`."""
+    """Label the photos that a `train.txt` lists, from the labels beside it or in `root`."""
     rows = {row for row, _ in listed.entries}
     for folder in (root,) if path.resolve().is_relative_to(root.resolve()) else (path.parent, root):
         around = candidates_at(folder, candidates.index, ReadingOptions())

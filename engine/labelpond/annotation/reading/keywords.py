@@ -46,7 +46,7 @@ class Keywords:
 
     @property
     def outranks_embedded(self) -> bool:
-        """In a sidecar, people's keywords replace the photo's own, which may be out of date."""
+        """Tell whether a sidecar's keywords replace the photo's own, which may be out of date."""
         return bool(self.by_people) or marks.UNLISTED in self.marks
 
 

@@ -68,7 +68,10 @@ class PhotoIndex:
         return _key(text).rpartition("/")[2] in self._by_ending
 
     def match(self, sheet: Sheet, folders: Sequence[str] = ()) -> Matched:
-        """Names are tried inside `folders`, then from the root, then as the end of a path."""
+        """Match a sheet's names with photos.
+
+        Names are tried inside `folders`, then from the root, then as the end of a path.
+        """
         prefixes = [_key(folder) + "/" for folder in folders]
         names = {entry.photo for entry in sheet.entries}
         found = {name: self._find_any(name, prefixes, sheet.from_elsewhere) for name in names}

@@ -73,7 +73,10 @@ def matrix_entries(table: LabelTable, columns: list[LabelColumn]) -> list[Entry]
 
 
 def _refuse_stray_value(table: LabelTable, column: LabelColumn) -> None:
-    """A column that is mostly ticks is a concept with a slip in it, and must not just vanish."""
+    """Refuse a column that is mostly ticks.
+
+    It is a concept with a slip in it, and must not just vanish.
+    """
     if column.is_ticks or not column.is_mostly_ticks:
         return
     for line, cell in zip(table.lines, column.cells, strict=True):

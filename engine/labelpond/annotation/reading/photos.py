@@ -159,7 +159,7 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 
 
 def _as_eight_bits(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips deep greys at 255."""
+    """Scale deep greys to eight bits, where Pillow's own conversion would clip them at 255."""
     values = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0, neginf=0)
     black = min(0, values.min())
     white = max(1 if image.mode == "F" else 65535, values.max())

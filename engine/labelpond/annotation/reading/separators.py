@@ -82,7 +82,10 @@ def _are_trees(cells: Set[str], marks: str) -> bool:
 
 
 def _spaces_separate(cells: Set[str], known: Set[str], are_likely: bool) -> bool:
-    """Tags recombine from photo to photo; the words of a name such as `polar bear` mostly don't."""
+    """Tell whether spaces separate tags.
+
+    Tags recombine from photo to photo, and the words of a name such as `polar bear` mostly do not.
+    """
     phrases = [phrase.split() for phrase in set(map(folded, cells)) - known]
     words = [word for phrase in phrases if len(phrase) > 1 for word in phrase]
     alone = known | {phrase[0] for phrase in phrases if len(phrase) == 1}

@@ -118,7 +118,10 @@ def _checked(sheet: Sheet, absent: Absent) -> Sheet:
 
 
 def _refuse_to_go_without(problems: list[Problem], format: str, sources: list[LabelSource]) -> None:
-    """Going on without the training labels, or with folders in their place, looks like success."""
+    """Refuse labels that cannot be read.
+
+    Going on without the training labels, or with folders in their place, would look like success.
+    """
     has_training = any(source.part == "train" for source in sources) and format != "tables"
     for problem in problems:
         name = problem.path.rpartition("/")[2]
@@ -145,7 +148,7 @@ def _nearby_folders(root: Path, folder: Path, name: str) -> list[str]:
 
 
 def _with_parts(sources: list[LabelSource], lists: list[LabelSource]) -> list[LabelSource]:
-    """Lists of photos give the split where the labels themselves do not."""
+    """Take the split from lists of photos, where the labels themselves give none."""
     if not lists or len({source.part for source in sources}) > 1:
         return sources
     last_wins = sorted(lists, key=lambda source: source.part == "train")

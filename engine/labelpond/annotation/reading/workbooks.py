@@ -22,7 +22,7 @@ def is_workbook(path: Path) -> bool:
 
 
 def read_worksheets(path: Path) -> dict[str, list[list[str]]]:
-    """The visible ones that hold anything, by name."""
+    """Return the visible worksheets that hold anything, by name."""
     try:
         _check_book(path)
         with path.open("rb") as file:
@@ -35,7 +35,7 @@ def read_worksheets(path: Path) -> dict[str, list[list[str]]]:
 
 
 def _rows(sheet: CalamineSheet) -> list[list[str]]:
-    """A cell that is merged over several rows holds for each."""
+    """Return a worksheet's rows. A cell that is merged over several rows holds for each."""
     rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:

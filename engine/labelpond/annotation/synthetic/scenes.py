@@ -31,7 +31,7 @@ ON_THE_GROUND = (
 
 
 def write_scenes(folder: Path, count: int = 240, seed: int = 0) -> None:
-    """Writes JPEGs to `photos/`, with every fourth in `test.csv` and the rest in `train.csv`."""
+    """Write JPEGs to `photos/`, with every fourth in `test.csv` and the rest in `train.csv`."""
     (folder / "photos").mkdir(parents=True, exist_ok=True)
     train: list[tuple[str, str]] = []
     test: list[tuple[str, str]] = []

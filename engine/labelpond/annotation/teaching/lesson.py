@@ -73,7 +73,7 @@ class Lesson:
 
     @cached_property
     def recent_gain(self) -> float | None:
-        """This is the F that the latest answers added to the tags, as far as is now believed.
+        """Return the F that the latest answers added to the tags, as far as is now believed.
 
         It is None until there are answers from before them, and some yeses.
         """

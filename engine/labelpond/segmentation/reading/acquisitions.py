@@ -49,7 +49,7 @@ def read_sidecar(path: Path) -> dict[str, Any]:
 
 
 def acquisition_in_sidecar(fields: dict[str, Any]) -> Acquisition:
-    """Sidecars give times in seconds."""
+    """Read the acquisition values from a JSON sidecar, which gives times in seconds."""
     repetition = fields.get("RepetitionTime") or fields.get("RepetitionTimeExcitation")
     return Acquisition(
         str(fields.get("SeriesDescription") or fields.get("ProtocolName") or ""),

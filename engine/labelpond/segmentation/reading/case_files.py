@@ -48,14 +48,14 @@ class CaseFiles:
 
     @property
     def sources(self) -> dict[str, VolumeSource]:
-        """By role, the main scan first."""
+        """Return the case's files by role, the main scan first."""
         masks = {MASK: self.mask, BRAIN: self.brain}
         files = {**self.scans, **{role: file for role, file in masks.items() if file}}
         return {role: VolumeSource.of(files[role]) for role in sorted(files, key=role_order)}
 
 
 def role_order(role: str) -> tuple[float, int, str]:
-    """FLAIR, T2, T1, T1ce, unnamed scans, then `scan-2` and the like, and the masks last."""
+    """Sort FLAIR, T2, T1, T1ce, unnamed scans, then `scan-2` and the like, and the masks last."""
     place = ROLES.index(role) if role in ROLES else ROLES.index(UNNAMED) + 0.5
     return place, len(role), role
 

@@ -121,7 +121,7 @@ def _description(folder: Path, paths: list[str], skipped: list[Problem]) -> chan
 def _readable(
     folder: Path, formats: dict[str, str | None], skipped: list[Problem], outside: set[str]
 ) -> list[str]:
-    """The files, DICOM aside, that are scans or masks. The rest are added to `skipped`."""
+    """Return the files, DICOM aside, that are scans or masks. The rest are added to `skipped`."""
     readable, companions = [], set()
     has_volumes = bool(set(formats.values()) - {PICTURES, None})
     for path, format in formats.items():
@@ -142,7 +142,7 @@ def _readable(
 
 
 def _companion(folder: Path, path: str, format: str, outside: set[str]) -> str:
-    """The file that holds a header's voxels."""
+    """Return the file that holds a header's voxels."""
     try:
         file = import_module(f"{__package__}.formats.{format}").data_file(folder / path)
     except (OSError, ValueError) as error:

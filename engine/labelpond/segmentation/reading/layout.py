@@ -48,7 +48,7 @@ def group_files(files: Sequence[NamedFile], problems: list[Problem]) -> list[Gro
 
 
 def name_cases(groups: list[Group], root_name: str, identities: Identities) -> list[str]:
-    """A case's folder where it has its own, otherwise its stem.
+    """Name each case after its folder if it has its own, and otherwise after its stem.
 
     Parents are added where names clash, and to a bare visit, whose patient the folds must know.
     """
@@ -72,7 +72,7 @@ def name_cases(groups: list[Group], root_name: str, identities: Identities) -> l
 
 
 def _is_bare_visit(name: str) -> bool:
-    """Such as `visit2`, or a date with or without a study's description after it."""
+    """Tell whether a name is only a visit, such as `visit2` or a date with any description."""
     return bool(VISIT.fullmatch(name) or DATE.match(name))
 
 
@@ -141,7 +141,7 @@ def _owner(file: NamedFile, groups: Groups, count: int) -> Group | None:
 
 
 def _owner_below(mask: NamedFile, beneath: dict[PurePosixPath, list[Group]]) -> Group | None:
-    """`p_seg` beside a folder `p`, or `seg` above the one folder that holds scans."""
+    """Find the case of `p_seg` beside a folder `p`, or of `seg` above the only folder of scans."""
     below = beneath.get(mask.folder / mask.stem, [])
     below = below or (beneath.get(mask.folder, []) if _is_anonymous(mask) else [])
     return below[0] if len(below) == 1 else None
@@ -153,7 +153,7 @@ def _is_anonymous(mask: NamedFile) -> bool:
 
 
 def _settled(groups: Iterator[Group], problems: list[Problem]) -> Iterator[Group]:
-    """With one file for each role."""
+    """Yield the groups with one file for each role."""
     for group in groups:
         chosen: dict[str, NamedFile] = {}
         try:

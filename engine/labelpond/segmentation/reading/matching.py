@@ -31,12 +31,15 @@ class CaseNames:
         self._most_words = max(map(len, self._by_words), default=0)
 
     def fitting(self, spellings: Sequence[str]) -> list[str]:
-        """The case that a spelling names, or else those that one names among other words."""
+        """Return the case that a spelling names, or else those that one names among other words."""
         exact = ([name] for each in spellings if (name := self._exact.get(each.casefold())))
         return next(exact, None) or next(filter(None, map(self._within, spellings)), [])
 
     def _within(self, text: str) -> list[str]:
-        """`a_left_pred` fits `a_left` rather than `a`. `a_2_pred` is some other case than `a`."""
+        """List the cases named within a text.
+
+        `a_left_pred` fits `a_left` rather than `a`. `a_2_pred` is some other case than `a`.
+        """
         words = _words(text)
         spans = [
             (start, end)
@@ -67,7 +70,10 @@ def match_masks(
     confined: bool = False,
     known_labels: Mapping[int, str] | None = None,
 ) -> tuple[dict[str, VolumeSource], list[Problem]]:
-    """By case. A file that fits no case or several is a problem, and so are rivals for one case."""
+    """Return each case's mask.
+
+    A file that fits no case or several is a problem, and so are rivals for one case.
+    """
     found, cases = gather(root, confined, False, unreported), CaseNames(names)
     named, _ = with_segment_labels(found.files, known_labels or {}, found.identities)
     files = list(_stacked([file for file in named if file.role != BRAIN], cases))
@@ -110,7 +116,7 @@ def _match(file: NamedFile, cases: CaseNames, wrapper: str) -> _Match:
 
 
 def _likely_masks(matches: list[_Match]) -> list[_Match]:
-    """Without the scans and probability maps that came along."""
+    """Leave out the scans and probability maps that came along."""
     matches = [match for match in matches if not match.is_called_other] or matches
     called = [match for match in matches if match.is_called_mask]
     have_one = {case for match in called for case in match.cases}
@@ -120,7 +126,7 @@ def _likely_masks(matches: list[_Match]) -> list[_Match]:
 
 
 def _spellings(file: NamedFile) -> list[str]:
-    """What may hold its case's name, the likeliest first."""
+    """List the parts of a file's path that may hold its case's name, the likeliest first."""
     folders = file.folder.parts
     whole = [] if len(file.source.paths) > 1 else [SUFFIX.sub("", file.source.path.name)]
     in_name = [*whole, file.stem, split_role(file.stem)[0], "_".join((*folders, file.stem))]

@@ -15,7 +15,7 @@ SAME_PLACE_MM = 0.01
 
 
 def on_scans_grid(volume: Volume, scan: Volume) -> bool:
-    """Compared at the corners, where rounding in a header adds up to the most."""
+    """Compare the grids at their corners, where rounding in a header adds up to the most."""
     if volume.data.shape != scan.data.shape:
         return False
     corners = _lattice(scan, 2)
@@ -68,7 +68,7 @@ def check_mask_overlap(mask: Volume, scan: Volume) -> list[str]:
 
 
 def _labelled_voxels(mask: Volume) -> np.ndarray:
-    """An even sample of them."""
+    """Return the indices of an even sample of the labelled voxels, with a row for each."""
     flat = np.flatnonzero(mask.data.ravel("F"))
     sample = flat[:: 1 + len(flat) // SAMPLED_VOXELS]
     return np.column_stack(np.unravel_index(sample, mask.data.shape, order="F"))

@@ -84,7 +84,10 @@ def _follow_scans(readings: list[Reading], files: list[NamedFile], scans: list[i
 
 
 def _join_numbered(readings: list[Reading], files: list[NamedFile], places: list[int]) -> None:
-    """Numbers count series or downloads if no role repeats, and otherwise patients."""
+    """Join files whose numbers count series or downloads.
+
+    If a role repeats, they count patients.
+    """
 
     def unnumbered(place: int) -> str:
         if readings[place].is_scanners and readings[place].time is None:

@@ -108,7 +108,7 @@ def _values(segments: list[Segment], known: Mapping[int, str]) -> dict[str, int]
 
 
 def _conventional(stated: dict[str, int]) -> dict[str, int]:
-    """Runs take a mask's values for those of a built-in schema, so its parts must have them."""
+    """Give a built-in schema's parts its values, which runs take a mask's values to be."""
     meanings = {name: meaning_of(name) for name in stated}
     for schema in (BRATS, TISSUE):
         usual = {label.meaning: label.value for label in schema.labels}

@@ -42,7 +42,7 @@ class VolumeSource:
 
     @property
     def path(self) -> Path:
-        """The file, or the first of several."""
+        """Return the file, or the first of several."""
         return next(filter(None, self.paths))
 
     def __fspath__(self) -> str:

@@ -26,7 +26,7 @@ Key = tuple[PurePosixPath, str, str]  # a stack's folder, stem and role
 
 
 def stack_pictures(files: Sequence[NamedFile], wanted: bool | None) -> Iterator[NamedFile]:
-    """`wanted` settles whether numbers count slices or separate cases."""
+    """Stack numbered pictures. `wanted` settles whether numbers count slices or separate cases."""
     runs: dict[Key, list[tuple[int, NamedFile]]] = defaultdict(list)
     for file in files:
         if numbered := NUMBERED.fullmatch(file.stem):
@@ -50,7 +50,7 @@ def stack_pictures(files: Sequence[NamedFile], wanted: bool | None) -> Iterator[
 
 
 def aligned(file: NamedFile, main: NamedFile) -> NamedFile:
-    """With a slice for each of the main scan's: many sets leave out the masks that are empty."""
+    """Give a mask a slice for each of the main scan's, since many sets leave out the empty ones."""
     own, wanted = file.numbers, main.numbers
     shifts = {a - b for a, b in zip(own, wanted, strict=False)}
     if not own or not wanted or (len(own) == len(wanted) and len(shifts) == 1):

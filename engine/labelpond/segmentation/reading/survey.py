@@ -30,7 +30,7 @@ class Survey:
 
 
 def find_cases(root: Path, confined: bool = False) -> tuple[list[CaseFiles], list[Problem]]:
-    """The cases in a folder of cases, one case's folder or one file."""
+    """Return the cases in a folder of cases, one case's folder or one file."""
     found = survey_scans(root, confined=confined)
     if not found.cases:
         details = [f" {problem.path}: {problem.reason}" for problem in found.problems]

@@ -38,7 +38,7 @@ def as_labels(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def values_in(mask: np.ndarray) -> list[int]:
-    """The labels that a mask holds, ascending and without the background's 0."""
+    """Return the labels that a mask holds, ascending and without the background's 0."""
     labels = mask.ravel("K")
     return np.flatnonzero(np.bincount(labels[labels > 0])).tolist()
 
@@ -59,7 +59,7 @@ def colours_as_labels(channels: list[Volume]) -> Volume:
 
 
 def _is_blurred(labels: np.ndarray) -> bool:
-    """As JPEG or resizing leaves a black and white mask."""
+    """Tell whether a mask is black and white with edges that JPEG or resizing has blurred."""
     counts = np.bincount(labels[labels > 0], minlength=256)
     return bool(np.count_nonzero(counts) > 8 and counts[240:].sum() > counts[16:240].sum())
 

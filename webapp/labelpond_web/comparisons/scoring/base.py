@@ -40,28 +40,28 @@ class RunSet(ABC):
 
     @abstractmethod
     def sizes(self) -> dict[Run, int]:
-        """How many photos or cases each run was scored on."""
+        """Return how many photos or cases each run was scored on."""
 
     @abstractmethod
     def mismatch(self) -> str:
-        """Why the scores cannot be compared, if they cannot."""
+        """Return why the scores cannot be compared, if they cannot."""
 
     @property
     @abstractmethod
     def measures(self) -> dict[str, Measure]:
-        """Those that every run has, the headline first."""
+        """Return the measures that every run has, the headline first."""
 
     @abstractmethod
     def values(self, measure: Measure) -> ItemValues: ...
 
     @abstractmethod
     def differences(self, measure: Measure, baseline: Run) -> dict[Run, Difference]:
-        """May raise StillResampling."""
+        """Return each run's difference from the baseline, or raise StillResampling."""
 
     @abstractmethod
     def notes(self, measure: Measure) -> list[str]:
-        """What the reader must know about what is and is not counted."""
+        """Return what the reader must know about what is and is not counted."""
 
     @abstractmethod
     def disagreement_urls(self, run: Run, baseline: Run) -> dict[str, str]:
-        """For each concept or case, the page that shows the two runs side by side."""
+        """Return, for each concept or case, the page that shows the two runs side by side."""

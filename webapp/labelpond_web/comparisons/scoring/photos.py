@@ -31,14 +31,14 @@ class PhotoRunSet(RunSet):
 
     @cached_property
     def shared(self) -> dict[str, str]:
-        """The concepts that every run predicts: their folded names, and their names."""
+        """Map the folded name of each concept that every run predicts to its name."""
         keys = set.intersection(*(set(each.columns) for each in self.tested.values()))
         names = self.first.prediction.concepts
         return {key: names[column] for key, column in self.first.columns.items() if key in keys}
 
     @cached_property
     def support(self) -> dict[str, int]:
-        """How many test photos have each shared concept, for those that any has."""
+        """Return how many test photos have each shared concept, for those that any has."""
         return {self.shared[key]: n for key, n in self.first.support.items() if key in self.shared}
 
     def sizes(self) -> dict[Run, int]:

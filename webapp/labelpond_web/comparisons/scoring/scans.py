@@ -37,7 +37,11 @@ def scored_cases(run: Run) -> dict[int, ScoredCase]:
 
 @lru_cache(maxsize=64)
 def _scored_cases(run: Run, finished: datetime, count: int) -> dict[int, ScoredCase]:
-    """A retry changes when a run finished, and deleting a patient how many results it has."""
+    """Read the cases once.
+
+    `finished` and `count` are in the key because a retry changes the one, and deleting a patient
+    the other.
+    """
     results = run.cases.exclude(reference__mask="").select_related("reference__case")
     return {
         each.reference.case_id: ScoredCase(
@@ -138,7 +142,7 @@ class ScanRunSet(RunSet):
 def _definitions(
     run: Run, cases: dict[int, ScoredCase]
 ) -> Iterator[tuple[tuple[object, ...], object]]:
-    """What each region was taken to be, under keys that begin with its name.
+    """Yield what each region was taken to be, under keys that begin with its name.
 
     Earlier releases did not record regions, but a reference's volume shows a change too.
     """
@@ -154,7 +158,7 @@ def _definitions(
 
 
 def _defined(cases: dict[int, ScoredCase]) -> dict[tuple[str, str], None]:
-    """The regions and metrics that some case has, as an ordered set."""
+    """Return the regions and metrics that some case has, as an ordered set."""
     return dict.fromkeys(
         (region, key)
         for case in cases.values()

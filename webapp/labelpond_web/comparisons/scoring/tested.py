@@ -39,12 +39,12 @@ class Tested:
 
     @cached_property
     def support(self) -> dict[str, int]:
-        """Of the concepts that some test photo has."""
+        """Count the test photos of each concept that has any, by its folded name."""
         return {key: int(n) for key, each in self.metrics.items() if (n := each.get("support"))}
 
     @cached_property
     def groups(self) -> np.ndarray:
-        """A number for each photo, which only its duplicates share."""
+        """Return a number for each photo, which only its duplicates share."""
         ids, prints = self.photo_ids.tolist(), dict[int, bytes]()
         for chunk in chunked(ids, IDS_PER_QUERY):
             rows = Photo.objects.filter(pk__in=chunk).values_list("pk", "fingerprint")
@@ -59,7 +59,7 @@ class Tested:
         return self.prediction.scores[:, self.columns[key]][self.rows]
 
     def predicted(self) -> Prediction:
-        """The answers that nobody gave count neither for nor against this prediction."""
+        """Return the test photos' prediction, on which unknown answers count neither way."""
         whole = self.prediction
         tested = Prediction(whole.concepts, whole.scores[self.rows], whole.decided[self.rows])
         return self.tagging.answer_key(whole.concepts, self.rows).judged(tested)

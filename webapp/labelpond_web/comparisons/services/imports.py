@@ -35,7 +35,7 @@ def import_scores(
     columns: Sequence[str] = (),
     threshold: float = 0.5,
 ) -> Run:
-    """Moves the file, and queues its scoring. The options are those of `read_scores`."""
+    """Move the file, and queue its scoring. The options are those of `read_scores`."""
     if not math.isfinite(threshold):
         raise InputError("The threshold must be a finite number.")
     options = {"columns": list(columns), "threshold": threshold}
@@ -45,7 +45,7 @@ def import_scores(
 
 @transaction.atomic
 def import_masks(dataset: Dataset, archive: Path, name: str) -> MaskImport:
-    """Moves the archive, and queues the reading of its masks. `confirm_masks` comes next."""
+    """Move the archive, and queue the reading of its masks. `confirm_masks` comes next."""
     job = _start(dataset, Kind.SCANS, archive, Phase("outside.find-masks", [{}]))
     return dataset.mask_imports.create(job=job, name=name[:120])
 
@@ -82,7 +82,7 @@ def discard_masks(imported: MaskImport) -> None:
 
 
 def _schema_of(values: set[int], dataset: Dataset) -> LabelSchema:
-    """That of outside masks once they have these of the dataset's values."""
+    """Return the schema of outside masks once they have these of the dataset's values."""
     schema = dataset.versions.latest("number").schema
     return with_values(schema, values) if schema.labels else schema_of_values(values)
 

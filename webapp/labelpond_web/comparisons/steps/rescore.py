@@ -48,12 +48,12 @@ def photos(work: Work, together: list[int]) -> Publish:
 
 
 def _inherited(note: str) -> str:
-    """Its counts are those of the earlier test set, so it says that it is the earlier run's."""
+    """Mark a note as the earlier run's, since its counts are those of the earlier test set."""
     return INHERITED_NOTE + note.removeprefix(INHERITED_NOTE)
 
 
 def _asked(tagging: Tagging) -> np.ndarray:
-    """The photos that it tagged, and those that it should have but could not read."""
+    """Return the photos that it tagged, and those that it should have but could not read."""
     known, left_out = tagging.known, {path for path, _ in tagging.result.problems}
     paths = tagging.run.dataset.photos.values_list("pk", "path") if left_out else []
     failed = np.isin(known.photo_ids, [pk for pk, path in paths if path in left_out])

@@ -37,7 +37,7 @@ def score_file(work: Work, columns: list[str], threshold: float) -> Publish:
 
 
 def _asked(labels: Labels) -> tuple[str, ...]:
-    """The concepts that a launched run would learn, so that the means cover the same ones."""
+    """Return the concepts that a launched run would learn, so that the means cover the same."""
     learnable = labels.yes[labels.rows(Split.TRAIN)].sum(axis=0)
     return tuple(compress(labels.concepts, learnable)) or labels.concepts
 

@@ -30,7 +30,10 @@ def plan(work: Work) -> None:
 
 @step("sweep.describe", "Describing photos for all the runs", optional=True)
 def describe(work: Work, ids: list[int]) -> None:
-    """What fails here fails again in the runs that need it, and they report it."""
+    """Describe a chunk of photos.
+
+    What fails here fails again in the runs that need it, and they report it.
+    """
     files = [photo.file() for photo in photos_in_order(ids)]
     pipeline.describe(files, _needs(_sweep_of(work)), vector_cache(), work.progress)
 

@@ -45,7 +45,7 @@ def compare_url(runs: list[Run]) -> str:
 
 
 def chosen_runs(dataset: Dataset, query: QueryDict) -> list[Run]:
-    """The oldest first, which is the default baseline."""
+    """Return the runs that the query names, oldest first since that is the default baseline."""
     ids = [pk for pk in query.getlist("run") if pk.isdecimal() and len(pk) < 18]
     runs = dataset.runs.filter(pk__in=ids[: MOST_RUNS + 1]).select_related("job")
     return list(runs.prefetch_related("version").order_by("pk"))
@@ -56,7 +56,7 @@ def requested_comparison(request: Request, runs: list[Run]) -> Comparison:
 
 
 def findings(request: Request, comparison: Comparison, *, is_report: bool) -> dict[str, Any]:
-    """The context of findings.html. A report has whole tables, and no links."""
+    """Return the context of findings.html. A report has whole tables, and no links."""
     run_set, baseline, others = comparison.run_set, comparison.baseline, comparison.others
     leader = max(others, key=lambda run: comparison.gain(comparison.mean(run)))
     focus = _named(request, "focus", others) or leader

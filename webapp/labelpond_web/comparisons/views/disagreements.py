@@ -98,7 +98,7 @@ def _on_tags(run_set: PhotoRunSet) -> DisagreementEvidence:
 
 
 def _page(request: Request, run_set: PhotoRunSet, evidence: DisagreementEvidence, run: Run) -> Page:
-    """Of the photos on which this run does better, the widest gaps first."""
+    """Return a page of the photos on which this run does better, the widest gaps first."""
     advantage = evidence.advantage if run == run_set.runs[0] else -evidence.advantage
     better = np.flatnonzero(advantage > 0)
     page = Paginator(better, PHOTOS_PER_PAGE).get_page(request.GET.get(f"page-{run.pk}"))

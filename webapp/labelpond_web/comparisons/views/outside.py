@@ -59,7 +59,7 @@ def mask_import(request: Request, import_id: int) -> HttpResponse:
 
 
 def _labels(form: MappingForm, overlaps: Iterable[Overlap]) -> list[dict[str, Any]]:
-    """For each label in the files: its field, its size, and the reference labels that it is on."""
+    """Describe each label in the files by its field, its size and the reference labels under it."""
     voxels: dict[int, Counter[int | None]] = defaultdict(Counter)
     for label, reference, count in overlaps:
         voxels[label][reference] += count

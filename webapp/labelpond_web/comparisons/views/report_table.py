@@ -17,7 +17,7 @@ class ReportTable:
         self.columns, self.rows = columns, Table(HttpRequest(), "", columns, rows, sort=sort).rows
 
     def body(self) -> SafeString:
-        """Not left to a template, which takes five times as long over thousands of cells."""
+        """Render the rows. A template would take five times as long over thousands of cells."""
         lines = ("".join(_cell(column, row) for column in self.columns) for row in self.rows)
         return SafeString("".join(f"<tr>{line}</tr>\n" for line in lines))
 

@@ -99,7 +99,7 @@ def sweep(request: Request, sweep_id: int) -> HttpResponse:
 
 
 def _axes(request: Request, sweep: Sweep) -> list[str]:
-    """The heat map's columns, then its rows."""
+    """Return the heat map's columns, then its rows."""
     asked = [request.GET.get("columns", ""), request.GET.get("rows", "")]
     keys = dict.fromkeys(key for key in (*asked, *reversed(sweep.axes)) if key in sweep.axes)
     return list(keys)[:2]

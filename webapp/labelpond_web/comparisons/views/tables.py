@@ -60,7 +60,7 @@ def _test_row(comparison: Comparison, run: Run) -> Row:
 
 
 def items(comparison: Comparison) -> Content:
-    """A line for each concept or case, with its best value marked."""
+    """Make the table with a line for each concept or case, and its best value marked."""
     run_set, baseline, metric = comparison.run_set, comparison.baseline, comparison.measure.item
     columns = [Column("name", run_set.item.title())]
     support = run_set.support if isinstance(run_set, PhotoRunSet) else {}
@@ -94,7 +94,7 @@ def _best(comparison: Comparison, values: dict[str, float | None]) -> dict[str, 
 
 
 def overall(runs: Sequence[Run]) -> Content:
-    """Every metric that the runs recorded."""
+    """Make the table of every metric that the runs recorded."""
     recorded = {
         k: m for k, m in runs[0].engine.metrics.items() if any(k in r.metrics for r in runs)
     }
@@ -109,7 +109,10 @@ def overall(runs: Sequence[Run]) -> Content:
 
 
 def parameters(runs: Sequence[Run]) -> Content:
-    """Those that differ. A run's cell is empty where it has no such parameter."""
+    """Make the table of the parameters that differ.
+
+    A run's cell is empty where it has no such parameter.
+    """
     settings = {str(run.pk): settings_of(run) for run in runs}
     keys = dict.fromkeys(key for each in settings.values() for key in each)
     lines = {key: {pk: each.get(key) for pk, each in settings.items()} for key in keys}

@@ -16,14 +16,14 @@ from labelpond_web.datasets.summaries import ScanSummary
 
 
 def rename_cases(imported: Import, names: Mapping[int, str]) -> None:
-    """By their places in the plan."""
+    """Rename the cases, which are given by their places in the plan."""
     with _editing(imported) as plan:
         for index, draft in enumerate(plan.drafts):
             plan.drafts[index] = replace(draft, name=names.get(index, draft.name).strip())
 
 
 def change_roles(imported: Import, roles: Mapping[str, str]) -> None:
-    """In every case. The empty role leaves a file out."""
+    """Change these roles in every case. The empty role leaves a file out."""
     with _editing(imported) as plan:
         for index, draft in enumerate(plan.drafts):
             changed = [(roles.get(role, role), source) for role, source in draft.roles]

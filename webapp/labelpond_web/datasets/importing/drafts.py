@@ -45,6 +45,6 @@ class Draft:
 
 
 def known_cases(imported: Import) -> QuerySet[Case]:
-    """Those of the dataset that is added to."""
+    """Return the cases of the dataset that is added to."""
     version = imported.dataset.current if imported.dataset else None
     return Case.objects.filter(references__version=version) if version else Case.objects.none()

@@ -30,7 +30,7 @@ class ManifestEntry(NamedTuple):
 
 
 def checked(entries: list[ManifestEntry]) -> list[ManifestEntry]:
-    """The entries with their paths in normal form."""
+    """Return the entries with their paths in normal form."""
     size = sum(entry.size for entry in entries)
     limits().check("files", len(entries), f"The upload has {len(entries):,} files")
     limits().check("upload_bytes", size, f"The upload has {size:,} bytes")
@@ -46,7 +46,7 @@ def checked(entries: list[ManifestEntry]) -> list[ManifestEntry]:
 
 
 def fingerprint(entries: list[ManifestEntry]) -> str:
-    """Keyed, so that it cannot confirm a guess at a name."""
+    """Hash the list with a key, so that the result cannot confirm a guess at a name."""
     return salted_hmac("upload", json.dumps(entries), algorithm="sha256").hexdigest()
 
 

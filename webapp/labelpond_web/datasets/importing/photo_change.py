@@ -58,7 +58,7 @@ class DatasetPhotos:
 
     @cached_property
     def said_before(self) -> PhotoTruth:
-        """This is what the same folder or upload said when it was last imported."""
+        """Return what the same folder or upload said when it was last imported."""
         return load_truth(path_of(self.earlier.labels)) if self.earlier else PhotoTruth()
 
 

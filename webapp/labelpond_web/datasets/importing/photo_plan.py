@@ -98,7 +98,10 @@ def write_plan(imported: Import, folder: JsonFolder, progress: Progress) -> Phot
 
 
 def _read(imported: Import, held: DatasetPhotos, known: list[str]) -> Collection:
-    """The split waits for the import, which finds the duplicates."""
+    """Read the photos and their labels.
+
+    The split waits for the import, which finds the duplicates.
+    """
     files, options = imported.staging.files, imported.choices.labels
     found = read_collection(files, options=options, test_share=0, known=known)
     vocabulary = held.truth.vocabulary
@@ -117,7 +120,10 @@ def _is_guess(imported: Import, found: Collection) -> bool:
 
 
 def _stated_sides(imported: Import, found: Collection, held: DatasetPhotos) -> np.ndarray:
-    """Files that call every photo "train" give no split, unless the dataset has a test set."""
+    """Return the split that the files state.
+
+    Files that call every photo "train" give no split, unless the dataset has a test set.
+    """
     has_test_set = Split.TEST in found.labels.split or Split.TEST in held.truth.split
     if found.stated_split is None or imported.choices.labels.split == "seeded" or not has_test_set:
         return np.zeros_like(found.labels.split)

@@ -140,7 +140,10 @@ def _fingerprinted(
 def _with_chosen_groups(
     duplicates: np.ndarray, photos: list[_Fingerprinted], group: str, notes: list[str]
 ) -> np.ndarray:
-    """Which photos have a date or a camera is known only now, so their lack is just noted."""
+    """Join the duplicates with the groups that the user chose.
+
+    Which photos have a date or a camera is known only now, so their lack is just noted.
+    """
     try:
         paths, metadata = [each.path for each in photos], [each.metadata for each in photos]
         return (

@@ -83,7 +83,10 @@ def _drafts(survey: Survey, known: dict[str, Case]) -> Iterator[Draft]:
 
 
 def _with_free_codes(drafts: list[Draft], survey: Survey, imported: Import) -> list[Draft]:
-    """The reader numbers the cases whose names it hides from 1, whatever the dataset has had."""
+    """Give the cases codes that the dataset has never used.
+
+    The reader numbers those whose names it hides from 1.
+    """
     hidden = [each for each in drafts if each.name in survey.studies and CODE.fullmatch(each.name)]
     if not imported.dataset:
         return drafts
@@ -106,7 +109,7 @@ def _masks_for(
 
 
 def open_problems(imported: Import, plan: ScanPlan) -> list[Problem]:
-    """Those of reading, less the files that have found a case since, plus those left out."""
+    """List the reader's problems, less the files that have found a case, plus those left out."""
     used = {source.label for draft in plan.drafts for _, source in draft.roles}
     found = [Problem(*pair) for pair in imported.staging.plan.read("problems")]
     named = {problem.path for problem in found}

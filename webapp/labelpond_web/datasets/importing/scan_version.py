@@ -102,7 +102,7 @@ def _admit(
 def _with_known_codes(
     new: list[ItemFile], old: list[ItemFile]
 ) -> tuple[list[ItemFile], list[Problem]]:
-    """Scans without identifiers get a new code each time, so they are recognised by content."""
+    """Recognise scans without identifiers by their content, since each upload codes them anew."""
     names = {file.content: file.name for file in old}
     taken, files, repeats = {file.name for file in new}, [], []
     for file in new:

@@ -31,7 +31,10 @@ def begin(
     choices: Choices,
     dataset: Dataset | None = None,
 ) -> Upload:
-    """A new upload, or this user's unfinished one of the same files. `dataset` is added to."""
+    """Return a new upload, or this user's unfinished one of the same files.
+
+    `dataset` is added to.
+    """
     entries = manifest.checked(files)
     size = sum(entry.size for entry in entries)
     same = {"created_by": user, "dataset": dataset, "fingerprint": manifest.fingerprint(entries)}

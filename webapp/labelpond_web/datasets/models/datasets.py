@@ -21,7 +21,7 @@ class Kind(models.TextChoices):
 
 class Datasets(models.QuerySet["Dataset"]):
     def imported(self) -> Self:
-        """Without those whose first import is still under way."""
+        """Leave out the datasets whose first import is still under way."""
         return self.filter(models.Exists(Version.objects.filter(dataset=models.OuterRef("pk"))))
 
 
@@ -56,7 +56,7 @@ class Dataset(Binnable):
 
     @cached_property
     def current(self) -> "Version | None":
-        """None until the first import has finished."""
+        """Return the latest version, or None until the first import has finished."""
         return self.versions.first()
 
     def draft(self) -> models.QuerySet[ChangeSet]:

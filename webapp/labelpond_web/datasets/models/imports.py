@@ -63,7 +63,7 @@ class Import(HasJob):
 
     @property
     def target(self) -> Dataset:
-        """The dataset of a confirmed import."""
+        """Return the dataset of a confirmed import."""
         assert self.dataset is not None
         return self.dataset
 
@@ -77,12 +77,12 @@ class Import(HasJob):
 
     @property
     def server_folder(self) -> str:
-        """This is the folder that it indexes, while it is under way."""
+        """Return the folder that it indexes, while it is under way."""
         return str(self.staging.read("source")["folder"])
 
     @property
     def summary(self) -> PhotoSummary | ScanSummary | None:
-        """This says how the files were last read. There is none once the import is done."""
+        """Return how the files were last read, or None once the import is done."""
         saved = self.staging.plan.read("reading")
         return saved and SUMMARY.validate_python(saved)
 
@@ -112,7 +112,10 @@ class Import(HasJob):
         return self.stage == Stage.READING and self.job.is_done and bool(self.summary)
 
     def failure_for(self, user: User) -> str:
-        """The job's error. Only the sender gets a refusal's reason, which may quote a name."""
+        """Return the job's error.
+
+        Only the sender gets a refusal's reason, which may quote a name.
+        """
         summary, reason = self.staging.read("refusal", (None, None))
         if summary != self.job.error:
             return self.job.error

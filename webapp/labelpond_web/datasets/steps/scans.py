@@ -81,7 +81,7 @@ def _redaction(imported: Import, draft: Draft) -> Callable[[str], str]:
 
 
 def _place(source: VolumeSource) -> Place | None:
-    """Where a file of a server folder is, and its stamp, if it can be read from there."""
+    """Return a server file's location and stamp, if it can be read where it is."""
     location = os.readlink(source.path)  # noqa: PTH115
     if fault := fault_of(location, stamp := stamp_of(location)):
         raise InputError(f"{source.label} {fault}.")

@@ -27,7 +27,10 @@ def load_truth(path: Path) -> PhotoTruth:
 
 
 def truth_to_bytes(truth: PhotoTruth) -> bytes:
-    """Keys are written as the steps between them, which compress to almost nothing."""
+    """Serialise a truth.
+
+    Keys are written as the steps between them, which compress to almost nothing.
+    """
     arrays = _arrays(truth)
     steps = {name: np.diff(arrays[name], prepend=0) for name in arrays if name.endswith(".keys")}
     return zlib.compress(save(arrays | steps))

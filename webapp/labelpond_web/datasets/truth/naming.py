@@ -95,7 +95,7 @@ class RunConcepts:
         self.then, self.now = ConceptFinder(then), ConceptFinder(now)
 
     def find(self, title: str) -> int | None:
-        """A concept that has been dropped since is not found."""
+        """Return the id of the concept with this title, or None if it has been dropped since."""
         if (concept_id := self.then.find(title)) is None:
             return self.now.find(title)
         vocabulary = self.now.vocabulary

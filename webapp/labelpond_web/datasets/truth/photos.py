@@ -126,7 +126,7 @@ class PhotoTruth:
 
     @cached_property
     def split(self) -> np.ndarray:
-        """This has a `Split` for each slot. A photo with answers and no side is for training."""
+        """Return a `Split` for each slot. A photo with answers and no side is for training."""
         slots = self.photos.keys
         is_labelled = self.scopes.get(slots) != 0
         is_labelled[slots_in(self.cells.keys[answers_in(self.cells.values) > Answer.UNKNOWN])] = (
@@ -163,7 +163,10 @@ class PhotoTruth:
 
 
 def _renumbered(cells: SortedMap, new_ids: np.ndarray) -> SortedMap:
-    """Where several cells become one, the greatest answer wins, so a yes outranks a no."""
+    """Move the cells to new concept ids.
+
+    Where several cells become one, the greatest answer wins, so a yes outranks a no.
+    """
     order = np.argsort(cells.values, kind="stable")
     concepts = new_ids[concepts_in(cells.keys[order])]
     kept = order[concepts >= 0]

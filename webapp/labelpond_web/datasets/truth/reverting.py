@@ -58,7 +58,7 @@ def _undoing_photos(now: PhotoTruth, change: PhotoTruth, before: PhotoTruth) -> 
 
 
 def _removing_added(now: PhotoTruth, patch: PhotoTruth) -> PhotoTruth:
-    """A slot that did not exist stays taken, by its removed photo."""
+    """Remove the photos that a change added. Their slots did not exist before, and stay taken."""
     slots, ids = patch.photos.keys, patch.photos.values
     return replace(patch, photos=SortedMap(slots, np.where(ids, ids, -abs(now.photos.get(slots)))))
 

@@ -24,7 +24,7 @@ class SortedMap:
 
     @classmethod
     def joined(cls, maps: Sequence["SortedMap"]) -> "SortedMap":
-        """Later maps override earlier ones."""
+        """Join the maps, so that later ones override earlier ones."""
         filled = [each for each in maps if len(each)]
         if len(filled) < 2:
             return filled[0] if filled else cls()

@@ -61,7 +61,7 @@ class Vocabulary:
 
     @cached_property
     def merged(self) -> dict[int, int]:
-        """This maps each merged concept to the one that now stands for it."""
+        """Map each merged concept to the one that now stands for it."""
         into = {
             concept_id: record.merged_into
             for concept_id, record in self.records.items()
@@ -90,7 +90,7 @@ class Vocabulary:
 
     @cached_property
     def columns(self) -> np.ndarray:
-        """This gives each id its column in the labels, or -1 if it is dropped."""
+        """Give each id its column in the labels, or -1 if it is dropped."""
         columns = np.full(self.next_id, -1)
         columns[self.ids] = np.arange(len(self.ids))
         return columns[self.targets]
@@ -100,7 +100,7 @@ class Vocabulary:
         return is_known and bool(self.columns[concept_id] >= 0)
 
     def parent(self, concept_id: int) -> int | None:
-        """The children of a dropped concept belong to its parent."""
+        """Return a concept's parent. The children of a dropped concept belong to its parent."""
         parent, passed = self.target(self[concept_id].parent), {concept_id}
         while parent is not None and not self.is_in_use(parent):
             if parent in passed or not self.records[parent]:
@@ -111,7 +111,7 @@ class Vocabulary:
 
     @cached_property
     def parents(self) -> dict[int, int]:
-        """This maps each concept in use that has a parent to it."""
+        """Map each concept in use that has a parent to that parent."""
         nested = (key for key, own in self.records.items() if own and own.parent is not None)
         in_use = (each for each in nested if self.is_in_use(each) and each not in self.merged)
         return {each: parent for each in in_use if (parent := self.parent(each)) is not None}

@@ -56,7 +56,7 @@ def page(request: Request, dataset_id: int) -> HttpResponse:
 
 
 def _rows_of(schema: LabelSchema) -> tuple[Rows, Rows]:
-    """The form's rows of labels and of regions, each ending in a spare one."""
+    """Return the form's rows of labels and of regions, each ending in a spare one."""
     spare = vars(numbered_label(max(schema.values, default=0) + 1)) | {"name": ""}
     regions = [
         {"name": region.name, "values": ", ".join(map(str, region.labels or ()))}

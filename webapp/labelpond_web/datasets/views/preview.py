@@ -54,7 +54,10 @@ def page(request: Request, import_id: int) -> HttpResponse:
 
 
 def _next_page(request: Request, imported: Import) -> str:
-    """A link to another of the preview's pages sends the form first, with itself as `then`."""
+    """Return the page to show next.
+
+    A link to another of the preview's pages sends the form first, with itself as `then`.
+    """
     then = request.POST.get("then", "")
     return then if then.startswith(imported.get_absolute_url()) else request.get_full_path()
 

@@ -73,7 +73,7 @@ def _corrected_cases(imported: Import) -> set[str]:
 
 
 def check_mask_labels(imported: Import) -> None:
-    """Raises `InputError` if the values in the previewed masks could mean several things."""
+    """Raise `InputError` if the values in the previewed masks could mean several things."""
     summary, current = imported.summary, imported.dataset and imported.dataset.current
     if not isinstance(summary, ScanSummary) or imported.choices.mask_labels or summary.label_names:
         return
@@ -90,12 +90,12 @@ def check_mask_labels(imported: Import) -> None:
 
 
 def _file_label(source: VolumeSource | None) -> tuple[str, str] | None:
-    """In full, and without its folders."""
+    """Return the file's name in full, and without its folders."""
     return (source.label, source.label.rpartition("/")[2]) if source else None
 
 
 def apply_edits(imported: Import, posted: QueryDict) -> bool:
-    """Those made in the table. True if files changed their roles."""
+    """Apply the edits made in the table, and return whether files changed their roles."""
     if names := _prefixed(posted, "case-"):
         case_edits.rename_cases(imported, validated(dict[int, str], names))
     roles = {old: new for old, new in _prefixed(posted, "role-").items() if new != old}

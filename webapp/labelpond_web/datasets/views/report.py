@@ -23,7 +23,7 @@ def page(request: Request, dataset_id: int) -> HttpResponse:
 
 
 def _findings(imports: Iterable[Import]) -> LazyRows:
-    """The imports' problems, the latest import's first, and then their cases' notes."""
+    """Return the imports' problems, the latest import's first, and then their cases' notes."""
     sources = {imported.pk: imported.source for imported in imports}
     problems = ImportProblem.objects.filter(imported__in=sources)
     ordered = problems.order_by("-imported_id", "-finding", "pk")

@@ -19,7 +19,7 @@ from labelpond_web.runs.models import Run
 
 
 def try_photo(request: Request, run_id: int) -> HttpResponse:
-    """Viewers may too: it changes nothing in the project."""
+    """Tag a dropped photo. Viewers may do so too, since it changes nothing in the project."""
     run = reach(request.user, Run, pk=run_id)
     if request.method == "POST":
         upload = request.FILES.get("photo")

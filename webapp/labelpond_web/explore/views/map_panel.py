@@ -117,5 +117,5 @@ def _concept_colours(known: PhotoLabels, filters: PhotoFilters, rows: np.ndarray
 
 
 def _coloured_run(dataset: Dataset, filters: PhotoFilters) -> Run | None:
-    """This is the filters' run, or else the latest."""
+    """Return the filters' run, or else the latest."""
     return next((run for run in tagging_runs(dataset) if filters.run in (None, run.pk)), None)

@@ -67,7 +67,7 @@ def photo(request: Request, photo_id: int) -> HttpResponse:
 
 @require_POST
 def tag_photo(request: Request, photo_id: int) -> HttpResponse:
-    """Only what was flipped is answered, so a teammate's changes meanwhile are kept."""
+    """Answer only what was flipped, so that a teammate's changes meanwhile are kept."""
     photo = reach(request.user, Photo, Role.EDITOR, pk=photo_id)
     typed = filter(None, map(str.strip, request.POST.get("added", "").split(",")))
     before, after = request.POST.getlist("had"), [*request.POST.getlist("tag"), *typed]

@@ -88,7 +88,10 @@ def _change(
 
 
 def _source(view: PhotoFilters, name: str, answer: Answer) -> Source:
-    """Runs must not be scored only where a model had looked, so its part in an answer is kept."""
+    """Return an answer's source.
+
+    Runs must not be scored only where a model had looked, so its part in an answer is kept.
+    """
     if view.run and answer == Answer.YES and folded(view.tag) == folded(name):
         return Source.ACCEPTED
     return Source.TAUGHT if view.is_chosen_by_a_model else Source.PERSON

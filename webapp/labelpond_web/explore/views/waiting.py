@@ -19,6 +19,6 @@ def make_index(request: Request, dataset_id: int) -> HttpResponse:
 
 
 def await_job(request: Request, job_id: int) -> HttpResponse:
-    """Cheap enough to ask several times a second, for jobs that take less than one."""
+    """Refresh the page once a job has ended. This is cheap enough to ask several times a second."""
     is_active = reach(request.user, Job, pk=job_id).is_active
     return HttpResponse(status=204) if is_active else HttpResponseClientRefresh()

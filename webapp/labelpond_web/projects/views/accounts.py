@@ -56,7 +56,10 @@ def revoke_token(request: Request, token_id: int) -> HttpResponse:
 
 
 def accounts(request: Request) -> HttpResponse:
-    """Not for project owners: a reset link would let them into a member's other projects."""
+    """Let the administrator manage accounts.
+
+    Project owners may not: a reset link would let them into a member's other projects.
+    """
     if not request.user.is_superuser:
         raise PermissionDenied("Only the administrator manages accounts.")
     context: dict[str, object] = {"accounts": User.objects.order_by("username")}

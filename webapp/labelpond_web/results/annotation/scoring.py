@@ -105,7 +105,7 @@ def _in_todays_words(run: Run, parts: Iterable[Prediction]) -> Iterable[Predicti
 def _score(
     result: AnnotationResult, prediction: Prediction, photo_ids: np.ndarray
 ) -> dict[str, float | None]:
-    """Notes each concept's metrics in `result`, and returns the overall ones."""
+    """Note each concept's metrics in `result`, and return the overall ones."""
     known = result.run.version.photo_labels
     label_rows = known.rows_of(photo_ids)
     rows = np.flatnonzero(known.labels.split[label_rows] == Split.TEST)
@@ -124,7 +124,7 @@ def _rests_on_proposals(run: Run, training_ids: np.ndarray) -> bool:
 
 
 def leak_notes(source: Tagging, tested_ids: np.ndarray) -> Iterator[str]:
-    """A warning if the model behind `source` has learned from any of these test photos."""
+    """Yield a warning if the model behind `source` has learned from any of these test photos."""
     if source.model:
         learned, tested = set(source.model.hashes), fields_in_order(tested_ids, "content")
         if seen := sum(content in learned for (content,) in tested):

@@ -16,7 +16,7 @@ class SuspectedLabel:
 
 
 def suspected_labels(tagging: Tagging) -> list[SuspectedLabel]:
-    """The likeliest error first. Only a run that fitted a model on labels has any."""
+    """List the suspects, the likeliest error first. Only a run that fitted on labels has any."""
     if not tagging.run.model or not tagging.model or not (found := tagging.model.fit.suspects):
         return []
     ids, concepts = tagging.training_ids, tagging.model.concepts

@@ -39,7 +39,7 @@ class Tagging:
 
     @cached_property
     def model(self) -> Model | None:
-        """This is None for imported predictions, and when a plug-in has been removed."""
+        """Return the model, or None for imported predictions or a removed plug-in."""
         if key := self.run.predicting_model:
             with suppress(UnknownKind):
                 return Model.load(path_of(key))
@@ -51,16 +51,16 @@ class Tagging:
 
     @cached_property
     def training_labels(self) -> PhotoLabels:
-        """Those of the `training_ids`, which an applied model brings from another dataset."""
+        """Return the labels of `training_ids`, which an applied model brings from elsewhere."""
         return (self.run.training_version or self.run.version).photo_labels
 
     @property
     def given_counts(self) -> list[int]:
-        """How many photos were given each concept."""
+        """Return how many photos were given each concept."""
         return _given_counts(self.result.prediction)
 
     def mistakes(self, concepts: tuple[str, ...]) -> np.ndarray:
-        """For each row, how many of these concepts were given wrongly or missed."""
+        """Count, for each row, how many of these concepts were given wrongly or missed."""
         return _mistakes(self.result.prediction, self.result.photos, self.known, concepts)
 
     def answer_key(self, concepts: tuple[str, ...], rows: np.ndarray) -> AnswerKey:
@@ -75,18 +75,18 @@ class Tagging:
         return {concept: answer == Answer.YES for concept, answer in pairs if answer >= Answer.NO}
 
     def true_tags(self, row: int) -> list[str] | None:
-        """None for an unlabelled photo."""
+        """Return a photo's true tags, or None if it is unlabelled."""
         labels, label_row = self.known.labels, self.label_rows[row]
         if labels.split[label_row] == Split.UNLABELLED:
             return None
         return [self._labelled_concepts[c] for c in np.sort(labels.yes[[label_row]].indices)]
 
     def given_tags(self, row: int) -> list[str]:
-        """The likeliest first."""
+        """Return the tags that a photo was given, the likeliest first."""
         return self.prediction.tags_of(row)
 
     def badges(self, row: int) -> list[tuple[str, str]]:
-        """The given tags, marked right or wrong where the truth is known."""
+        """Return the given tags, marked right or wrong where the truth is known."""
         answers = self.answers(row)
         marked = ((tag, *MARKS[answers.get(tag)]) for tag in self.given_tags(row))
         return [(mark + tag, style) for tag, mark, style in marked]
@@ -99,7 +99,7 @@ class Tagging:
 
     @cached_property
     def _labelled_concepts(self) -> list[str]:
-        """The labels' concepts, spelled as the prediction spells them."""
+        """Return the labels' concepts, spelled as the prediction spells them."""
         spellings = {folded(concept): concept for concept in self.prediction.concepts}
         return [spellings.get(folded(each), each) for each in self.known.labels.concepts]
 
@@ -107,7 +107,7 @@ class Tagging:
 # These go over every photo, so they are remembered: stored files and labels never change.
 @lru_cache(maxsize=16)
 def _lined_up(photos: str, known: PhotoLabels) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's place in the labels, and the rows that are test photos."""
+    """Return each row's place in the labels, and the rows that are test photos."""
     label_rows = known.rows_of(load_arrays(path_of(photos))[0]["tagged"])
     return label_rows, np.flatnonzero(known.labels.split[label_rows] == Split.TEST)
 

@@ -29,7 +29,7 @@ class Digest(BaseModel):
 
     @property
     def means(self) -> dict[str, float]:
-        """The headline region's."""
+        """Return the mean of each metric in the headline region."""
         headline = next(iter(self.summaries.values()), {})
         return {key: summary.mean for key, summary in headline.items()}
 
@@ -55,7 +55,7 @@ class RunCases:
 
     @cached_property
     def least_confident_first(self) -> list[CaseOutcome]:
-        """The cases that have a mask."""
+        """Return the cases that have a mask, the least confident first."""
         return sorted((each for each in self.outcomes if not each.error), key=lambda o: o.trust)
 
 
@@ -74,7 +74,11 @@ def cases_of(run: Run) -> RunCases:
 
 @lru_cache(maxsize=8)
 def _cases_of(run: Run, finished: datetime, count: int) -> RunCases:
-    """A retry changes when a run finished, and deleting a patient how many results it has."""
+    """Read the cases once.
+
+    `finished` and `count` are in the key because a retry changes the one, and deleting a patient
+    the other.
+    """
     stored = RunDigest.objects.filter(run=run).first()  # earlier releases stored none
     digest = (
         Digest.model_validate_json(stored.digest_json) if stored else Digest.of(outcomes_of(run))

@@ -36,7 +36,7 @@ class Comment(InProject):
 
     @property
     def pin(self) -> str:
-        """The fragment that takes the viewer to the point."""
+        """Return the fragment that takes the viewer to the point."""
         return f"#at={','.join(map(str, self.point_mm))}" if self.point_mm else ""
 
 

@@ -79,7 +79,7 @@ class Item(InProject):
 
     @property
     def presumed(self) -> list[str]:
-        """The tags that stand unless a reviewer says otherwise."""
+        """Return the tags that stand unless a reviewer says otherwise."""
         return self.proposed if self.labelled is None else self.labelled
 
 

@@ -29,7 +29,7 @@ class MaskCorrections:
 
     @property
     def patch(self) -> CaseTruth:
-        """For showing which cases change. The masks are still in their own values."""
+        """Return a patch that shows which cases change. Its masks are still in their own values."""
         return CaseTruth({case: offer.key for case, offer in self.offers.items()})
 
 
@@ -72,7 +72,10 @@ def apply_corrections(review: Review, user: User) -> ChangeSet:
 
 
 def _mask_corrections(review: Review, agreed: Agreed, undone: UndoneChanges) -> MaskCorrections:
-    """A mask that has changed since the last of its verdicts stays as it is."""
+    """Work out which masks change.
+
+    A mask that has changed since the last of its verdicts stays as it is.
+    """
     dataset, latest = review.run.dataset, review.run.dataset.versions.all()[0]
     references = latest.references.all()
     held = {reference.case_id: reference for reference in references}

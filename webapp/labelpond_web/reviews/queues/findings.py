@@ -82,7 +82,7 @@ class ReviewResults:
 
 
 def is_disputed(decided: Sequence[Verdict]) -> bool:
-    """Reviewers differ in their tags, in what they think of the run's mask, or in their edits."""
+    """Tell whether reviewers differ in their tags, their view of the run's mask or their edits."""
     said = {(_of_the_runs_mask(verdict), frozenset(verdict.tags)) for verdict in decided}
     return len(said) > 1 or len(accepted_edits(decided)) > 1
 
@@ -109,7 +109,7 @@ def with_verdicts(items: QuerySet[Item]) -> QuerySet[Item]:
 
 
 def _renew_tallies(review: Review) -> None:
-    """A verdict clears its item's tally, and the next reader works it out."""
+    """Work out the tallies that verdicts have cleared since the last reading."""
     decided = Verdict.objects.filter(item=OuterRef("pk"), decided__isnull=False)
     stale = review.items.filter(Exists(decided), tally="")
     if stale.exists():

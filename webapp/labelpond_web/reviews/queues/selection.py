@@ -16,7 +16,10 @@ from labelpond_web.runs.models import Run
 
 
 def select(run: Run, base: ChangeSet, order: str, size: int, seed: int | None) -> list[Item]:
-    """Photos come with the labels that they have after `base`, which may follow the run's."""
+    """Choose a review's items.
+
+    Photos come with the labels that they have after `base`, which may follow the run's.
+    """
     if order == Order.CHOSEN:
         raise InputError("A review of selected photos starts in the dataset's Photos tab.")
     rng = np.random.default_rng(seed)
@@ -34,7 +37,7 @@ def select(run: Run, base: ChangeSet, order: str, size: int, seed: int | None) -
 
 
 def select_chosen(run: Run, photo_ids: Sequence[int]) -> list[Item]:
-    """A photo that the run did not tag is proposed with the labels that it has."""
+    """Make items of chosen photos. One that the run did not tag is proposed with its labels."""
     tagging, labels = Tagging(run), _LatestLabels(run, run.dataset.photo_truth())
     ids = np.array(photo_ids, np.int64)
     ids, items = ids[labels.known.rows_of(ids) >= 0], []
@@ -53,7 +56,7 @@ class _LatestLabels:
         self._concepts = RunConcepts(run.version.photo_labels.vocabulary, truth.vocabulary)
 
     def titles(self, tags: Iterable[str]) -> list[str]:
-        """Concepts that have been dropped since the run are left out."""
+        """Return the tags' present titles, without concepts that were dropped since the run."""
         titles = []
         for tag in tags:
             if (concept_id := self._concepts.find(tag)) is not None:

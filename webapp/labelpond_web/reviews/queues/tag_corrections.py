@@ -30,7 +30,7 @@ class TagCorrections:
 def tag_corrections(
     review: Review, agreed: Mapping[Item, Sequence[Verdict]], truth: PhotoTruth
 ) -> TagCorrections:
-    """A tag changes only if every reviewer of the photo says so."""
+    """Work out which tags change. A tag changes only if every reviewer of the photo says so."""
     base = review.base.photo_truth()
     concepts = RunConcepts(base.vocabulary, truth.vocabulary)
     slots = base.slots_of([item.photo_id or 0 for item in agreed]).tolist()
@@ -70,7 +70,7 @@ def tag_corrections(
 
 
 def _ids(concepts: RunConcepts, titles: Iterable[str], makes: bool = False) -> set[int]:
-    """Concepts that have been dropped since the review began are left out."""
+    """Return the titles' concept ids, without those dropped since the review began."""
     found = [
         concepts.now.find_or_make(title)
         if makes and concepts.is_new(title)

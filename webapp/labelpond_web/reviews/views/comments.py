@@ -48,7 +48,7 @@ def comments(request: Request, run_id: int) -> HttpResponse:
 
 
 def comment(request: Request, comment_id: int) -> HttpResponse:
-    """A comment among the others on its subject."""
+    """Show a comment among the others on its subject."""
     comment = reach(request.user, Comment, pk=comment_id)
     title, url = _subject_link(comment, request.user)
     context = {"comment": comment, "run": comment.run, "subject": title, "subject_url": url}
@@ -87,5 +87,5 @@ def inbox(request: Request) -> HttpResponse:
 
 
 def _thread_url(comment: Comment, user: User) -> str:
-    """A comment on a case opens beside the viewer, at its pin."""
+    """Return the page of a thread. A comment on a case opens beside the viewer, at its pin."""
     return _subject_link(comment, user)[1] if comment.result_id else comment.get_absolute_url()

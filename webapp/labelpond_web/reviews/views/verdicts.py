@@ -81,7 +81,7 @@ def _photo_context(verdict: Verdict) -> dict[str, Any]:
 
 
 def bulk(request: Request, review_id: int) -> HttpResponse:
-    """Many photos at once."""
+    """Show many photos at once, for one verdict on all that are selected."""
     review = reach(request.user, Review, Role.REVIEWER, pk=review_id)
     pending = review.verdicts.filter(reviewer=request.user, decided=None, item__result=None)
     pending = pending.select_related(

@@ -58,7 +58,7 @@ def leaderboard(request: Request, dataset_id: int) -> HttpResponse:
 
 
 def _by_region(column: Column, regions: list[str]) -> list[Column]:
-    """Figures for different regions never share a column."""
+    """Repeat a column for each region, since figures for different regions never share one."""
     assert column.metric
     return [
         Column(_key(column.key, region), column.metric.of(region).title, column.metric)
@@ -71,7 +71,7 @@ def _key(metric: str, region: str) -> str:
 
 
 def _left_out(dataset: Dataset) -> int:
-    """Files and rows that the latest import could not use."""
+    """Count the files and rows that the latest import could not use."""
     findings = (Finding.SKIPPED, Finding.READING)
     return ImportProblem.objects.filter(
         imported=dataset.imports.last(), finding__in=findings

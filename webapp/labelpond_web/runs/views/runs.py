@@ -37,7 +37,7 @@ def launch(request: Request, dataset_id: int) -> HttpResponse:
 
 
 def _suits_glioma(dataset: Dataset) -> bool:
-    """Whether every case has the T1ce and the FLAIR or T2 without which it would fail."""
+    """Tell whether every case has the T1ce and the FLAIR or T2 without which it would fail."""
     cases = (
         Case.objects.filter(references__version=dataset.current)
         if dataset.current

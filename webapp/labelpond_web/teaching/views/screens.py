@@ -101,7 +101,7 @@ def _questions(screen: TeachingScreen, ticked: Collection[int]) -> list[Question
 
 
 def _waiting(request: Request, topic: Topic, job: Job) -> HttpResponse:
-    """The bar shows the current stage, since teaching begins long before the job ends."""
+    """Show the job's current stage, since teaching begins long before the whole job ends."""
     share = job.tasks.filter(phase=job.phase).aggregate(done=Avg("progress", default=0))["done"]
     return _page(request, topic, job=job, stage=status_of(job).stage, share_done=share)
 

@@ -98,7 +98,7 @@ def _stored(key: str) -> Volume:
 
 
 def _quantised(data: np.ndarray) -> tuple[np.ndarray, list[float], list[float]]:
-    """16-bit voxels, a good window in those units, and the intensities of 0 and of `LEVELS`."""
+    """Return 16-bit voxels, a good window in those units, and the intensities of 0 and `LEVELS`."""
     low, high = float(data.min()), float(data.max())
     voxels = ((data - low) * np.float32(LEVELS / (high - low or 1))).astype("<u2")
     sample = voxels[::3, ::3]

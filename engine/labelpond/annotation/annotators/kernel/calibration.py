@@ -56,9 +56,10 @@ class Opinions:
         return Opinions(self.regression / completeness, votes, self.names, odds)
 
     def calibrate(self, key: AnswerKey, completeness: np.ndarray) -> np.ndarray:
-        """The coefficients for `probabilities`, terms by concepts. Opinions must be out of sample.
+        """Return the coefficients for `probabilities`, terms by concepts.
 
-        One fit serves all concepts, and then each that has the photos for it departs from that.
+        Opinions must be out of sample. One fit serves all concepts, and then each that has the
+        photos for it departs from that.
         """
         terms = self._terms()
         cells = Cells.sample(terms, key, self.votes + np.abs(self.regression), completeness)
@@ -72,7 +73,10 @@ class Opinions:
         return expit(weighed(self._terms(), coefficients))
 
     def _terms(self) -> Terms:
-        """The penalty shrinks rare concepts' values most, so those get a slope of their own."""
+        """Return the terms that calibration weighs.
+
+        The penalty shrinks rare concepts' values most, so those get a slope of their own.
+        """
         level = 1 + _soft_root(self.regression) - _soft_root(1 - self.regression)
         rarity = np.clip(-self.odds / 8, 0, 1)
         vote_odds = np.log((self.votes + 1e-4) / (1 + 1e-4 - self.votes))
@@ -88,7 +92,7 @@ class Opinions:
 
 
 def _departures(odds: np.ndarray, key: AnswerKey, completeness: np.ndarray) -> np.ndarray:
-    """Each concept's own slope and shift of the log odds."""
+    """Return each concept's own slope and shift of the log odds."""
     unchanged, fitted = np.array([1, 0]), []
     for column, share in enumerate(completeness):
         asked = ~key.unknown[:, column]
@@ -100,5 +104,8 @@ def _departures(odds: np.ndarray, key: AnswerKey, completeness: np.ndarray) -> n
 
 
 def _soft_root(values: np.ndarray) -> np.ndarray:
-    """The square root, but still rising below 0. It stretches the ends much as log odds do."""
+    """Return the square root, but still rising below 0.
+
+    It stretches the ends much as log odds do.
+    """
     return np.sqrt((values + np.sqrt(values**2 + 1e-3)) / 2)

@@ -60,7 +60,10 @@ def extend(
 
 
 def _voters(arrays: Arrays, core: Core, training: Training) -> Arrays:
-    """The core's photos vote for all their tags, but abstain only on the core's concepts."""
+    """Return the core's photos as voters.
+
+    They vote for all their tags, but abstain only on the core's concepts.
+    """
     order, concepts = core.rows[arrays["order"]].astype(np.int32), len(training.concepts)
     parts = (training.tags[order[places]] for places in blocks(len(order), concepts))
     tags = sparse.vstack([sparse.csr_array(part) for part in parts])

@@ -39,7 +39,7 @@ class FusingAnnotator(Annotator):
 
     @property
     def name_reader(self) -> Descriptor | None:
-        """This descriptor matches photos with the concepts' names, if they are used."""
+        """Return the descriptor that matches photos with the concepts' names, if they are used."""
         return next((each for each in self.descriptors if self.names and each.reads_texts), None)
 
     @property

@@ -78,7 +78,7 @@ class Fusion:
     def apply(
         self, learnt: Arrays, rows: np.ndarray, progress: Progress = unreported
     ) -> np.ndarray:
-        """float16, for each of `rows`."""
+        """Return a fused float16 vector for each of `rows`."""
         own = [(view, within(f"view{index}", learnt)) for index, view in enumerate(self.views)]
         fused = np.empty((len(rows), sum(len(part["centre"]) + 1 for _, part in own)), np.float16)
         for start in range(0, len(rows), PHOTOS_AT_ONCE):
@@ -109,7 +109,7 @@ def _gaussians(cells: np.ndarray) -> np.ndarray:
 
 
 def _learn_balance(features: np.ndarray) -> dict[str, np.ndarray]:
-    """Half-way standardising, then damping of the main axes, which would drown the others."""
+    """Learn to standardise half-way, and to damp the main axes, which would drown the others."""
     centre, spread = features.mean(axis=0), features.std(axis=0)
     # Few photos give poor estimates, so both steps then do less.
     scale = 1 / np.sqrt(spread + (0.1 + 20 / len(features)) * spread.mean() + 1e-30)
@@ -129,7 +129,10 @@ def _main_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _balanced(features: np.ndarray, learnt: Arrays) -> np.ndarray:
-    """Unit vectors. One more axis keeps the length, which matters when there are few others."""
+    """Return unit vectors.
+
+    One more axis keeps the length, which matters when there are few others.
+    """
     points = (features - learnt["centre"]) * learnt["scale"]
     points -= (points @ learnt["axes"] * learnt["damping"]) @ learnt["axes"].T
     points = np.pad(points, ((0, 0), (0, 1)), constant_values=1 / np.sqrt(points.shape[1]))

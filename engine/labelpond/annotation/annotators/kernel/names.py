@@ -15,7 +15,7 @@ CONVINCING = 5  # the log likelihood by which some words must beat none, lest lu
 
 
 def learn_names(photos: np.ndarray, key: AnswerKey, texts: np.ndarray) -> Arrays:
-    """A linear rule for each concept whose name fits its photos. Empty if none does.
+    """Return a linear rule for each concept whose name fits its photos. Empty if none does.
 
     All concepts share its three coefficients, so it holds even for one with a single photo.
     """
@@ -35,14 +35,14 @@ def learn_names(photos: np.ndarray, key: AnswerKey, texts: np.ndarray) -> Arrays
 
 
 def name_evidence(rule: Arrays, photos: np.ndarray) -> np.ndarray:
-    """Photos by concepts: what to add to each concept's log odds in the training set."""
+    """Return what to add to each concept's log odds in the training set, photos by concepts."""
     blocks = np.split(photos, range(ROWS_AT_ONCE, len(photos), ROWS_AT_ONCE))
     evidence = [block @ rule["weights"] + rule["intercepts"] for block in blocks]
     return np.concatenate(evidence, dtype=np.float32)
 
 
 def _meaningful(cosines: np.ndarray, key: AnswerKey) -> np.ndarray:
-    """Sorts the names into words and codes, as a mixture whose proportion is found by EM."""
+    """Sort the names into words and codes, as a mixture whose proportion is found by EM."""
     yes, no = key.tags, key.answered(~key.tags)
     present, absent = yes.sum(axis=0), no.sum(axis=0)
     with_it, without = np.maximum(present, 1), np.maximum(absent, 1)

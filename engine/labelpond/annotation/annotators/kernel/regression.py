@@ -65,7 +65,7 @@ class Kernel(Parameters):
     def solve(
         self, ordered: OrderedPhotos, fused: np.ndarray, names: np.ndarray, progress: Progress
     ) -> Solution:
-        """Regresses what the tags add to the baseline. Copies count as one photo."""
+        """Regress what the tags add to the baseline. Copies count as one photo."""
         firsts, merged = np.unique(ordered.copies[:, 0], return_inverse=True)
         key = AnswerKey(
             np.logical_or.reduceat(ordered.tags, firsts),
@@ -150,7 +150,7 @@ class Kernel(Parameters):
         names: np.ndarray,
         progress: Progress,
     ) -> Hyperparameters:
-        """Climbs from the usual values while leave-one-out mAP gains more than luck would."""
+        """Climb from the usual values while leave-one-out mAP gains more than luck would."""
         axes = (
             (self.sharpness,) if self.sharpness else SHARPNESSES,
             (self.penalty,) if self.penalty else PENALTIES,

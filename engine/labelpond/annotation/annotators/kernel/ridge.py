@@ -23,7 +23,7 @@ class Regression:
 
 
 def kernel(cosines: np.ndarray, sharpness: float) -> np.ndarray:
-    """The Gaussian kernel of unit vectors, computed in place."""
+    """Return the Gaussian kernel of unit vectors, computed in place."""
     cosines -= 1
     cosines *= sharpness
     return np.exp(cosines, out=cosines)
@@ -45,7 +45,7 @@ def solve_low_rank(
     penalty: float,
     progress: Progress,
 ) -> Regression:
-    """Nyström's form: two passes over the rows, in memory that does not grow with them."""
+    """Solve by Nyström's method, in two passes whose memory does not grow with the rows."""
     anchors = anchors.astype(np.float32)
     kept: dict[int, np.ndarray] = {}
 
@@ -106,7 +106,10 @@ def solve_streamed(
 def regress(
     vectors: np.ndarray, anchors: np.ndarray, weights: np.ndarray, sharpness: float
 ) -> np.ndarray:
-    """In float64, since float32 sums would depend on a photo's place in the batch."""
+    """Return the regression's values for `vectors`.
+
+    They are summed in float64, since float32 sums would depend on a photo's place in the batch.
+    """
     anchors = anchors.astype(np.float64)
     values = np.empty((len(vectors), weights.shape[1]), np.float32)
     for start in range(0, len(vectors), ROWS_AT_ONCE):
@@ -118,7 +121,7 @@ def regress(
 
 
 def choose_landmarks(tags: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Ascending rows, drawn so that rare concepts keep nearly all of their photos."""
+    """Return ascending rows, drawn so that rare concepts keep nearly all of their photos."""
     rarity = tags @ (1 / np.maximum(tags.sum(axis=0), 1))
     keys = np.random.default_rng(seed).exponential(size=len(tags)) / (rarity + rarity.mean())
     return np.sort(np.argsort(keys)[:count])
@@ -138,7 +141,7 @@ def _add_squares(system: np.ndarray, block: np.ndarray) -> np.ndarray:
 
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:
-    """The lower triangle R for which RᵀR inverts a symmetric `matrix`, which is overwritten."""
+    """Return the lower triangle R whose RᵀR inverts a symmetric `matrix`, which is overwritten."""
     factor = cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
     return get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)[0]
 

@@ -41,7 +41,7 @@ def agreeing_votes(scores: np.ndarray, found: Neighbours, voters: Arrays) -> np.
 def _tag_cosines(
     opinions: np.ndarray, rows: np.ndarray, tags: TagLists, importance: np.ndarray
 ) -> np.ndarray:
-    """Between each photo's opinion, a unit vector, and the tags of each of its voters."""
+    """Return the cosines between each photo's opinion, a unit vector, and its voters' tags."""
     cosines = np.empty(rows.shape)
     for photo in range(len(rows)):
         for rank, row in enumerate(rows[photo]):

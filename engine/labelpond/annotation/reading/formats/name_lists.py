@@ -22,7 +22,7 @@ LARGEST = 1 << 22
 
 
 def name_lists_near(folder: Path, lists: Sequence[Path]) -> Iterator[tuple[Path, dict[int, str]]]:
-    """Those in `folder` or above it first, the nearest first."""
+    """Yield the lists of names, beginning with the nearest in or above `folder`."""
 
     def distance(path: Path) -> tuple[int, int, bool]:
         shared = len(Path(commonpath([folder.absolute(), path.absolute()])).parts)

@@ -41,7 +41,10 @@ def find(candidates: LabelCandidates) -> Iterator[Sheet]:
 
 
 def _holds_objects(path: Path) -> bool:
-    """Fractions tell boxes from a matrix of 0 and 1."""
+    """Tell whether the file lists objects.
+
+    Their fractions set them apart from a matrix of 0 and 1.
+    """
     try:
         lines = read_text(path).splitlines() if path.stat().st_size < 1 << 22 else []
     except (InputError, OSError):

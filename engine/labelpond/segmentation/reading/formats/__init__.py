@@ -20,7 +20,7 @@ def read_geometry(source: VolumeSource) -> Geometry:
 
 
 def read_channels(source: VolumeSource) -> list[Volume]:
-    """All of them, whichever one the source picks."""
+    """Read all of a file's channels, whichever one the source picks."""
     with _reader(source) as reader:
         return reader.read(source)
 
@@ -32,7 +32,7 @@ def read_segments(source: VolumeSource) -> list[Segment]:
 
 
 def read_volume(file: Path | VolumeSource) -> Volume:
-    """The voxels in their stored type, or as floats where the header scales them."""
+    """Read the voxels in their stored type, or as floats where the header scales them."""
     source = VolumeSource.of(file)
     channels = read_channels(source)
     if source.channel is not None or len(channels) == 1:
@@ -54,7 +54,7 @@ def named_errors(source: VolumeSource) -> Iterator[None]:
 
 @contextmanager
 def _reader(source: VolumeSource) -> Iterator[ModuleType]:
-    """Imported on demand, since ITK takes longer to load than a scan."""
+    """Yield the format's reader, imported on demand since ITK takes longer to load than a scan."""
     reader = importlib.import_module(f"{__name__}.{source.format}")
     with named_errors(source):
         try:

@@ -49,7 +49,7 @@ class Slice:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """pydicom's warnings quote header values. It raises them when a value is first used."""
+    """Silence pydicom's warnings, which quote header values when they are first used."""
     with warnings.catch_warnings(action="ignore"):
         yield
 

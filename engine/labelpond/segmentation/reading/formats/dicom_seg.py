@@ -52,7 +52,7 @@ def read(source: VolumeSource) -> list[Volume]:
 
 
 def _described(header: pydicom.Dataset) -> list[pydicom.Dataset]:
-    """A label map also describes its background, as segment 0."""
+    """List the segments, without the background that a label map describes as segment 0."""
     return [each for each in header.SegmentSequence if each.SegmentNumber]
 
 
@@ -80,7 +80,10 @@ def _own_grid(
 
 
 def _slice_distance(slices: list[Slice], stated_mm: float, series: Geometry | None) -> float:
-    """Writers leave out the slices that are empty, so their positions alone do not tell it."""
+    """Return the distance between slices, in mm.
+
+    Writers leave out the slices that are empty, so their positions alone do not tell it.
+    """
     normal, thickness = slices[0].normal, float(np.linalg.norm(slices[0].steps[2]))
     gaps = np.diff(np.sort([each.position @ normal for each in slices]))
     gaps = gaps[gaps > dicom.SAME_PLACE_MM]

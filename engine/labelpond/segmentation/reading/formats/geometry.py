@@ -35,7 +35,7 @@ class Geometry:
 
 
 def checked_shape(shape: Sequence[int]) -> tuple[int, ...]:
-    """Always 4-D, and within the limits."""
+    """Return the shape with four axes, having checked it against the limits."""
     shape = [int(side) for side in shape]
     if len(shape) < 2 or min(shape) < 1:
         raise InputError("It holds no image.")

@@ -42,7 +42,10 @@ def nrrd_header(path: Path) -> str:
 
 
 def data_file(header: Path) -> Path:
-    """The file with the voxels. A header can name any path, so only a neighbour is accepted."""
+    """Return the file with the voxels.
+
+    A header can name any path, so only a neighbour is accepted.
+    """
     with header.open("rb") as file:
         start = file.read(LONGEST_HEADER)
     if start.startswith(b"NRRD"):

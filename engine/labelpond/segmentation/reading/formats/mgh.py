@@ -23,7 +23,7 @@ def read(source: VolumeSource) -> list[Volume]:
 
 
 def _read_header(file: io.BufferedIOBase) -> MGHHeader:
-    """Without the footer, which nibabel would unpack the whole file to reach."""
+    """Read the header without the footer, which nibabel would unpack the whole file to reach."""
     return MGHHeader(file.read(DATA_OFFSET)[: header_dtype.itemsize], check=False)
 
 

@@ -39,7 +39,10 @@ def read(source: VolumeSource) -> list[Volume]:
 
 
 def write_volume(volume: Volume, path: Path, slope: float = 1) -> None:
-    """Gzipped, with no free text. Readers multiply by `slope`. Equal volumes give equal bytes."""
+    """Write gzipped NIfTI with no free text.
+
+    Readers multiply by `slope`. Equal volumes give equal bytes.
+    """
     data = _storable(volume.data)
     header = _header_for(volume, data.dtype)
     header.set_slope_inter(slope, 0)
@@ -49,7 +52,7 @@ def write_volume(volume: Volume, path: Path, slope: float = 1) -> None:
 
 
 def image_of(volume: Volume) -> Nifti1Image:
-    """The image that `write_volume` would write, in memory."""
+    """Return the image that `write_volume` would write, in memory."""
     data = _storable(volume.data)
     header = _header_for(volume, data.dtype)
     return Nifti1Image(data, header.get_best_affine(), header)
@@ -76,7 +79,7 @@ def geometry_of(header: Nifti1Header) -> Geometry:
 
 
 def read_voxels(file: io.BufferedIOBase, found: Geometry, dtype: np.dtype) -> np.ndarray:
-    """Straight into the array, so that memory is used once."""
+    """Read the voxels straight into an array, so that memory is used once."""
     content = np.empty(math.prod(found.shape) * dtype.itemsize, np.uint8)
     for start in range(0, len(content), BLOCK_BYTES):
         block = content[start : start + BLOCK_BYTES]

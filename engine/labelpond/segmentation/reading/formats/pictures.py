@@ -16,7 +16,10 @@ Image.MAX_IMAGE_PIXELS = None  # the limit on voxels replaces it
 
 
 def geometry(source: VolumeSource) -> Geometry:
-    """Whether colours are contrasts or only grey shows in the pixels, so a few slices are read."""
+    """Return the stack's geometry.
+
+    Whether colours are contrasts or only grey shows in the pixels, so a few slices are read.
+    """
     width, height, depth = _size(source)
     present = list(filter(None, source.paths))
     with _open(present[0]) as image:
@@ -37,7 +40,7 @@ def read(source: VolumeSource) -> list[Volume]:
 
 
 def picture_size(path: Path) -> tuple[int, int, int]:
-    """Width, height and pages."""
+    """Return width, height and pages."""
     with _open(path) as image:
         return *image.size, getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
 
@@ -90,7 +93,7 @@ def _deep_colour_pages(path: Path, format: str) -> np.ndarray:
 
 
 def _channels(pixels: np.ndarray) -> np.ndarray:
-    """Without transparency, and one channel where all are alike."""
+    """Drop transparency, and keep one channel where all are alike."""
     pixels = np.atleast_3d(pixels)
     return pixels[..., :1] if pixels.shape[2] < 3 or _is_grey(pixels[..., :3]) else pixels[..., :3]
 

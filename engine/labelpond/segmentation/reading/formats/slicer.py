@@ -48,7 +48,10 @@ def _segment_fields(path: Path) -> list[dict[str, str]]:
 
 
 def _voxels(layers: list[np.ndarray], place: int, fields: dict[str, str]) -> np.ndarray:
-    """Before Slicer 4.11, each segment had a layer to itself and no value."""
+    """Return a segment's voxels.
+
+    Before Slicer 4.11, each segment had a layer to itself and no value.
+    """
     layer = int(fields.get("Layer", 0 if "LabelValue" in fields else place))
     if not 0 <= layer < len(layers):
         raise InputError("A segment lies in a layer that the file does not have.")

@@ -36,7 +36,7 @@ class ScoredTag:
 def evidence(
     tagging: Tagging, prediction: Prediction, row: int, answers: Mapping[str, bool]
 ) -> dict[str, object]:
-    """The context of "results/annotation/evidence.html", for one row of a prediction."""
+    """Return the context of "results/annotation/evidence.html", for one row of a prediction."""
     return {
         "tags": _scored_tags(tagging, prediction, row, answers),
         "calibrated": bool(tagging.model and tagging.model.annotator.calibrated),
@@ -50,7 +50,7 @@ def labelled_tiles(
     captions: Sequence[str],
     marked: Collection[str] = (),
 ) -> list[Tile]:
-    """Each photo with its labels, of which the `marked` ones are coloured."""
+    """Return each photo with its labels, of which the `marked` ones are coloured."""
     rows = known.rows_of(np.asarray(photo_ids, np.int64))
     return [
         _tile(photo, caption, known.labels.tags_of(row) if row >= 0 else [], marked)
@@ -70,7 +70,7 @@ def _tile(photo: Photo, caption: str, tags: list[str], marked: Collection[str]) 
 def _scored_tags(
     tagging: Tagging, prediction: Prediction, row: int, answers: Mapping[str, bool]
 ) -> list[ScoredTag]:
-    """Every tag that is given or true, and the best few of the rest."""
+    """Return every tag that is given or true, and the best few of the rest."""
     scores, given = prediction.scores[row], prediction.decided[row]
     tags, leading = [], given.sum() + RUNNERS_UP
     for rank, column in enumerate(np.argsort(-scores, kind="stable").tolist()):

@@ -10,7 +10,7 @@ from labelpond_web.results.annotation.tagging import Tagging, can_tag_any_photo
 
 
 def run_tab(request: Request, tagging: Tagging, template: str, **context: Any) -> TemplateResponse:
-    """`template` extends "results/annotation/base.html"."""
+    """Render a run's tab, whose `template` extends "results/annotation/base.html"."""
     frame = {
         "run": tagging.run,
         "result": tagging.result,

@@ -81,7 +81,7 @@ def _metrics_table(request: Request, run: Run) -> Table:
 
 
 def _photo_rows(request: Request, tagging: Tagging) -> np.ndarray:
-    """All of them, or those with the chosen tag, the surest first."""
+    """Return the rows of all photos, or of those with the chosen tag, the surest first."""
     prediction = tagging.prediction
     if (tag := request.GET.get("tag")) not in prediction.concepts:
         return np.arange(len(tagging.photo_ids))
@@ -91,7 +91,7 @@ def _photo_rows(request: Request, tagging: Tagging) -> np.ndarray:
 
 
 def _photos_added(tagging: Tagging) -> int:
-    """How many photos the dataset has gained since a model was applied to it."""
+    """Return how many photos the dataset has gained since a model was applied to it."""
     current = tagging.run.dataset.current
     if tagging.run.origin != Origin.APPLIED or current is None or current == tagging.run.version:
         return 0

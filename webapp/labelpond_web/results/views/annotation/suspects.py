@@ -37,7 +37,7 @@ def suspects(request: Request, run_id: int) -> HttpResponse:
 
 
 def _evidence(tagging: Tagging, shown: list[SuspectedLabel]) -> list[list[Tile]]:
-    """For each suspect, its photo and then its neighbours."""
+    """Return, for each suspect, its photo and then its neighbours."""
     groups = [[each.photo_id, *each.neighbour_ids[:NEIGHBOURS_SHOWN]] for each in shown]
     ids = [pk for group in groups for pk in group]
     captions = [

@@ -36,13 +36,13 @@ def volumes(rows: Sequence[Row]) -> Figure | None:
 
 
 def _thinned(ranked: list[Row]) -> list[Row]:
-    """Of very many cases, those at even ranks, with both extremes."""
+    """Thin very many cases down to those at even ranks, with both extremes."""
     places = np.linspace(0, len(ranked) - 1, min(len(ranked), MOST_CASES_DRAWN))
     return [ranked[round(place)] for place in places]
 
 
 def course(visits: Sequence[CaseOutcome]) -> Figure:
-    """Each region's volume at one patient's visits, which are given in order."""
+    """Chart each region's volume at one patient's visits, which are given in order."""
     names = [plain(visit.case) for visit in visits]
     regions = dict.fromkeys(region for visit in visits for region in visit.metrics)
     traces = [
@@ -76,7 +76,7 @@ def histogram(fit: FitReport) -> Figure:
 
 
 def convergence(fit: FitReport) -> Figure:
-    """EM carries on from SFLA's best frog, so they share one axis."""
+    """Chart the fit's progress. EM carries on from SFLA's best frog, so they share one axis."""
     handover = max(len(fit.sfla_trace) - 1, 0)
     em_steps = list(range(handover, handover + len(fit.em_trace)))
     traces = [
