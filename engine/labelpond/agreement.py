@@ -43,7 +43,7 @@ def _share_of_equal_pairs(tally: Counter[Hashable]) -> float:
 
 
 def estimate_share(right: Sequence[float], judged: Sequence[float]) -> Estimate | None:
-    """The share that is right, with a 95% Wilson interval, from each sampled item's counts.
+    """Estimate the share that is right, with a 95% Wilson interval, from each item's counts.
 
     A photo's tags tend to be right or wrong together, so the interval uses the number of
     independent judgements that would vary as much, which lies between the photos and the tags.

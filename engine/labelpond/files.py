@@ -20,7 +20,7 @@ def sha256_of(path: Path) -> str:
 
 
 def is_junk(path: str) -> bool:
-    """Whether a file's relative path is hidden, a README, or something an operating system left."""
+    """Tell whether a relative path is hidden, a README, or an operating system's leftover."""
     parts = path.split("/")
     return any(map(LEFTOVER.fullmatch, parts)) or bool(NOTICE.fullmatch(parts[-1]))
 

@@ -67,7 +67,7 @@ class ConceptTree:
 
     @cached_property
     def path_names(self) -> tuple[str, ...]:
-        """These are the concepts as label files write them, such as `animal|bird|crane`."""
+        """Return the concepts as label files write them, such as `animal|bird|crane`."""
         return tuple(PATH_SEPARATOR.join(self.path(column)) for column in range(len(self)))
 
     def ancestors(self, column: int) -> list[int]:

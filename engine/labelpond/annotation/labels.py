@@ -65,7 +65,7 @@ class Labels:
 
     @cached_property
     def yes(self) -> sparse.csr_array:
-        """These bools, photos by concepts, are the stated YES and the parents that they imply."""
+        """Return bools, photos by concepts, for the stated YES and the parents that they imply."""
         stated = self.stated == Answer.YES
         return stated if self.tree.is_flat else (stated @ self._implied).sorted_indices()
 

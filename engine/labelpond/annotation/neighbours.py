@@ -37,7 +37,7 @@ def nearest(
     excluded: np.ndarray | None = None,
     progress: Progress = unreported,
 ) -> Neighbours:
-    """The `count` nearest references of each query; there must be that many.
+    """Return the `count` nearest references of each query; there must be that many.
 
     Of equally distant references the earlier wins, so put them in an order that means something.
     `excluded` gives each query a range of references, start and stop, that it may not find.

@@ -12,7 +12,7 @@ UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
 def folded(text: str) -> str:
-    """Equal for names that differ only in letter case, spacing, Unicode form or a full stop."""
+    """Fold a name, so that letter case, spacing, Unicode form and a full stop do not count."""
     plain = tidied(unicodedata.normalize("NFKC", text).casefold())
     return plain.rstrip(". ") or plain
 

@@ -32,7 +32,7 @@ class Suspects:
 
     @property
     def offered(self) -> np.ndarray:
-        """These positions hold the labels that are likely enough to be missing to be offered."""
+        """Return the positions of the labels that are likely enough to be missing to be offered."""
         return np.flatnonzero(~self.given & (self.doubt >= OFFERED_DOUBT))
 
 

@@ -33,22 +33,22 @@ class TaggedPhotos:
 
     @property
     def photos(self) -> tuple[str, ...]:
-        """These are the tagged photos' paths within their folder, one for each row of `scores`."""
+        """Return the tagged photos' paths within their folder, one for each row of `scores`."""
         return self.outcome.photos
 
     @property
     def concepts(self) -> tuple[str, ...]:
-        """These are the columns of `scores`."""
+        """Return the concepts, one for each column of `scores`."""
         return self.outcome.prediction.concepts
 
     @property
     def scores(self) -> np.ndarray:
-        """The scores are float32, photos by concepts. Higher is likelier."""
+        """Return the scores as float32, photos by concepts. Higher is likelier."""
         return self.outcome.prediction.scores
 
     @cached_property
     def tags(self) -> dict[str, list[str]]:
-        """Each photo's tags come with the likeliest first."""
+        """Return each photo's tags, the likeliest first."""
         tags_of = self.outcome.prediction.tags_of
         return {photo: tags_of(row) for row, photo in enumerate(self.photos)}
 
@@ -63,7 +63,7 @@ class TaggedPhotos:
 
     @property
     def metrics(self) -> dict[str, float | None]:
-        """The test photos give `map`, `f_macro` and the rest. Without them this is empty."""
+        """Return `map`, `f_macro` and the rest for the test photos, or nothing without any."""
         return self.outcome.evaluation.overall if self.outcome.evaluation else {}
 
     @property
@@ -76,7 +76,7 @@ class TaggedPhotos:
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        """These files and rows were left out, each with its reason."""
+        """Return the files and rows that were left out, each with its reason."""
         return self.outcome.problems
 
     def to_frame(self) -> Any:

@@ -35,23 +35,23 @@ class SegmentedCases:
 
     @cached_property
     def summary(self) -> dict[str, dict[str, Summary]]:
-        """Each region, the headline one first, has each metric's mean, median and interval."""
+        """Return each metric's mean, median and interval by region, the headline region first."""
         return summarise(self.cases.values())
 
     @property
     def metrics(self) -> dict[str, float]:
-        """These are the means over the cases, such as `dice`, for the headline region."""
+        """Return the means over the cases, such as `dice`, for the headline region."""
         headline = next(iter(self.summary.values()), {})
         return {key: summary.mean for key, summary in headline.items()}
 
     @property
     def masks(self) -> Mapping[str, nibabel.Nifti1Image]:
-        """Each case's mask lies on its main scan's grid. A case that failed has none."""
+        """Return each case's mask, on its main scan's grid. A case that failed has none."""
         return _Images(self, MASKS)
 
     @property
     def probabilities(self) -> Mapping[str, nibabel.Nifti1Image]:
-        """These give each voxel's probability of not being background, where the method has one."""
+        """Return each voxel's probability of not being background, where the method has one."""
         return _Images(self, PROBABILITIES)
 
     def to_frame(self) -> Any:
@@ -149,5 +149,5 @@ def claim(out: Path, kinds: Sequence[str] = (MASKS,)) -> None:
 
 
 def _marker(out: Path, kinds: Sequence[str]) -> Path:
-    """Each command has its own, so that one's cannot give away folders that only another uses."""
+    """Return the command's own marker, which cannot give away another command's folders."""
     return out / (MARKER if MASKS in kinds else f"{MARKER}-{kinds[0]}")

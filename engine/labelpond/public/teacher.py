@@ -118,7 +118,7 @@ class Teacher:
 
     @property
     def tags(self) -> dict[str, bool]:
-        """Each photo of the collection has its answer or, failing that, the guess."""
+        """Return each photo's answer or, failing that, the guess."""
         return dict(zip(self.photos, self._lesson.tags.tolist(), strict=True))
 
     @property

@@ -44,7 +44,7 @@ def list_comments(request: Request, run_id: int) -> Any:
 
 @router.post("/runs/{int:run_id}/comments", response=CommentOut)
 def add_comment(request: Request, run_id: int, body: CommentIn) -> Comment:
-    """On the run, or on one of its concepts, photos or cases."""
+    """Comment on the run, or on one of its concepts, photos or cases."""
     run = reach(request.user, Run, Role.REVIEWER, pk=run_id)
     about = comments.subject(run, body.column, body.photo_id, body.case_id)
     return comments.add_comment(run, request.user, body.text, point_mm=body.point_mm, **about)

@@ -83,7 +83,7 @@ def list_problems(request: Request, dataset_id: int) -> Any:
 @router.get("/datasets/{int:dataset_id}/versions", response=list[VersionOut])
 @paginate
 def list_versions(request: Request, dataset_id: int) -> Any:
-    """The latest comes first."""
+    """List the versions, the latest first."""
     return reach(request.user, Dataset, pk=dataset_id).versions.all()
 
 

@@ -132,7 +132,7 @@ def list_photos(request: Request, dataset_id: int, part: Query[PageQuery]) -> An
 
 @router.post("/datasets/{int:dataset_id}/answers", response=ChangeOut | None)
 def give_answers(request: Request, dataset_id: int, body: AnswersIn) -> ChangeSet | None:
-    """They join the draft. The answer is null if nothing changed."""
+    """Add answers to the draft. The response is null if nothing changed."""
     dataset = _dataset(request, dataset_id, Role.EDITOR)
     ids = list(body.answers)
     if missing := [
@@ -152,7 +152,7 @@ def remove_photos(request: Request, dataset_id: int, body: PhotosIn) -> ChangeSe
 @router.get("/datasets/{int:dataset_id}/changes", response=list[ChangeOut])
 @paginate
 def list_changes(request: Request, dataset_id: int) -> Any:
-    """The latest comes first."""
+    """List the changes, the latest first."""
     changes = reach(request.user, Dataset, pk=dataset_id).changes
     return changes.select_related("created_by").defer("patch_bytes", "slots", "masks").reverse()
 

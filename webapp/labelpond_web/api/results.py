@@ -73,5 +73,5 @@ def list_cases(request: Request, run_id: int) -> Any:
 
 @router.get("/cases/{int:result_id}/mask")
 def download_mask(request: Request, result_id: int) -> HttpResponseBase:
-    """The run's mask of a case, as gzipped NIfTI."""
+    """Download the run's mask of a case, as gzipped NIfTI."""
     return case_mask(request, result_id)

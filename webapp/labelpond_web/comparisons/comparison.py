@@ -66,7 +66,7 @@ class Comparison:
 
 
 def compare(runs: Sequence[Run], baseline: Run | None = None, measure: str = "") -> Comparison:
-    """By default, against the first run and by the headline metric. Raises Mismatch."""
+    """Compare runs, by default with the first and by the headline metric, or raise Mismatch."""
     check_comparable(runs)
     run_set = (PhotoRunSet if runs[0].dataset.kind == Kind.PHOTOS else ScanRunSet)(runs)
     if unscored := [run for run, size in run_set.sizes().items() if not size]:

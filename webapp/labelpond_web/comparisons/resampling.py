@@ -29,7 +29,7 @@ PHOTOS_PER_CONCEPT = 250  # what a concept costs in time and memory, however few
 
 
 def resampled(runs: Sequence[Tested], metric: str) -> list[np.ndarray]:
-    """Each run's `resample`. Raises StillResampling, having queued the jobs that it waits for."""
+    """Return each run's `resample`, or queue the jobs for it and raise StillResampling."""
     existing = Resampling.objects.filter(run__in=[each.run for each in runs]).select_related("job")
     by_run = {each.run_id: each for each in existing}
     photos = max(len(runs[0].rows), PHOTOS_PER_CONCEPT)

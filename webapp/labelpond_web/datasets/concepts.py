@@ -91,7 +91,7 @@ def set_synonyms(
 
 @transaction.atomic
 def drop(dataset: Dataset, user: User, names: Sequence[str]) -> ChangeSet:
-    """Their children move up a level, and later imports do not bring them back."""
+    """Drop concepts. Their children move up a level, and later imports do not bring them back."""
     vocabulary = changes.photo_truth(dataset).vocabulary
     records = {each: vocabulary[each]._replace(is_dropped=True) for each in _ids(vocabulary, names)}
     return _commit(dataset, user, f"Dropped {_listed(names)}", records)

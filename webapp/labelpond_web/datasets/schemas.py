@@ -25,7 +25,7 @@ TITLES = {
 
 
 def built_in_fitting(values: Collection[int]) -> list[str]:
-    """The names of the built-in schemas that masks with several values, or none yet, can have."""
+    """Name the built-in schemas that masks with several values, or none yet, can have."""
     fitting = [name for name, schema in BUILT_IN.items() if set(values) <= schema.values]
     return [] if len(values) == 1 else fitting
 

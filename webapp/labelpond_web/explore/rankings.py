@@ -33,7 +33,7 @@ class PhotoRanking:
 def by_nearness(
     dataset: Dataset, known: PhotoLabels, filters: PhotoFilters, passing: np.ndarray
 ) -> PhotoRanking:
-    """Given both a sentence and a photo, rank by the mean of the two cosines."""
+    """Rank by nearness to a sentence or a photo or, given both, by the mean of the two cosines."""
     index = indexes.ready_index(dataset, ["siglip"] if filters.q else list(indexes.TITLES))
     indexed, vectors = indexes.opened(index.content), []
     if filters.q:

@@ -5,5 +5,5 @@ from django.http import HttpRequest
 
 
 def provider(request: HttpRequest) -> dict[str, str]:
-    """`provider` names the single sign-on provider, and is empty if there is none."""
+    """Give templates `provider`, the single sign-on provider's name, or "" if there is none."""
     return {"provider": settings.OIDC_NAME if settings.OIDC_ISSUER else ""}

@@ -18,7 +18,7 @@ from labelpond_web.viewer.models import MaskEdit
 
 
 def content_hash(run: Run) -> str:
-    """Of the run's method and output, its and the latest ground truth, its edits and verdicts."""
+    """Hash the run's method and output, its and the latest ground truth, its edits and verdicts."""
     verdicts = Verdict.objects.filter(item__review__run=run, decided__isnull=False)
     content = [
         run.parameters,

@@ -52,7 +52,7 @@ class LaunchForm(forms.Form):
         return seen
 
     def preset_choices(self) -> list[tuple[str, str, str]]:
-        """Each preset's name and summary, and why it cannot work here, if it cannot."""
+        """List each preset's name and summary, and why it cannot work here, if it cannot."""
         return [
             (name, self.presets.summaries[name], self.obstacles.to_preset(self.presets[name]))
             for name in self.presets

@@ -69,7 +69,7 @@ class Run(HasJob, Binnable):
 
     @property
     def is_outdated(self) -> bool:
-        """The ground truth has changed since its version, if only in the draft."""
+        """Tell whether the ground truth has changed since its version, if only in the draft."""
         return self.dataset.changes.filter(pk__gt=self.version.change_id).exists()
 
     @property
@@ -111,7 +111,7 @@ class Run(HasJob, Binnable):
         return self.source
 
     def method(self) -> Any:
-        """The annotator or segmentation method, with this run's parameters."""
+        """Return the annotator or segmentation method, with this run's parameters."""
         return self.engine.presets.parse(self.parameters)
 
     @cached_property

@@ -125,7 +125,7 @@ class Training:
 
     @cached_property
     def absent_shares(self) -> np.ndarray:
-        """For each concept, this share of the key's negatives had no tag, but no NO either."""
+        """Return each concept's share of the key's negatives that had no tag, but no NO either."""
         if self.answers is None:
             return np.zeros(len(self.concepts))
         negatives = self.key.counts - self.tags.sum(axis=0)

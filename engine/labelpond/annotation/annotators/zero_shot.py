@@ -101,7 +101,7 @@ def _rival(leads: np.ndarray) -> np.ndarray:
 
 
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
-    """Each name as it was first spelt."""
+    """Return each name as it was first spelt."""
     spellings: dict[str, str] = {}
     for name in names:
         spellings.setdefault(folded(name), name)

@@ -65,7 +65,7 @@ class LabelExport:
 
     @cached_property
     def list_fields(self) -> list[str]:
-        """These are the lists that any photo needs. Finding them takes a pass over the labels."""
+        """Return the lists that any photo needs. Finding them takes a pass over the labels."""
         used = {field for record in self.records() for field in record.lists}
         return [field for field in marks.LIST_FIELDS if field in used]
 

@@ -41,7 +41,7 @@ class Ranking:
 
     @property
     def ap_interpolated(self) -> float:
-        """The mean, over recalls of 0, 0.1 ... 1, of the best precision at that recall or more."""
+        """Average, over recalls of 0, 0.1 ... 1, the best precision at that recall or more."""
         hits, photos = self._reaching
         best = np.maximum.accumulate((hits / photos)[::-1])[::-1]
         return float(best[(10 * hits).searchsorted(np.arange(11) * len(hits))].mean())
@@ -53,7 +53,7 @@ class Ranking:
 
     @property
     def eer(self) -> float:
-        """Where the ROC curve, drawn with straight lines, has as many misses as false alarms."""
+        """Return the rate at which the ROC curve, joined by lines, has equal misses and alarms."""
         false_rates, true_rates = self._roc
         return float(np.interp(1, false_rates + true_rates, false_rates))
 

@@ -60,7 +60,7 @@ class WithOwnVectors(VectorCache):
 def supply_vectors(
     path: Path, root: Path, photos: Sequence[str], cache: VectorCache
 ) -> tuple[VectorCache, tuple[Problem, ...]]:
-    """The cache to pass to `annotate`, and the names in the file that match no photo."""
+    """Return the cache to pass to `annotate`, and the names in the file that match no photo."""
     matched = read_vectors(path, photos)
     files = [root / photos[row] for row in matched.rows]
     present = [file.is_file() for file in files]

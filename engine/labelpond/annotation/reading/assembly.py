@@ -124,5 +124,5 @@ def _spellings(uses: Counter[str]) -> list[ConceptPath]:
 
 
 def _commonest(uses: Counter[str]) -> str:
-    """In a tie, plain letters and lower case win."""
+    """Return the commonest spelling. In a tie, plain letters and lower case win."""
     return max(uses, key=lambda name: (not name.endswith("."), uses[name], name.isascii(), name))

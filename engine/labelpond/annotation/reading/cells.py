@@ -38,7 +38,7 @@ def read_rows(path: Path, is_key: IsKey) -> Iterator[CellRow]:
 
 
 def read_pages(path: Path, is_key: IsKey) -> dict[str, Iterable[CellRow]]:
-    """The rows of each worksheet, by its name. A text table is one, with no name."""
+    """Return the rows of each worksheet, by its name. A text table is one, with no name."""
     try:
         if not is_workbook(path):
             return {"": _delimited(path, is_key)}

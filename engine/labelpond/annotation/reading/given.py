@@ -51,7 +51,7 @@ def _has_tags(source: LabelSource) -> bool:
 
 
 def candidates_at(path: Path, index: PhotoIndex, options: ReadingOptions) -> LabelCandidates:
-    """A `data.yaml` stands for the folder that it describes."""
+    """Return the candidates at a path. A `data.yaml` stands for the folder that it describes."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     path = path.absolute()

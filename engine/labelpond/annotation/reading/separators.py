@@ -70,7 +70,10 @@ def _following(cells: Set[str], kind: str) -> set[str]:
 
 
 def _are_trees(cells: Set[str], marks: str) -> bool:
-    """In a tree, a name mostly has one parent. In a list, tags follow any other, or none."""
+    """Tell whether bars mark a tree's levels.
+
+    In a tree, a name mostly has one parent. In a list, tags follow any other, or none.
+    """
     parents, children = defaultdict(set), []
     for cell in cells:
         for piece in re.split(f"[{marks}]", cell.lower()):

@@ -61,7 +61,7 @@ class Classifier:
 
     @property
     def rule(self) -> np.ndarray:
-        """These are the weights with the bias moved so that a tag starts at a score of 0.5."""
+        """Return the weights, with the bias moved so that a tag starts at a score of 0.5."""
         return np.append(self.weights[:-1], self.weights[-1] - self.cut)
 
 

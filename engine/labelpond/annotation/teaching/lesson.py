@@ -48,7 +48,7 @@ class Lesson:
 
     @cached_property
     def tags(self) -> np.ndarray:
-        """These bools give each photo its answer or, failing that, the classifier's guess."""
+        """Return a bool for each photo: its answer or, failing that, the classifier's guess."""
         return self._with_answers(self.probits >= np.float32(self.classifier.cut))
 
     def next(

@@ -58,7 +58,7 @@ class NameMatcher:
         return cls(texts.T / spread, cosines.mean(axis=0) / spread)
 
     def matches(self, photos: np.ndarray) -> np.ndarray:
-        """The result is float32, photos by concepts."""
+        """Return how well each photo matches each name, as float32, photos by concepts."""
         blocks = np.split(photos, range(PHOTOS_AT_ONCE, len(photos), PHOTOS_AT_ONCE))
         parts = [block @ self.directions - self.offsets for block in blocks]
         return np.concatenate(parts, dtype=np.float32)

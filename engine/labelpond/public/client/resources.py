@@ -59,7 +59,7 @@ class RemoteRun(Resource):
 
     @property
     def tags(self) -> dict[str, list[str]]:
-        """Each photo's tags come with the likeliest first."""
+        """Return each photo's tags, the likeliest first."""
         return {photo["path"]: photo["tags"] for photo in self.photos()}
 
     def photos(self) -> Iterator[dict[str, Any]]:

@@ -75,7 +75,7 @@ def _are_tag_lists(y: Any) -> bool:
 
 
 def _single_classes(values: np.ndarray) -> np.ndarray:
-    """The wording is that which scikit-learn's checks look for."""
+    """Check and flatten single classes, with the messages that scikit-learn's checks look for."""
     if values.ndim == 2:
         message = "A column-vector y was passed when a 1d array was expected."
         warnings.warn(message, from_sklearn("DataConversionWarning", UserWarning), stacklevel=4)

@@ -125,7 +125,7 @@ def _group_scans(files: list[NamedFile], problems: list[Problem]) -> Groups:
 
 
 def _owner(file: NamedFile, groups: Groups, count: int) -> Group | None:
-    """The case, of the folder's `count`, that a mask or an extra file belongs to."""
+    """Find the case, of the folder's `count`, that a mask or an extra file belongs to."""
     stem = file.stem.casefold()
     shorter = [stem[:end] for end in range(len(stem) - 1, 0, -1) if stem[end] in "-_. "]
     # `a_tumour_mask` belongs to `a`, but `a_2_mask` to another case.

@@ -31,7 +31,7 @@ class ScoredCase:
 
 
 def scored_cases(run: Run) -> dict[int, ScoredCase]:
-    """A finished run's cases that have a reference, by their ids and in that order."""
+    """Return a finished run's cases that have a reference, by their ids and in that order."""
     return _scored_cases(run, run.job.finished, run.cases.count())
 
 

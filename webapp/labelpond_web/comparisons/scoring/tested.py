@@ -28,7 +28,7 @@ class Tested:
 
     @cached_property
     def columns(self) -> dict[str, int]:
-        """By folded name, like the two below."""
+        """Return each concept's column by its folded name, as `metrics` and `support` are keyed."""
         return {folded(name): column for column, name in enumerate(self.prediction.concepts)}
 
     @cached_property

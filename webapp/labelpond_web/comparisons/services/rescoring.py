@@ -22,7 +22,7 @@ from labelpond_web.runs.services import create_run
 
 @transaction.atomic
 def rescore(source: Run, user: User | None) -> Run:
-    """A new run with all of its predictions that the current version still has a use for."""
+    """Queue a new run with those of its predictions that the current version has a use for."""
     if not source.job.is_done:
         raise InputError(f"{source} has not finished.")
     if source.version == (current := current_version(source.dataset)):
@@ -32,14 +32,14 @@ def rescore(source: Run, user: User | None) -> Run:
 
 @transaction.atomic
 def rescore_together(sources: Sequence[Run], user: User | None) -> list[Run]:
-    """A new run for each, on the test photos or cases that all were asked to predict."""
+    """Queue a new run for each, on the test photos or cases that all were asked to predict."""
     check_comparable(sources)
     ids = sorted(run.pk for run in sources)
     return [_queue(source, user, "on the common part", ids) for source in sources]
 
 
 def _queue(source: Run, user: User | None, suffix: str, together: list[int]) -> Run:
-    """Asking twice gives the same run."""
+    """Queue a rescore. Asking twice gives the same run."""
     dataset = source.dataset
     version = current_version(dataset)
     if not _has_something_to_score(source, version):

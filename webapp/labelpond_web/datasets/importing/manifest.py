@@ -56,7 +56,7 @@ def title(entries: list[ManifestEntry]) -> str:
 
 
 def archive_stem(name: str) -> str | None:
-    """The name without its suffix, or None if that is not an archive's."""
+    """Return the name without its suffix, or None if that is not an archive's."""
     suffix = next((each for each in ARCHIVE_SUFFIXES if name.lower().endswith(each)), None)
     return name[: -len(suffix)] if suffix else None
 

@@ -74,7 +74,7 @@ class Dataset(Binnable):
 
     @property
     def counts(self) -> list[tuple[str, int]]:
-        """These are the counts of the latest version, or of the draft that follows it."""
+        """Return the counts of the latest version, or of the draft that follows it."""
         if self.draft().exists():
             return shown_counts(self.photo_truth().counts())
         return self.current.counts if self.current else []

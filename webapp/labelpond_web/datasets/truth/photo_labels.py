@@ -45,7 +45,7 @@ class PhotoLabels:
 
     @cached_property
     def impartial_labels(self) -> Labels:
-        """These are the labels that a run may be scored on.
+        """Return the labels that a run may be scored on.
 
         An answer that a model proposed, or asked for, is left out unless it corrects an import:
         otherwise the concept would be scored only where a model had looked.
@@ -61,7 +61,7 @@ class PhotoLabels:
         return replace(labels, stated=stated)
 
     def led_by_a_model(self) -> np.ndarray:
-        """For each photo, say whether a model proposed or asked for all the answers that it has."""
+        """Say for each photo whether a model proposed or asked for all the answers that it has."""
         labels, rows = self.labels, self.sources.tocoo().row
         is_led = np.isin(self.sources.data, LED_BY_A_MODEL)
         led, others = (np.bincount(rows[each], minlength=len(labels)) for each in (is_led, ~is_led))

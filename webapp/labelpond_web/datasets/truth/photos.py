@@ -121,7 +121,7 @@ class PhotoTruth:
 
     @cached_property
     def merged(self) -> "PhotoTruth":
-        """Here the answers of merged concepts are under their targets' ids."""
+        """Return this truth with the answers of merged concepts under their targets' ids."""
         return self.renumbered(self.vocabulary.targets)
 
     @cached_property

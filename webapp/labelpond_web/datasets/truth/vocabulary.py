@@ -52,7 +52,7 @@ class Vocabulary:
 
     @cached_property
     def ids(self) -> list[int]:
-        """These are the concepts in use, in the order of the labels' columns."""
+        """Return the concepts in use, in the order of the labels' columns."""
         return sorted(
             concept_id
             for concept_id, record in self.records.items()

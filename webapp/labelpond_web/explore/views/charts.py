@@ -26,7 +26,7 @@ def concept_counts(found: Insights, concepts: Sequence[str], urls: Sequence[str]
 
 
 def cooccurrence(found: Insights, concepts: Sequence[str]) -> Figure:
-    """Of the photos with each row's concept, the share with each column's."""
+    """Chart, of the photos with each row's concept, the share with each column's."""
     names = [plain(concepts[column]) for column in found.commonest]
     shares = (found.together / found.together.diagonal().clip(1)[:, None]).round(3).astype(object)
     np.fill_diagonal(shares, None)

@@ -4,7 +4,10 @@ import numpy as np
 
 
 def highest(values: np.ndarray, count: int) -> np.ndarray:
-    """The places of at most `count` values, the highest first. In a tie, the earlier leads."""
+    """Return the places of at most `count` values, the highest first.
+
+    In a tie, the earlier leads.
+    """
     if not 0 < count < len(values):
         return np.argsort(-values, kind="stable")[:count]
     places = np.flatnonzero(values >= np.partition(values, -count)[-count])

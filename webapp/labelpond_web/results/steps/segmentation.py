@@ -98,7 +98,7 @@ def segment(
 
 @step("segmentation.summarise", "Summarising")
 def finish(work: Work) -> Publish:
-    """Also ends runs whose results were made in other ways."""
+    """Summarise the run. This step also ends runs whose results were made in other ways."""
     run = run_of(work)
     crashed = _crashed_cases(work, run)
     digest = Digest.of(outcomes_of(run) | crashed)

@@ -47,7 +47,7 @@ class Review(InProject):
 
     @property
     def parent(self) -> Dataset:
-        """Not the run, whose name would unblind the review."""
+        """Return the dataset rather than the run, whose name would unblind the review."""
         return self.run.dataset
 
     @property

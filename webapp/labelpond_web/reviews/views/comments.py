@@ -25,7 +25,7 @@ RUNS_SHOWN = 50
 
 
 def comments(request: Request, run_id: int) -> HttpResponse:
-    """The threads on the run, or on the `column`, `photo` or `result` that the URL names."""
+    """Show the threads on the run, or on the `column`, `photo` or `result` that the URL names."""
     is_writing = request.method == "POST"
     run = reach(request.user, Run, Role.REVIEWER if is_writing else Role.VIEWER, pk=run_id)
     ids = (request.GET.get(name, "") for name in ("column", "photo", "result"))

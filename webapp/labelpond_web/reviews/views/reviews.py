@@ -49,7 +49,7 @@ def reviews(request: Request, dataset_id: int) -> HttpResponse:
 
 
 def run_panel(request: Request, run_id: int) -> HttpResponse:
-    """A run's reviews and sign-offs, as part of its page."""
+    """Show a run's reviews and sign-offs, as part of its page."""
     run = reach(request.user, Run, pk=run_id)
     request.user.unread_notices.filter(run=run).delete()
     told = run.reviews.filter(is_blind=False)

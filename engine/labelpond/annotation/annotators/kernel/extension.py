@@ -25,7 +25,7 @@ PHOTOS_PER_READ = 8 * ridge.ROWS_AT_ONCE
 def extend(
     annotator: FusingAnnotator, fit: Fit, core: Core, training: Training, progress: Progress
 ) -> Fit:
-    """The regression is solved again on every photo and concept, with the core's settings.
+    """Solve the regression again on every photo and concept, with the core's settings.
 
     The core's photos remain the voters. Other concepts are calibrated like its stand-ins.
     """

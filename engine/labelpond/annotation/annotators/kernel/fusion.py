@@ -99,7 +99,7 @@ def _roots(values: np.ndarray) -> np.ndarray:
 
 
 def _gaussians(cells: np.ndarray) -> np.ndarray:
-    """Each photo's mean cell, and its covariance's matrix logarithm, on which L2 is meaningful."""
+    """Return each photo's mean cell and its covariance's logarithm, on which L2 is meaningful."""
     means = cells.mean(axis=1)
     cells -= means[:, None]
     variances, axes = np.linalg.eigh(cells.mT @ cells / cells.shape[1])

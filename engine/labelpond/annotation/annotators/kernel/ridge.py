@@ -30,7 +30,7 @@ def kernel(cosines: np.ndarray, sharpness: float) -> np.ndarray:
 
 
 def solve_exactly(gram: np.ndarray, targets: np.ndarray, penalty: float) -> Regression:
-    """Every row is a landmark: cubic in the rows. Overwrites `gram`."""
+    """Solve with every row as a landmark, in time cubic in the rows. `gram` is overwritten."""
     gram[np.diag_indices_from(gram)] += penalty
     root = _inverse_root(gram)
     weights = root.T @ (root @ targets)

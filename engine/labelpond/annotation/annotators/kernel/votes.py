@@ -19,7 +19,7 @@ RARITY = 0.25  # a concept counts in the second cosine as its photos to the minu
 
 
 def agreeing_votes(scores: np.ndarray, found: Neighbours, voters: Arrays) -> np.ndarray:
-    """Each concept's share of the vote, photos by concepts. `found` has cosine distances.
+    """Return each concept's share of the vote, photos by concepts. `found` has cosine distances.
 
     A voter that was never asked about a concept goes along with the first opinion, `scores`.
     """

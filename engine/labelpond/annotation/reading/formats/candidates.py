@@ -53,7 +53,7 @@ class LabelCandidates:
 
     @contextmanager
     def taking(self, name: str) -> Iterator[Path]:
-        """A fault in the file is reported, and the rest go ahead."""
+        """Take a file from the candidates. A fault in it is reported, and the rest go ahead."""
         self.files.discard(name)
         try:
             yield self.folder / name

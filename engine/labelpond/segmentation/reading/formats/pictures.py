@@ -63,7 +63,7 @@ def _open(path: Path) -> ImageFile.ImageFile:
 
 
 def _pages(path: Path) -> list[np.ndarray]:
-    """Each is rows by columns by channels."""
+    """Return the file's pages, each rows by columns by channels."""
     with _open(path) as image:
         checked_shape(size := image.size)
         if image.mode in ("RGB", "RGBA") and ";16" in str(image.tile[0].args):
@@ -85,7 +85,7 @@ def _pixels(image: Image.Image) -> np.ndarray:
 
 
 def _deep_colour_pages(path: Path, format: str) -> np.ndarray:
-    """Pillow would keep only 8 of their 16 bits."""
+    """Read 16-bit colour pages, of which Pillow would keep only 8 bits."""
     from labelpond.segmentation.reading.formats.itk import sitk
 
     data = sitk.GetArrayFromImage(sitk.ReadImage(str(path), imageIO=f"{format}ImageIO"))

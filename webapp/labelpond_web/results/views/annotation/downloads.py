@@ -39,7 +39,7 @@ def download(request: Request, run_id: int, kind: str) -> HttpResponseBase:
 
 
 def _written_now(run: Run, kind: str) -> FileResponse:
-    """A script would save the page that waits, in place of the file."""
+    """Write the file within the request, since a script would save the page that waits instead."""
     chosen = DOWNLOADS[kind]
     with TemporaryDirectory() as folder:
         chosen.write(path := Path(folder) / "export", Tagging(run))
