@@ -1,5 +1,6 @@
 """The layers of a transformer, written as an ONNX graph that takes one input at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,9 @@ from labelpond.annotation.pretrained.architectures import Encoder
 
 HEAD_WIDTH = 64
 RUNTIME = "com.microsoft"  # ONNX Runtime's own operators
-GELU_DEPTH = np.array(0.17, np.float32)  # how far below zero it dips
+GELU_DEPTH = 0.17  # how far below zero it dips
+GELU_ZERO, CENTRED_ZERO = 16, 128  # the eight-bit level that stands for zero
+LEAST_GAIN = 1e-4
 
 # A tensor of the graph, by name, or a constant.
 Value = str | np.ndarray
@@ -54,6 +57,19 @@ def quantise(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.rint(weight / scale[:, None]).astype(np.int8).T, scale
 
 
+def balance(norm: Affine, layers: Sequence[Affine]) -> tuple[Affine, list[Affine]]:
+    """Move half of a normalisation's gain, and all of its shift, into the layers that follow it.
+
+    The result is the same, but a few channels with large gains no longer take up most of the
+    eight bits, in either the inputs or the weights.
+    """
+    moved = np.sqrt(np.maximum(np.abs(norm.weight), LEAST_GAIN))
+    following = [
+        Affine(each.weight * moved, each.bias + each.weight @ norm.bias) for each in layers
+    ]
+    return Affine(norm.weight / moved, np.zeros_like(norm.bias)), following
+
+
 class Graph:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
@@ -75,14 +91,21 @@ class Graph:
         weights, scales = quantise(layer.weight)
         return self.op("DynamicQuantizeMatMul", x, weights, scales, "", layer.bias, domain=RUNTIME)
 
-    def linear_by_token(self, x: str, magnitudes: str, layer: Affine) -> str:
-        """In eight bits, with a range for each token: a few have peaks that drown the rest."""
-        peaks = self.op("Max", self.op("ReduceMax", magnitudes, np.array([-1])), GELU_DEPTH)
-        levelled = self.op("Div", x, peaks)
+    def linear_by_token(self, x: str, peaks: str, zero: int, layer: Affine) -> str:
+        """In eight bits, with a range for each token: a few have peaks that drown the rest.
+
+        The levels above `zero` reach a token's peak, and those below it at least a GELU's dip.
+        """
+        steps = self.op("Div", peaks, np.array(255 - zero, np.float32))
+        steps = self.op("Max", steps, np.array(GELU_DEPTH / zero, np.float32))
+        flat_steps, zero_level = self.op("Reshape", steps, np.array([-1])), np.array(zero, np.uint8)
+        zeros = self.op("Expand", zero_level, self.op("Shape", flat_steps))
+        levels = self.op("QuantizeLinear", x, flat_steps, zeros, axis=1)
+        (weights, scales), one = quantise(layer.weight), np.array(1, np.float32)
         product = self.op(
-            "DynamicQuantizeMatMul", levelled, *quantise(layer.weight), domain=RUNTIME
+            "MatMulIntegerToFloat", levels, weights, one, scales, zero_level, domain=RUNTIME
         )
-        return self.op("Add", self.op("Mul", product, peaks), layer.bias)
+        return self.op("Add", self.op("Mul", product, steps), layer.bias)
 
     def norm(self, x: str, layer: Affine) -> str:
         epsilon = self.encoder.epsilon
@@ -91,25 +114,32 @@ class Graph:
     def gelu(self, x: str) -> str:
         return self.op(self.encoder.gelu, x, domain=RUNTIME)
 
-    def attend(self, query: str, key: str, value: str, width: int) -> str:
-        heads = self.encoder.heads or width // HEAD_WIDTH
-        return self.op("MultiHeadAttention", query, key, value, num_heads=heads, domain=RUNTIME)
+    def heads(self, width: int) -> int:
+        return self.encoder.heads or width // HEAD_WIDTH
 
     def block(self, x: str, block: Block) -> str:
-        normed = self.norm(x, block.attention_norm)
-        query, key, value = (self.linear(normed, layer) for layer in block.projections)
-        attended = self.attend(query, key, value, len(block.attention_out.bias))
-        x = self.op("Add", x, self.linear(attended, block.attention_out))
-        return self.op("Add", x, self.mlp(self.norm(x, block.mlp_norm), block))
+        x = self.op("Add", x, self._attention(x, block))
+        return self.op("Add", x, self._mlp(x, block))
 
-    def mlp(self, x: str, block: Block) -> str:
-        hidden = self.linear(x, block.expand)
-        if block.gate is None:
+    def _attention(self, x: str, block: Block) -> str:
+        norm, projections = balance(block.attention_norm, block.projections)
+        normed, heads = self.norm(x, norm), self.heads(len(norm.bias))
+        projected = [self.linear(normed, layer) for layer in projections]
+        attended = self.op("MultiHeadAttention", *projected, num_heads=heads, domain=RUNTIME)
+        return self.linear(attended, block.attention_out)
+
+    def _mlp(self, x: str, block: Block) -> str:
+        norm, layers = balance(block.mlp_norm, [block.expand, *filter(None, [block.gate])])
+        normed = self.norm(x, norm)
+        hidden, *gates = (self.linear(normed, layer) for layer in layers)
+        if gates:
+            hidden = self.op("Mul", hidden, self.op("Mul", *gates, self.op("Sigmoid", *gates)))
+            magnitudes, zero = self.op("Abs", hidden), CENTRED_ZERO
+        else:
             hidden = self.gelu(hidden)
-            return self.linear_by_token(hidden, hidden, block.contract)
-        gate = self.linear(x, block.gate)
-        hidden = self.op("Mul", hidden, self.op("Mul", gate, self.op("Sigmoid", gate)))
-        return self.linear_by_token(hidden, self.op("Abs", hidden), block.contract)
+            magnitudes, zero = hidden, GELU_ZERO
+        peaks = self.op("ReduceMax", magnitudes, np.array([-1]))
+        return self.linear_by_token(hidden, peaks, zero, block.contract)
 
     def model(self, example: np.ndarray, output: str) -> onnx.ModelProto:
         """Its one input is named "input", and has the type and shape of `example`."""

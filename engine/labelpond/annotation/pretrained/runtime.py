@@ -16,7 +16,7 @@ from labelpond.home import home_folder
 from labelpond.onnx_sessions import open_session
 from labelpond.progress import Progress, between, unreported
 
-# Raise it when the graphs' results change, so that they are built again.
+# Raise it when the graphs' results change by more than rounding, so that they are built again.
 GRAPH_VERSION = 1
 DOWNLOAD_SHARE = 0.9
 PHOTO_TOWERS = {"dinov2": "dinov2", "siglip": "siglip-photos"}

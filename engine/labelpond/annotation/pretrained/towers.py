@@ -122,10 +122,20 @@ def _siglip_encoder(graph: Graph, x: str, tensors: Tensors) -> str:
 
 
 def _attention_pool(graph: Graph, x: str, head: Tensors) -> str:
+    """The one query is a constant, so no token needs a key or a value of its own."""
     projections = Affine(head["attention.in_proj_weight"], head["attention.in_proj_bias"])
     query, key, value = projections.split(3)
-    probe = graph.exact(head["probe"], query)
-    attended = graph.attend(probe, graph.linear(x, key), graph.linear(x, value), len(query.bias))
+    width = len(query.bias)
+    by_head = (graph.heads(width), -1, width)
+    probe = (query.weight @ head["probe"].ravel() + query.bias).reshape(by_head[0], 1, -1)
+    # The keys' bias would add the same to every token's score.
+    scoring = (probe @ key.weight.reshape(by_head))[:, 0] / math.sqrt(probe.shape[-1])
+    shares = graph.op(
+        "Softmax", graph.op("MatMul", scoring, graph.op("Transpose", x, perm=[0, 2, 1]))
+    )
+    means = graph.op("Reshape", graph.op("MatMul", shares, x), np.array([-1, width, 1]))
+    values = graph.op("MatMul", value.weight.reshape(by_head), means)
+    attended = graph.op("Add", graph.op("Reshape", values, np.array([1, 1, width])), value.bias)
     pooled = graph.exact(attended, head.affine("attention.out_proj"))
     hidden = graph.exact(graph.norm(pooled, head.affine("layernorm")), head.affine("mlp.fc1"))
     return graph.op("Add", pooled, graph.exact(graph.gelu(hidden), head.affine("mlp.fc2")))
