@@ -12,6 +12,7 @@ RUN pip install --no-cache-dir --constraint /src/requirements.txt /src \
 USER labelpond
 # The installed package is read-only, so compiled code is cached with the data.
 ENV LABELPOND_HOME=/data NUMBA_CACHE_DIR=/data/compiled
+RUN python -m labelpond.precompile
 VOLUME /data
 EXPOSE 8000
 CMD ["labelpond", "serve", "--host", "0.0.0.0"]

@@ -36,6 +36,7 @@ install: .venv/installed
 	@$(PYTHON) tools/check_platform.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	$(BIN)/python -m labelpond.precompile
 	touch $@
 
 # Needs uv.

@@ -1,12 +1,16 @@
 """What each command costs before it has anything to do, in CPU seconds of it and its children.
 
-The smallest jobs are 40 crops of Corel-5k's, and one BraTS FLAIR scan thinned to 3 mm. "After
-install" has an empty numba cache, so the job also compiles its loops, which happens once.
+The smallest jobs are 40 crops of Corel-5k's, and one BraTS FLAIR scan thinned to 3 mm. A job's
+first run is timed twice: after `labelpond.precompile`, which `make` and the Docker image run while
+installing, and with an empty numba cache, as after a plain `pip install`.
 """
 
 import resource
+import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import mkdtemp
 
 from benchmarks.harness import Check
 from benchmarks.scale import data
@@ -15,9 +19,9 @@ from labelpond_web.cli import COMMANDS
 from tests.drills.cluster import LABELPOND, Embedded
 
 
-def seconds_of(cluster: Embedded, *arguments: str | Path) -> float:
+def seconds_of(cluster: Embedded, *arguments: str | Path, program: str | Path = LABELPOND) -> float:
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    ended = cluster.call(LABELPOND, *arguments)
+    ended = cluster.call(program, *arguments)
     assert not ended.returncode, ended.stderr
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
@@ -55,11 +59,21 @@ def run() -> Iterator[Check]:
         cluster.variables["LABELPOND_HOME"] = str(folder / "restored")
         restoring = seconds_of(cluster, "restore", folder / "copy")
         yield Check("`labelpond restore`, no data", f"{restoring:.2f} s")
-        for number, (name, job) in enumerate(engine_jobs(folder).items()):
-            cluster.variables["NUMBA_CACHE_DIR"] = str(folder / f"numba-{number}")
-            seconds = {}
-            for state in ("cold", "warm"):
-                cluster.variables["LABELPOND_HOME"] = str(folder / f"{state}-{number}")
-                seconds[state] = seconds_of(cluster, *job)
-            measured = f"{seconds['warm']:.2f} s; after install, {seconds['cold']:.1f} s"
-            yield Check(f"`labelpond {name}`, smallest job", measured)
+        cluster.variables["NUMBA_CACHE_DIR"] = str(compiled := folder / "compiled")
+        seconds = seconds_of(cluster, "-m", "labelpond.precompile", program=sys.executable)
+        yield Check("Compiling while installing", f"{seconds:.1f} s")
+        precompiled = compiled.rename(folder / "precompiled")
+
+        def time_afresh(job: list[str | Path]) -> float:
+            cluster.variables["LABELPOND_HOME"] = mkdtemp(dir=folder)
+            return seconds_of(cluster, *job)
+
+        for name, job in engine_jobs(folder).items():
+            unprepared = time_afresh(job)
+            shutil.rmtree(compiled, ignore_errors=True)
+            shutil.copytree(precompiled, compiled)
+            first, later = time_afresh(job), time_afresh(job)
+            shutil.rmtree(compiled)
+            measured = f"{later:.1f} s; at first {first:.1f}, or {unprepared:.1f} after plain pip"
+            title = f"`labelpond {name}`, smallest job"
+            yield Check(title, measured, "3 s of compiling", first - later <= 3)
