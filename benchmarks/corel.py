@@ -2,10 +2,13 @@
 
 from functools import cache
 
+import numpy as np
+
 from benchmarks.harness import real_data
 from labelpond.annotation.annotators.base import Annotator, Training
 from labelpond.annotation.cache import VectorCache
-from labelpond.annotation.labels import Split
+from labelpond.annotation.labels import Answer, Labels, Split
+from labelpond.annotation.metrics.answer_key import answers_for
 from labelpond.annotation.pipeline import load_vectors
 from labelpond.annotation.reading import Collection, read_collection
 from labelpond.annotation.run import describe_rows
@@ -16,6 +19,11 @@ from labelpond.progress import unwatched
 def collection(name: str = "corel5k") -> Collection:
     root = real_data(name)
     return read_collection(root / "images", train=root / "train.csv", test=root / "test.csv")
+
+
+def tags_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
+    """Return bools, photos by `concepts`, that are True where the answer is yes."""
+    return answers_for(concepts, labels) == Answer.YES
 
 
 def described(annotator: Annotator, split: Split = Split.TRAIN, name: str = "corel5k") -> Training:

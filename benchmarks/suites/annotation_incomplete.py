@@ -10,12 +10,12 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks import corel
+from benchmarks.corel import tags_for
 from benchmarks.harness import Check
 from labelpond.annotation.annotators.base import Training
 from labelpond.annotation.completion import missing_tags
 from labelpond.annotation.labels import Answer, Labels, Split
 from labelpond.annotation.metrics import evaluate
-from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.model import Model
 from labelpond.annotation.pipeline import fit
 from labelpond.annotation.presets import PRESETS

@@ -1,8 +1,8 @@
 """Exact neighbour search against faiss and scikit-learn: 10,000 queries, 8,000 references.
 
 One thread, CPU time, the best of five runs (fewer if long). Vectors are seeded random numbers with
-the length and type of CEDD's and of DINOv2's, and the peers get them ready as float32. A row is met
-only if all three find the same distances. Jensen-Shannon and L2 are timed on the same random grids.
+the length and type of CEDD's and of DINOv2's, and the peers get them ready as float32. All three
+must find the same distances. Jensen-Shannon and L2 are timed on the same random grids.
 """
 
 import time

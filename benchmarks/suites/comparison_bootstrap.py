@@ -11,9 +11,9 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.metrics import average_precision_score
 
+from benchmarks.corel import tags_for
 from benchmarks.harness import Check, cpu_seconds, real_data
 from labelpond.annotation.labels import Split
-from labelpond.annotation.metrics.evaluation import tags_for
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.reading import read_collection

@@ -1,5 +1,6 @@
 """How the engine reports bad input."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -17,3 +18,11 @@ class Problem:
 
     path: str
     reason: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
+
+def because_of(message: str, problems: Sequence[Problem]) -> InputError:
+    """Return an error with the message, followed by the first of the problems if there is one."""
+    return InputError(f"{message} {problems[0]}" if problems else message)

@@ -12,7 +12,7 @@ from labelpond.annotation.cache import VectorCache
 from labelpond.annotation.descriptors.base import Descriptor
 from labelpond.annotation.pipeline import load_vectors
 from labelpond.annotation.run import describe_rows, unlabelled
-from labelpond.errors import InputError, Problem
+from labelpond.errors import Problem, because_of
 from labelpond.progress import Stages, unwatched
 
 
@@ -39,8 +39,7 @@ def save_description(
     rows = np.arange(len(collection.photos))
     described, problems = describe_rows(collection, rows, list(descriptors.values()), cache, stages)
     if not described:
-        cause = f" {problems[0].path}: {problems[0].reason}" if problems else ""
-        raise InputError(f"There is no readable photo in {root}.{cause}")
+        raise because_of(f"There is no readable photo in {root}.", problems)
     photos, names = list(described.values()), tuple(photo.name for photo in described.values())
 
     def arrays() -> Iterator[tuple[str, np.ndarray]]:

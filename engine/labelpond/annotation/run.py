@@ -30,7 +30,7 @@ from labelpond.annotation.pipeline import (
 )
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.reading import Collection, list_photos
-from labelpond.errors import InputError, Problem
+from labelpond.errors import InputError, Problem, because_of
 from labelpond.files import sha256_of
 from labelpond.parallel import chunked, map_on_cores
 from labelpond.progress import Progress, Stages, unreported, unwatched
@@ -79,8 +79,7 @@ def annotate(
     photos, problems = describe_rows(collection, rows, needs, cache, stages)
     trained, tagged = _within(photos, learned), _within(photos, wanted)
     if not tagged and (is_tested or not trains):
-        cause = f" {problems[0].path}: {problems[0].reason}" if problems else ""
-        raise InputError(f"There is no readable photo to tag.{cause}")
+        raise because_of("There is no readable photo to tag.", problems)
     known, files = labels.take(np.fromiter(trained, int)), list(tagged.values())
     if not isinstance(method, Model):
         training = gather_training(method, list(trained.values()), known, files, cache, seed)

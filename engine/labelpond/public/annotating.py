@@ -22,7 +22,8 @@ from labelpond.annotation.reading import Collection, read_collection
 from labelpond.errors import InputError
 from labelpond.public.annotation_result import TaggedPhotos
 from labelpond.public.display import progress_bars, warn_of
-from labelpond.public.photo_inputs import PathLike, existing, folder_of, label_file, vector_file
+from labelpond.public.paths import PathLike, existing, folder_of
+from labelpond.public.photo_inputs import label_file, vector_file
 from labelpond.settings import override
 
 

@@ -15,7 +15,7 @@ from labelpond.annotation.model import Model
 from labelpond.annotation.run import Outcome
 from labelpond.errors import InputError, Problem
 from labelpond.public.display import html_notes, html_table
-from labelpond.public.photo_inputs import PathLike
+from labelpond.public.paths import PathLike
 
 SCORES, TAGS, REPORT, MODEL = "scores.csv", "tags.csv", "metrics.json", "model.safetensors"
 SUSPECTS, MISSING = "suspects.csv", "missing.csv"

@@ -60,9 +60,8 @@ def _notebook_bar() -> Iterator[Stages]:
 def warn_of(problems: Sequence[Problem]) -> None:
     """Warn, at the user's own call, that some of the input was left out."""
     if problems:
-        first = f"{problems[0].path}: {problems[0].reason}"
         more = f" The result names {len(problems) - 1:,} more problems." if problems[1:] else ""
-        warnings.warn(first + more, InputWarning, stacklevel=3)
+        warnings.warn(f"{problems[0]}{more}", InputWarning, stacklevel=3)
 
 
 def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

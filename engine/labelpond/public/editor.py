@@ -16,7 +16,7 @@ from labelpond.editing.appearance import Appearance
 from labelpond.editing.mask import EditedMask, Values
 from labelpond.editing.prompts import Prompt, apply_prompt
 from labelpond.errors import InputError
-from labelpond.public.photo_inputs import existing
+from labelpond.public.paths import existing
 from labelpond.public.scan_inputs import NO_GEOMETRY, cases_in
 from labelpond.segmentation.grids import resample, same_grid
 from labelpond.segmentation.known_schemas import BRATS, OUTLINE, outline_with, schema_of_values

@@ -3,7 +3,7 @@
 from typing import Any
 
 from labelpond.arrays import format_of
-from labelpond.public.photo_inputs import PathLike, existing
+from labelpond.public.paths import PathLike, existing
 
 
 def load_model(path: PathLike) -> Any:

@@ -9,8 +9,8 @@ import nibabel
 import numpy as np
 from nibabel.spatialimages import SpatialImage
 
-from labelpond.errors import InputError, Problem
-from labelpond.public.photo_inputs import existing, folder_of
+from labelpond.errors import InputError, Problem, because_of
+from labelpond.public.paths import existing, folder_of
 from labelpond.segmentation.reading import CaseFiles, VolumeSource, find_cases
 
 LONE_CASE = "case"
@@ -28,8 +28,7 @@ def cases_in(scans: Any, scratch: Path) -> tuple[list[CaseFiles], list[Problem]]
         folder, unpacked = folder_of(scans, scratch)
         cases, problems = find_cases(folder)
         if not cases:
-            reason = f" {problems[0].path}: {problems[0].reason}" if problems else ""
-            raise InputError(f"No scans found in {scans}.{reason}")
+            raise because_of(f"No scans found in {scans}.", problems)
         return cases, [*unpacked, *problems]
     if not isinstance(scans, Mapping):
         scans = {"scan": scans}

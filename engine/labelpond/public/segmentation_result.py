@@ -1,7 +1,7 @@
-"""What `labelpond.segment` returns, and the folder that holds its files."""
+"""What `labelpond.segment` returns."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,17 +9,15 @@ from typing import Any
 
 import nibabel
 
-from labelpond.errors import InputError, Problem
+from labelpond.errors import Problem
 from labelpond.public.display import html_notes, html_table
-from labelpond.public.photo_inputs import PathLike
+from labelpond.public.output_folders import check_destination
+from labelpond.public.paths import PathLike
 from labelpond.segmentation.metrics import METRICS
 from labelpond.segmentation.outcome import CaseOutcome
 from labelpond.segmentation.run import MASKS, PROBABILITIES
 from labelpond.segmentation.summary import Summary, summarise
-from labelpond.segmentation.writing import MASK_FORMATS
 
-MARKER = ".labelpond-output"  # says that the files beside it may be overwritten
-MODEL = "model.safetensors"
 SUMMARY_COLUMNS = ("mean", "95% interval", "median", "cases")
 
 
@@ -122,32 +120,3 @@ class _Images(Mapping[str, nibabel.Nifti1Image]):
 
     def __len__(self) -> int:
         return len(self._paths)
-
-
-def check_destination(
-    out: Path, inputs: Sequence[Path], kinds: Sequence[str] = (MASKS, PROBABILITIES)
-) -> None:
-    """Our files must neither replace the user's own, nor be read as references by the next run."""
-    folders = [out / kind for kind in kinds]
-    for ours in map(Path.resolve, folders):
-        for theirs in map(Path.resolve, inputs):
-            if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
-                raise InputError(
-                    "Choose a folder outside the scans, or new masks would mix with your files."
-                )
-    suffixes = (".nii.gz", *MASK_FORMATS.values())
-    foreign = [file for each in folders for file in each.rglob("*") if file.name.endswith(suffixes)]
-    if MASKS in kinds:
-        foreign[:0] = out.glob(MODEL)
-    if foreign and not _marker(out, kinds).exists():
-        raise InputError(f"Labelpond did not write {foreign[0]}. Choose another folder.")
-
-
-def claim(out: Path, kinds: Sequence[str] = (MASKS,)) -> None:
-    (out / kinds[0]).mkdir(parents=True, exist_ok=True)
-    _marker(out, kinds).touch()
-
-
-def _marker(out: Path, kinds: Sequence[str]) -> Path:
-    """Return the command's own marker, which cannot give away another command's folders."""
-    return out / (MARKER if MASKS in kinds else f"{MARKER}-{kinds[0]}")

@@ -10,11 +10,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from labelpond.errors import InputError, Problem
+from labelpond.errors import InputError, Problem, because_of
 from labelpond.public.display import progress_bars, warn_of
-from labelpond.public.photo_inputs import PathLike, existing
+from labelpond.public.output_folders import MODEL, check_destination, claim
+from labelpond.public.paths import PathLike, existing
 from labelpond.public.scan_inputs import cases_in
-from labelpond.public.segmentation_result import MODEL, SegmentedCases, check_destination, claim
+from labelpond.public.segmentation_result import SegmentedCases
 from labelpond.segmentation import run
 from labelpond.segmentation.export import write_lab_tables, write_report, write_table
 from labelpond.segmentation.known_schemas import BUILT_IN
@@ -143,7 +144,7 @@ def segment(
         weakref.finalize(result, shutil.rmtree, folder, ignore_errors=True)
     failures = [Problem(outcome.case, outcome.error) for outcome in outcomes if outcome.error]
     if len(failures) == len(outcomes):
-        raise InputError(f"No case could be segmented. {failures[0].path}: {failures[0].reason}")
+        raise because_of("No case could be segmented.", failures)
     warn_of([*failures, *problems])
     return result
 
@@ -153,11 +154,9 @@ def _write_also(
 ) -> Iterator[Problem]:
     contrasts = {outcome.case: outcome.main_contrast for outcome in outcomes}
     for case in cases:
+        mask = folder / run.MASKS / f"{case.name}.nii.gz"
         try:
-            mask, scan = (
-                folder / run.MASKS / f"{case.name}.nii.gz",
-                _scan(case, contrasts.get(case.name, "")),
-            )
+            scan = _scan(case, contrasts.get(case.name, ""))
             write_beside(mask, format, method.label_schema, scan)
         except InputError as error:
             yield Problem(case.name, str(error))

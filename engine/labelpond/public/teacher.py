@@ -21,11 +21,11 @@ from labelpond.annotation.teaching.classifier import Pool, scores_of
 from labelpond.annotation.teaching.estimates import Estimates
 from labelpond.annotation.teaching.lesson import SCREEN, Lesson
 from labelpond.annotation.teaching.space import PHOTOS_AT_ONCE, Space
-from labelpond.errors import InputError, InputWarning, Problem
+from labelpond.errors import InputError, InputWarning, Problem, because_of
 from labelpond.parallel import chunked
 from labelpond.progress import Stages
 from labelpond.public.display import progress_bars, warn_of
-from labelpond.public.photo_inputs import PathLike, folder_of
+from labelpond.public.paths import PathLike, folder_of
 
 Photos = PathLike | Iterable[PathLike]
 
@@ -167,8 +167,7 @@ class Teacher:
         rows, needs = np.arange(len(collection.photos)), self._method.needs()
         files, unread = run.describe_rows(collection, rows, needs, self._cache, stages)
         if not files:
-            cause = f" {unread[0].path}: {unread[0].reason}" if unread else ""
-            raise InputError(f"There is no readable photo.{cause}")
+            raise because_of("There is no readable photo.", unread)
         return list(files.values()), [*collection.problems, *unread]
 
     def _pool(self, files: Sequence[PhotoFile]) -> Pool:

@@ -1,4 +1,4 @@
-"""`labelpond annotate`."""
+"""The command `labelpond annotate`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,14 +11,18 @@ from labelpond.annotation.presets import PRESETS
 from labelpond.annotation.xmp import Naming, from_run, write_sidecars
 from labelpond.public.annotating import annotate
 from labelpond.public.annotation_result import MODEL, protect_inputs
-from labelpond_web.cli.options import EXISTING, parse_settings, run_options
+from labelpond_web.cli.options import (
+    EXISTING,
+    FILE,
+    FOLDER,
+    parse_settings,
+    run_options,
+)
 from labelpond_web.cli.terminal import warn_of
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command("annotate")
-@click.argument("photos", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("photos", type=FOLDER)
 @click.option("--train", type=EXISTING, metavar="LABELS", help="The labels to learn from.")
 @click.option("--model", type=FILE, help=f"An earlier run's {MODEL}, instead of --train.")
 @click.option("--concepts", type=FILE, help="Names to tag with, one a line, instead of --train.")

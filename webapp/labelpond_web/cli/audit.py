@@ -1,4 +1,4 @@
-"""`labelpond audit`"""
+"""The command `labelpond audit`."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`labelpond backup`"""
+"""The command `labelpond backup`."""
 
 from pathlib import Path
 

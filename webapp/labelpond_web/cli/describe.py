@@ -1,4 +1,4 @@
-"""`labelpond describe`."""
+"""The command `labelpond describe`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,13 +8,14 @@ import click
 from labelpond.annotation.description import save_description
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.public.display import progress_bars
+from labelpond_web.cli.options import FOLDER
 from labelpond_web.cli.terminal import warn_of
 
 COMPUTED = [name for name, descriptor in DESCRIPTORS.named.items() if descriptor.is_computed]
 
 
 @click.command("describe")
-@click.argument("photos", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("photos", type=FOLDER)
 @click.option(
     "--descriptor",
     "names",

@@ -1,4 +1,4 @@
-"""`labelpond doctor`"""
+"""The command `labelpond doctor`."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`labelpond export-mask`."""
+"""The command `labelpond export-mask`."""
 
 from pathlib import Path
 
@@ -7,11 +7,11 @@ import click
 from labelpond.errors import InputError
 from labelpond.segmentation.known_schemas import BUILT_IN
 from labelpond.segmentation.writing import export_mask
-from labelpond_web.cli.options import EXISTING
+from labelpond_web.cli.options import EXISTING, FILE
 
 
 @click.command("export-mask")
-@click.argument("mask", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("mask", type=FILE)
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--dicom", type=EXISTING, metavar="FOLDER", help="The study that MASK outlines.")
 @click.option(

@@ -1,4 +1,4 @@
-"""`labelpond inspect`."""
+"""The command `labelpond inspect`."""
 
 import json
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import get_args
 import click
 
 from labelpond.annotation.reading.options import ReadingOptions, Separator
-from labelpond.errors import InputError
+from labelpond.errors import because_of
 from labelpond.inspection import Findings, Kind, inspect
 from labelpond.inspection.findings import CaseItem, PhotoItem
 from labelpond.public.display import progress_bars
@@ -54,8 +54,7 @@ def command(
         click.echo("\n".join(_summary(found)))
         warn_of(found.problems)
     if not found.items:
-        reasons = "".join(f" {each.path}: {each.reason}" for each in found.problems[:1])
-        raise InputError(f"No {found.kind} could be read.{reasons}")
+        raise because_of(f"No {found.kind} could be read.", found.problems)
 
 
 def _summary(found: Findings) -> Iterator[str]:
@@ -73,7 +72,8 @@ def _photo_lines(photos: list[PhotoItem]) -> Iterator[str]:
         yield f"Photos: {len(photos):,}, of which {labelled:,} are labelled"
     if uses:
         commonest = ", ".join(f"{tag} ({n:,})" for tag, n in uses.most_common(CONCEPTS_SHOWN))
-        yield f"Concepts: {len(uses):,}. {commonest}{', ...' * (len(uses) > CONCEPTS_SHOWN)}"
+        more = ", ..." if len(uses) > CONCEPTS_SHOWN else ""
+        yield f"Concepts: {len(uses):,}. {commonest}{more}"
 
 
 def _case_lines(cases: list[CaseItem]) -> Iterator[str]:

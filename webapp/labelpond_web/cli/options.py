@@ -1,4 +1,4 @@
-"""Options that both engines' commands take."""
+"""Options that several commands take."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,16 +10,20 @@ from labelpond.errors import InputError
 from labelpond.registry import Registry
 
 EXISTING = click.Path(exists=True, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+out_option = click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the results.",
+)
 
 
 def run_options(presets: Registry[Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     options = [
-        click.option(
-            "--out",
-            required=True,
-            type=click.Path(file_okay=False, path_type=Path),
-            help="The folder for the results.",
-        ),
+        out_option,
         click.option(
             "--preset",
             type=click.Choice(list(presets)),

@@ -1,27 +1,22 @@
-"""`labelpond prepare`: raw scans to aligned, even ones with brain masks."""
+"""The command `labelpond prepare`."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from labelpond.errors import InputError, Problem
+from labelpond.errors import Problem, because_of
 from labelpond.public.display import progress_bars
+from labelpond.public.output_folders import check_destination, claim
 from labelpond.public.scan_inputs import cases_in
-from labelpond.public.segmentation_result import check_destination, claim
 from labelpond.segmentation.preparation.export import FOLDERS, write_prepared
-from labelpond_web.cli.options import EXISTING
+from labelpond_web.cli.options import EXISTING, out_option
 from labelpond_web.cli.terminal import case_remarks, warn_of
 
 
 @click.command()
 @click.argument("scans", type=EXISTING)
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the results.",
-)
+@out_option
 def command(scans: Path, out: Path) -> None:
     """Align each case's contrasts in SCANS, outline its brain and correct uneven brightness.
 
@@ -35,6 +30,6 @@ def command(scans: Path, out: Path) -> None:
         reports = write_prepared(cases, out, stages)
     failures = [Problem(report.case, report.error) for report in reports if report.error]
     if len(failures) == len(reports):
-        raise InputError(f"No case could be prepared. {failures[0].path}: {failures[0].reason}")
+        raise because_of("No case could be prepared.", failures)
     warn_of([*case_remarks(reports), *problems])
     click.echo(f"Prepared {len(reports) - len(failures)} of {len(reports)} cases into {out}")

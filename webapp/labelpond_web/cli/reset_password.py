@@ -1,4 +1,4 @@
-"""`labelpond reset-password`"""
+"""The command `labelpond reset-password`."""
 
 import click
 from django.conf import settings

@@ -1,4 +1,4 @@
-"""`labelpond restore`"""
+"""The command `labelpond restore`."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`labelpond segment`: a folder of scans to masks and metrics."""
+"""The command `labelpond segment`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +11,12 @@ from labelpond.segmentation.known_schemas import BUILT_IN
 from labelpond.segmentation.presets import PRESETS
 from labelpond.segmentation.reading.values import LARGEST_LABEL
 from labelpond.segmentation.writing import MASK_FORMATS
-from labelpond_web.cli.options import EXISTING, parse_settings, run_options
+from labelpond_web.cli.options import (
+    EXISTING,
+    FILE,
+    parse_settings,
+    run_options,
+)
 from labelpond_web.cli.terminal import case_remarks, warn_of
 
 
@@ -21,7 +26,7 @@ from labelpond_web.cli.terminal import case_remarks, warn_of
 @click.option(
     "--model",
     "model_path",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="Apply a model that an earlier run saved, or an ONNX network.",
 )
 @click.option("--folds", type=int, help="Cross-validate over the patients in SCANS.")

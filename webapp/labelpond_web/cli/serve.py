@@ -1,4 +1,4 @@
-"""`labelpond serve`"""
+"""The command `labelpond serve`."""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""`labelpond sidecars`."""
+"""The command `labelpond sidecars`."""
 
 from pathlib import Path
 from typing import get_args
@@ -7,12 +7,12 @@ import click
 
 from labelpond.annotation.sidecar_merging import merge_into_sidecars
 from labelpond.annotation.xmp import Naming
-from labelpond_web.cli.options import EXISTING
+from labelpond_web.cli.options import EXISTING, FOLDER
 from labelpond_web.cli.terminal import warn_of
 
 
 @click.command("sidecars")
-@click.argument("photos", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("photos", type=FOLDER)
 @click.argument("tags", type=EXISTING)
 @click.option(
     "--xmp-name", type=click.Choice(get_args(Naming)), default="photo.jpg.xmp", show_default=True

@@ -1,4 +1,4 @@
-"""For the commands that need the database."""
+"""Opening the database, for the commands that need it."""
 
 import time
 from collections.abc import Callable

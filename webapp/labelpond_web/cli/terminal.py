@@ -13,7 +13,7 @@ PROBLEMS_SHOWN = 20
 
 def warn_of(problems: Sequence[Problem]) -> None:
     for problem in problems[:PROBLEMS_SHOWN]:
-        click.echo(f"{problem.path}: {problem.reason}", err=True)
+        click.echo(str(problem), err=True)
     if len(problems) > PROBLEMS_SHOWN:
         click.echo(f"... and {len(problems) - PROBLEMS_SHOWN} more problems.", err=True)
 

@@ -1,4 +1,4 @@
-"""`labelpond worker`"""
+"""The command `labelpond worker`."""
 
 import socket
 

@@ -15,6 +15,7 @@ from labelpond_web.datasets.truth import PhotoTruth, Source
 from labelpond_web.datasets.truth.answering import answering
 from labelpond_web.datasets.truth.cells import cell_keys, packed
 from labelpond_web.datasets.truth.sorted_map import SortedMap
+from labelpond_web.ui.tags import counted
 
 
 @transaction.atomic
@@ -59,4 +60,4 @@ def remove_photos(dataset: Dataset, user: User, photo_ids: ArrayLike) -> ChangeS
 
 
 def _photos(count: int) -> str:
-    return f"{count:,} photo{'s' * (count != 1)}"
+    return counted(count, "photos")

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel, Field, ValidationError
 
-from labelpond_web.projects.signin import SignInForm
+from labelpond_web.projects.forms import SignInForm
 from labelpond_web.ui.refusals import is_from_script, refusal
 
 SIGNED_OUT = "Your sign-in has ended."

@@ -34,23 +34,23 @@ class TableCells:
     rows: Sequence[Sequence[Any]]
 
 
-def as_csv(grid: TableCells) -> bytes:
+def as_csv(table: TableCells) -> bytes:
     text = io.StringIO()
-    write_csv(text, grid.titles, grid.rows)
+    write_csv(text, table.titles, table.rows)
     return text.getvalue().encode(errors="backslashreplace")
 
 
-def as_xlsx(grid: TableCells) -> bytes:
+def as_xlsx(table: TableCells) -> bytes:
     """Write a workbook whose numbers are exact, and shown with their metric's digits."""
     from xlsxwriter import Workbook
 
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        for column, (title, metric) in enumerate(zip(grid.titles, grid.metrics, strict=True)):
+        for column, (title, metric) in enumerate(zip(table.titles, table.metrics, strict=True)):
             digits = metric and book.add_format({"num_format": f"{0:.{metric.digits}f}"})
             sheet.write_string(0, column, title, bold)
-            for line, row in enumerate(grid.rows, start=1):
+            for line, row in enumerate(table.rows, start=1):
                 if isinstance(value := row[column], Real) and math.isfinite(value):
                     sheet.write_number(line, column, value, digits)
                 elif value is not None:
@@ -60,16 +60,16 @@ def as_xlsx(grid: TableCells) -> bytes:
     return content.getvalue()
 
 
-def as_latex(grid: TableCells) -> bytes:
+def as_latex(table: TableCells) -> bytes:
     """Write a LaTeX table whose numbers are rounded as on the page."""
-    alignment = "".join("r" if metric else "l" for metric in grid.metrics)
+    alignment = "".join("r" if metric else "l" for metric in table.metrics)
     lines = [
         r"% Needs \usepackage{booktabs}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        _latex_row(grid.titles),
+        _latex_row(table.titles),
         r"\midrule",
-        *(_latex_row(list(map(shown, grid.metrics, row))) for row in grid.rows),
+        *(_latex_row(list(map(shown, table.metrics, row))) for row in table.rows),
         r"\bottomrule",
         r"\end{tabular}",
     ]

@@ -19,10 +19,8 @@ def decode_mask(content: bytes, shape: tuple[int, ...]) -> tuple[np.ndarray, np.
         raise InputError("The mask did not arrive whole. Try again.") from error
     if lengths.sum() != prod(shape):
         raise InputError("The mask does not fit the scan.")
-    labels, painted = (
-        np.repeat(codes.astype(np.uint16), lengths),
-        np.repeat(codes >= PAINTED, lengths),
-    )
+    labels = np.repeat(codes.astype(np.uint16), lengths)
+    painted = np.repeat(codes >= PAINTED, lengths)
     return labels.reshape(shape, order="F"), painted.reshape(shape, order="F")
 
 

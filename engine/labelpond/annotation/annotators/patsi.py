@@ -19,7 +19,7 @@ from labelpond.annotation.annotators.refinement import (
     refine_k,
 )
 from labelpond.annotation.annotators.voting import (
-    Ballot,
+    NeighbourVoting,
     Transfer,
     first_step,
     vote_weights,
@@ -126,7 +126,7 @@ class Patsi(Voter):
         k, arrays, distance = int(fit.tuned["k"]), fit.arrays, self.distance.on(self.descriptor)
         found = nearest(vectors[self.descriptor], arrays["vectors"], distance, k)
         weights = vote_weights(self.transfer, found.distances, arrays["step"].item())
-        scores = Ballot.of(found.rows, weights, arrays).scores(k, len(fit.concepts))
+        scores = NeighbourVoting.of(found.rows, weights, arrays).scores(k, len(fit.concepts))
         decided = scores >= np.float32(fit.tuned["t"])
         rows, weights = arrays["order"][found.rows], weights.astype(np.float32)
         gallery = Gallery(self.title, rows, found.distances, weights).first(GALLERY_SIZE)
@@ -142,27 +142,27 @@ class Patsi(Voter):
         found = ordered.neighbours(places, vectors, distance, count, between(progress, 0, 0.8))
         step = first_step(found.distances)
         weights = vote_weights(self.transfer, found.distances, step)
-        ballot = Ballot.of(found.rows, weights, ordered.voter_arrays)
-        k, t, details = self._search(ballot, key, between(progress, 0.8, 1))
+        voting = NeighbourVoting.of(found.rows, weights, ordered.voter_arrays)
+        k, t, details = self._search(voting, key, between(progress, 0.8, 1))
         return Tuning(
             min(self.k or k, len(vectors)),
             t,
             {"vectors": vectors, "step": np.array([step])},
-            ballot.scores(k, key.tags.shape[1]),
+            voting.scores(k, key.tags.shape[1]),
             ordered.order[found.rows],
             details,
         )
 
     def _search(
-        self, ballot: Ballot, key: AnswerKey, progress: Progress
+        self, voting: NeighbourVoting, key: AnswerKey, progress: Progress
     ) -> tuple[int, float, dict[str, Any]]:
-        weights = ballot.votes.weights
+        weights = voting.votes.weights
         ks = np.array([weights.shape[1]]) if self.k else coarse_ks(weights.shape[1])
         lowest, highest = weights.min(), weights.sum(axis=1).max()
         ts = np.array([self.t]) if self.t else coarse_ts(lowest, highest)
-        mean_f, details, k = partial(ballot.mean_f, key), {}, None
+        mean_f, details, k = partial(voting.mean_f, key), {}, None
         if self.objective == "map":
-            curve = refine_k(partial(ballot.mean_ap, key), ks, between(progress, 0, 0.8))
+            curve = refine_k(partial(voting.mean_ap, key), ks, between(progress, 0, 0.8))
             ks, k, details = curve.values, int(curve.best), {"curve": curve.as_json()}
             progress = between(progress, 0.8, 1)
         surface = refine(mean_f, ks, ts, progress, k)

@@ -73,14 +73,14 @@ class Votes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ballot:
-    """A neighbour abstains on the concepts that it was never asked about."""
+class NeighbourVoting:
+    """Neighbours vote for their tags, and abstain on concepts that they were never asked about."""
 
     votes: Votes
     unknown: TagLists | None  # each voter's unknown concepts; None if there are none
 
     @classmethod
-    def of(cls, rows: np.ndarray, weights: np.ndarray, voters: Arrays) -> "Ballot":
+    def of(cls, rows: np.ndarray, weights: np.ndarray, voters: Arrays) -> "NeighbourVoting":
         """Read the voters from `OrderedPhotos.voter_arrays`."""
         votes = Votes(rows, weights, TagLists(voters["starts"], voters["columns"]))
         unknown = within("unknown", voters)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from labelpond.annotation.labels import Answer, Labels
-from labelpond.annotation.metrics.answer_key import AnswerKey, answer_blocks, answers_for
+from labelpond.annotation.metrics.answer_key import AnswerKey, answer_blocks
 from labelpond.annotation.metrics.catalogue import CONCEPT_METRICS, METRICS
 from labelpond.annotation.metrics.decisions import Tally, ratio, top_tags
 from labelpond.annotation.metrics.ranking import ranking_metrics
@@ -76,11 +76,6 @@ def evaluate(prediction: Prediction, truth: Labels, rows: np.ndarray | None = No
         unknown=len(rows) * len(concepts) - answered,
         pessimistic=tuple(compress(prediction.concepts, covered & columns["has_absent"])),
     )
-
-
-def tags_for(concepts: tuple[str, ...], labels: Labels) -> np.ndarray:
-    """Give bools, photos by `concepts`, that are True where the answer is yes."""
-    return answers_for(concepts, labels) == Answer.YES
 
 
 def _unseen(concepts: tuple[str, ...], truth: Labels) -> tuple[str, ...]:

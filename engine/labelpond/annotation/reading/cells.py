@@ -61,7 +61,7 @@ def _delimited(path: Path, is_key: IsKey) -> Iterator[CellRow]:
 def _evidence(lines: list[str], delimiter: str, is_key: IsKey) -> tuple[int, int, int]:
     """Count the rows that speak for a delimiter.
 
-    They are those in which it sets a key apart, those that it cuts, and those whose key has no
+    The counts are of rows in which it sets a key apart, that it cuts, and whose key has no
     other mark. The last two settle small tables, where a stray mark can give as many keys as the
     delimiter.
     """

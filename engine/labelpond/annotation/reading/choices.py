@@ -31,7 +31,7 @@ def choices_among(found: dict[str, list[LabelSource]]) -> list[SourceChoice]:
             wholes.append(_choice(format, _title(FORMATS[format], chosen), chosen, rivals))
         if sources != chosen or rivals:
             singles += [_choice(f"{format}:{s.name}", s.name, [s]) for s in sources]
-    wholes.sort(key=_promise, reverse=True)
+    wholes.sort(key=_likelihood, reverse=True)
     return [*wholes, *singles[:MOST_SINGLE_FILES], _choice(NO_LABELS, "No labels", [])]
 
 
@@ -63,7 +63,7 @@ def _choice(
     return SourceChoice(Alternative(id, title, len(photos)), sources, rivals)
 
 
-def _promise(choice: SourceChoice) -> tuple[bool, float]:
+def _likelihood(choice: SourceChoice) -> tuple[bool, float]:
     format = choice.alternative.id
     weight = FOLDERS_WEIGHT if format == "folders" else 1
     return not FORMATS[format].is_incidental, choice.alternative.photos * weight

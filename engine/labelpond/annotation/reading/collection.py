@@ -91,8 +91,9 @@ def read_labels(path: Path, options: ReadingOptions = AS_FOUND) -> Collection:
     entries = (e for own in sheets.by_format.values() for sheet in own for e in sheet.entries)
     photos = tuple(sorted({entry.photo for entry in entries} - {""}))
     if not photos:
-        reasons = [f"{problem.path}: {problem.reason}" for problem in candidates.problems]
-        raise InputError([*reasons, f"{path.name} holds no photos, scans or labels."][0])
+        if candidates.problems:
+            raise InputError(str(candidates.problems[0]))
+        raise InputError(f"{path.name} holds no photos, scans or labels.")
     found = choose_sources(
         candidates.folder, candidates, sheets, PhotoIndex(photos), options.source
     )
@@ -183,7 +184,8 @@ def _describe(source: LabelSource) -> str:
     parts = {entry.part for _, entry in entries} - {None}
     part = None if len(parts) > 1 else next(iter(parts), source.part)
     purpose = {"train": "training ", None: ""}.get(part, f"{part} ")
-    sentences = [f"{sheet.name} labels {count:,} {purpose}photo{'s' * (count != 1)}.", *sheet.notes]
+    noun = "photo" if count == 1 else "photos"
+    sentences = [f"{sheet.name} labels {count:,} {purpose}{noun}.", *sheet.notes]
     if len(parts) > 1:
         sentences.append("The upload says which are for training.")
     if run_tags := sum(len(entry.run_tags) for _, entry in entries):

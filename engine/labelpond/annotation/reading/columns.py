@@ -113,12 +113,10 @@ def _split_header(
 
     first = next((index for index, row in enumerate(rows) if is_data(row)), len(rows))
     wide = [index for index in range(first) if any(rows[index].cells[1:])]
-    headers = [index for index in range(first) if means(KEY, rows[index].cell(key))] or [
+    headers = [index for index in range(first) if means(KEY, rows[index].cell(key))]
+    if not headers:
         # A number in that cell is the id of a missing photo, which must be reported.
-        index
-        for index in wide
-        if not any(map(str.isdigit, rows[index].cell(key)))
-    ]
+        headers = [index for index in wide if not any(map(str.isdigit, rows[index].cell(key)))]
     if not headers:
         return [], rows[min([*wide, first]) :]
     header = rows[headers[-1]].cells

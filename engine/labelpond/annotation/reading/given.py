@@ -79,8 +79,9 @@ def _read(root: Path, path: Path, candidates: LabelCandidates, options: ReadingO
         return _labels_of_listed(root, path, candidates.index.match(sheets.parts[0]), candidates)
     found = choose_sources(root, candidates, sheets, candidates.index, options.source)
     if not found.sources:
-        reasons = [f"{problem.path}: {problem.reason}" for problem in found.problems]
-        raise InputError([*reasons, f"{path.name}: It holds no labels."][0])
+        if found.problems:
+            raise InputError(str(found.problems[0]))
+        raise InputError(f"{path.name}: It holds no labels.")
     return found
 
 

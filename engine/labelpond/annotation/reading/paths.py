@@ -7,7 +7,7 @@ from labelpond.annotation.spelling import check_tag_length
 from labelpond.errors import InputError
 
 LEVEL = re.compile(r"(?<=[^|\s])\s*\|\s*(?=[^|\s])")  # not the bar of `:|` or `|_|`
-DEEPEST = 30
+MOST_LEVELS = 30
 
 
 def path_of(tag: str) -> ConceptPath:
@@ -16,7 +16,8 @@ def path_of(tag: str) -> ConceptPath:
 
 def check_path(tag: str) -> None:
     path = path_of(tag)
-    if len(path) > DEEPEST:
-        raise InputError(f"The tag “{tag[:30]}…” has {len(path):,} levels; the limit is {DEEPEST}.")
+    if len(path) > MOST_LEVELS:
+        found = f"The tag “{tag[:30]}…” has {len(path):,} levels"
+        raise InputError(f"{found}; the limit is {MOST_LEVELS}.")
     for name in path:
         check_tag_length(name)

@@ -129,7 +129,7 @@ def _refuse_to_go_without(problems: list[Problem], format: str, sources: list[La
         is_displaced = format == "folders" and LABELS_NAME.search(name)
         is_table = WHOLE_SET.fullmatch(problem.path) and not _is_other_json(problem)
         if is_table and (is_training or is_displaced):
-            raise InputError(f"{problem.path}: {problem.reason}")
+            raise InputError(str(problem))
 
 
 def _is_other_json(problem: Problem) -> bool:

@@ -42,10 +42,8 @@ def photo_groups(
     for row, photo in enumerate(photos):
         with suppress(InputError):
             checked = check_photo(root / photo)
-            fingerprints[row], described[row] = (
-                checked.fingerprint,
-                checked.metadata | described[row],
-            )
+            fingerprints[row] = checked.fingerprint
+            described[row] = checked.metadata | described[row]
     copies = -1 - np.arange(len(photos))
     copies[list(fingerprints)] = group_duplicates(list(fingerprints.values()))
     return joined_groups(copies, group_values(group, photos, described))
@@ -65,7 +63,8 @@ def group_values(
         return [f"{dirname(photo)}/" for photo in photos]
     if group == "day" and DATE in fields:
         return [own.get(fields[DATE], "")[: len("2024-01-31")] for own in metadata]
-    choices = ", ".join(["folder", *["day"] * (DATE in fields), *sorted(fields.values())])
+    built_in = ["folder", "day"] if DATE in fields else ["folder"]
+    choices = ", ".join(built_in + sorted(fields.values()))
     raise InputError(f"The photos have no {group!r} to group them by. Use one of: {choices}.")
 
 

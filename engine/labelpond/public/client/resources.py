@@ -8,7 +8,7 @@ from labelpond.errors import InputError
 from labelpond.public.client.connection import Connection
 from labelpond.public.client.uploads import send
 from labelpond.public.display import html_table
-from labelpond.public.photo_inputs import PathLike, existing
+from labelpond.public.paths import PathLike, existing
 
 FIRST_PROJECT = "My project"
 

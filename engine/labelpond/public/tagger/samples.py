@@ -60,5 +60,5 @@ def described(photos: Any, descriptors: Sequence[Descriptor]) -> tuple[Vectors, 
         paths = [photo_file(each, Path(scratch, f"photo {n}")) for n, each in enumerate(photos)]
         files = [PhotoFile(path.name, path, sha256_of(path)) for path in paths]
         if problems := describe_files(files, descriptors, cache, stages):
-            raise InputError(f"{problems[0].path}: {problems[0].reason}")
+            raise InputError(str(problems[0]))
         return load_vectors(files, descriptors, cache), tuple(file.sha256 for file in files)

@@ -80,12 +80,9 @@ def split_channels(files: Sequence[NamedFile], contrasts: dict[int, str]) -> Ite
         is_lgg = source.format == PICTURES and (is_tiff or file.stem.startswith("TCGA"))
         assumed = file.role == UNNAMED and is_lgg and not names
         for channel in range(count):
-            one = replace(
-                source,
-                label=f"{source.label}, channel {channel + 1}",
-                channel=channel,
-                notes=(*source.notes, *[LGG_NOTE] * (assumed and channel == 1)),
-            )
+            one = replace(source, label=f"{source.label}, channel {channel + 1}", channel=channel)
+            if assumed and channel == 1:
+                one = replace(one, notes=(*source.notes, LGG_NOTE))
             role = _role(file.role, channel, LGG_CHANNELS if assumed else names)
             yield replace(file, source=one, role=role)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from labelpond.errors import InputError, Problem
+from labelpond.errors import Problem, because_of
 from labelpond.progress import Progress, unreported
 from labelpond.segmentation.reading import channels
 from labelpond.segmentation.reading.bids import in_one_space
@@ -33,8 +33,7 @@ def find_cases(root: Path, confined: bool = False) -> tuple[list[CaseFiles], lis
     """Return the cases in a folder of cases, one case's folder or one file."""
     found = survey_scans(root, confined=confined)
     if not found.cases:
-        details = [f" {problem.path}: {problem.reason}" for problem in found.problems]
-        raise InputError("No scans were found." + "".join(details[:1]))
+        raise because_of("No scans were found.", found.problems)
     return found.cases, found.problems
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from labelpond.annotation.annotators.concept_groups import concept_groups
-from labelpond.annotation.annotators.voting import Ballot
+from labelpond.annotation.annotators.voting import NeighbourVoting
 from labelpond.annotation.completion import completed, missing_tags
 from labelpond.annotation.labels import Answer
 from labelpond.annotation.metrics.answer_key import AnswerKey
@@ -75,8 +75,8 @@ def test_frequency_counts_only_answers():
 def test_the_weight_of_a_neighbour_that_abstains_goes_to_the_others():
     voters = {"starts": np.array([0, 0, 1, 1]), "columns": np.array([0], np.int32)}
     voters |= {"unknown.starts": np.array([0, 1, 1, 1]), "unknown.columns": voters["columns"]}
-    ballot = Ballot.of(np.array([[0, 1, 2]]), np.array([[4.0, 3.0, 1.0]]), voters)
-    assert [ballot.scores(k, 1).item() for k in (1, 2, 3)] == [0, 7, 8 * 3 / 4]
+    voting = NeighbourVoting.of(np.array([[0, 1, 2]]), np.array([[4.0, 3.0, 1.0]]), voters)
+    assert [voting.scores(k, 1).item() for k in (1, 2, 3)] == [0, 7, 8 * 3 / 4]
 
 
 def test_concepts_asked_on_nearly_the_same_photos_share_a_fit():

@@ -45,11 +45,12 @@ class Tested:
     @cached_property
     def groups(self) -> np.ndarray:
         """Return a number for each photo, which only its duplicates share."""
-        ids, prints = self.photo_ids.tolist(), dict[int, bytes]()
+        ids, fingerprints = self.photo_ids.tolist(), dict[int, bytes]()
         for chunk in chunked(ids, IDS_PER_QUERY):
             rows = Photo.objects.filter(pk__in=chunk).values_list("pk", "fingerprint")
-            prints |= {pk: bytes(fingerprint) for pk, fingerprint in rows if fingerprint}
-        found = dict(zip(prints, group_duplicates(list(prints.values())).tolist(), strict=True))
+            fingerprints |= {pk: bytes(fingerprint) for pk, fingerprint in rows if fingerprint}
+        numbers = group_duplicates(list(fingerprints.values()))
+        found = dict(zip(fingerprints, numbers.tolist(), strict=True))
         return number_groups([found.get(pk, -pk) for pk in ids])
 
     def tags(self, concepts: tuple[str, ...]) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import partial
 
 from labelpond.archives import unpack
 from labelpond.comparison.mask_files import read_mask
-from labelpond.errors import InputError
+from labelpond.errors import InputError, because_of
 from labelpond.segmentation.pipeline import score_mask
 from labelpond.segmentation.reading import VolumeSource, match_masks, read_volume, write_volume
 from labelpond.segmentation.relation import relabel
@@ -31,8 +31,7 @@ def find(work: Work) -> Publish:
     names = {label.value: label.name for label in imported.dataset.current.schema.labels}
     masks, unmatched = match_masks(folder, list(references), confined=True, known_labels=names)
     if not masks:
-        cause = "".join(f" {each.path}: {each.reason}" for each in unmatched[:1])
-        raise InputError(f"No mask is named after a case, such as {min(references)}.{cause}")
+        raise because_of(f"No mask is named after a case, such as {min(references)}.", unmatched)
     sources = {references[case]: source.to_json(folder) for case, source in masks.items()}
     work.pass_on("sources").write_text(json.dumps(sources))
     work.then(Phase("outside.read-mask", [{"reference_id": pk} for pk in sources]))

@@ -29,12 +29,13 @@ def photos(work: Work, together: list[int]) -> Publish:
     asked = reduce(np.intersect1d, (_asked(Tagging(each)) for each in _runs(run, together)))
     is_asked, is_test = np.isin(known.photo_ids, asked), known.labels.split == Split.TEST
     is_tagged = np.isin(known.photo_ids, source.photo_ids) & (known.labels.split != Split.TRAIN)
-    ids = known.photo_ids[is_asked & is_test if together else is_asked & is_test | is_tagged]
-    if not (covered := np.count_nonzero(is_asked & is_test)):
+    is_scored = is_asked & is_test
+    ids = known.photo_ids[is_scored if together else is_scored | is_tagged]
+    if not (covered := np.count_nonzero(is_scored)):
         raise InputError(f"None of the test photos of {str(run.version).lower()} is left to score.")
     places = {pk: row for row, pk in enumerate(source.photo_ids.tolist())}
     rows = np.array([places.get(pk, -1) for pk in ids.tolist()])
-    notes = list(leak_notes(source, known.photo_ids[is_asked & is_test]))
+    notes = list(leak_notes(source, known.photo_ids[is_scored]))
     if covered < is_test.sum():
         who = "all the compared runs were" if together else "the run was"
         notes.append(
@@ -65,12 +66,8 @@ def _asked(tagging: Tagging) -> np.ndarray:
 @step("rescore.scans", "Planning", own_share=0.001)
 def scans(work: Work, together: list[int]) -> None:
     run = run_of(work)
-    asked = set.intersection(
-        *(
-            set(each.cases.values_list("reference__case", flat=True))
-            for each in _runs(run, together)
-        )
-    )
+    by_run = (each.cases.values_list("reference__case", flat=True) for each in _runs(run, together))
+    asked = set.intersection(*map(set, by_run))
     cases = [{"reference_id": r.pk} for r in run.version.references.all() if r.case_id in asked]
     if not cases:
         raise InputError(f"None of the cases of {str(run.version).lower()} is left to score.")

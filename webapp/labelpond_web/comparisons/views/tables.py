@@ -13,12 +13,12 @@ from labelpond_web.ui.tables import Column, Row
 Content = tuple[list[Column], list[Row]]
 
 
-class Signed(Metric):
+class SignedMetric(Metric):
     def format(self, value: float | None) -> str:
         return "n/a" if value is None else signed(value, self.digits)
 
 
-class Chance(Metric):
+class PValue(Metric):
     def format(self, value: float | None) -> str:
         return "<0.001" if value is not None and value < 0.001 else super().format(value)
 
@@ -28,11 +28,11 @@ def tests(comparison: Comparison) -> Content:
     interval = "An end of the difference's 95% interval, for this pair of runs alone."
     metrics = {
         "mean": mean,
-        "estimate": Signed("Difference", "The run minus the baseline.", None, mean.digits),
-        "low": Signed("95% from", interval, None, mean.digits),
-        "high": Signed("95% to", interval, None, mean.digits),
-        "p": Chance("p", "How often equally good runs would differ this much.", None),
-        "corrected_p": Chance("Corrected p", "By Holm's method, for all the runs here.", None),
+        "estimate": SignedMetric("Difference", "The run minus the baseline.", None, mean.digits),
+        "low": SignedMetric("95% from", interval, None, mean.digits),
+        "high": SignedMetric("95% to", interval, None, mean.digits),
+        "p": PValue("p", "How often equally good runs would differ this much.", None),
+        "corrected_p": PValue("Corrected p", "By Holm's method, for all the runs here.", None),
         "wins": Metric("Better on", f"The number of {items} where it is better.", None, 0),
         "losses": Metric("Worse on", f"The number of {items} where it is worse.", None, 0),
     }
@@ -67,7 +67,7 @@ def items(comparison: Comparison) -> Content:
     if support:
         columns.append(Column("n", "Photos", Metric("", "Test photos that have it.", None, 0)))
     columns.append(Column(str(baseline.pk), baseline.name, metric))
-    gap = Signed("", "The run minus the baseline.", None, metric.digits)
+    gap = SignedMetric("", "The run minus the baseline.", None, metric.digits)
     for run in comparison.others:
         columns += [Column(str(run.pk), run.name, metric), Column(gap_key(run), f"Δ {run}", gap)]
     gaps = {gap_key(run): comparison.gaps(run) for run in comparison.others}

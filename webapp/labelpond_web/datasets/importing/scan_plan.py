@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from pathlib import Path, PurePosixPath
 
-from labelpond.errors import InputError, Problem
+from labelpond.errors import Problem, because_of
 from labelpond.files import list_files
 from labelpond.progress import Progress
 from labelpond.segmentation.reading import Survey, VolumeSource, check_names, survey_scans
@@ -50,8 +50,7 @@ def write_plan(imported: Import, plan: JsonFolder, progress: Progress) -> ScanSu
     drafts = _with_free_codes(list(_drafts(survey, known)), survey, imported)
     drafts += _masks_for(known, survey.unused, {draft.name.casefold() for draft in drafts})
     if not drafts:
-        details = [f" {problem.path}: {problem.reason}" for problem in survey.problems]
-        raise InputError("No scans were found." + "".join(details[:1]))
+        raise because_of("No scans were found.", survey.problems)
     used = {source for draft in drafts for _, source in draft.roles}
     ScanPlan(drafts, [source for source in survey.unused if source not in used]).save(plan, root)
     skipped = imported.staging.read("skipped", [])

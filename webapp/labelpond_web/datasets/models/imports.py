@@ -14,6 +14,7 @@ from labelpond_web.datasets.summaries import SUMMARY, PhotoSummary, ScanSummary
 from labelpond_web.jobs.models import HasJob
 from labelpond_web.jobs.store import ContentField
 from labelpond_web.projects.models import InProject, Project
+from labelpond_web.ui.tags import counted
 
 
 class Stage(models.TextChoices):
@@ -158,7 +159,7 @@ class Upload(InProject):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return f"Upload of {self.file_count:,} file{'s' * (self.file_count != 1)}"
+        return f"Upload of {counted(self.file_count, 'files')}"
 
     @cached_property
     def staging(self) -> Staging:

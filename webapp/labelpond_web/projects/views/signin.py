@@ -5,11 +5,11 @@ from typing import Any
 from django.contrib.auth.views import LoginView
 from django.http import HttpResponse
 
+from labelpond_web.projects.forms import SignInForm
 from labelpond_web.projects.interruptions import (
     UnsentForm,
     offer_to_send,
 )
-from labelpond_web.projects.signin import SignInForm
 
 
 class SignIn(LoginView):

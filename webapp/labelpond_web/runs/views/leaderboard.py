@@ -34,7 +34,7 @@ def leaderboard(request: Request, dataset_id: int) -> HttpResponse:
         *list(engine.metrics)[: 4 if len(regions) == 1 else 1],
         "seconds",
         "note",
-        *["version"] * has_versions,
+        *(["version"] if has_versions else []),
     ]
     shown, offered = request.GET.getlist("show") or defaults, _columns(engine)
     columns = [Column("name", "Run"), Column("state", "State")]

@@ -50,10 +50,10 @@ def tool(request: Request, reference_id: int) -> HttpResponse:
     except ValidationError as error:
         raise InputError(f"That tool cannot be used: {error.errors()[0]['msg']}.") from error
     appearance = None
-    if use.needs_appearance and not (
-        appearance := appearance_of(reference.case, request.GET["grid"])
-    ):
-        return HttpResponse(status=NOT_READY)
+    if use.needs_appearance:
+        appearance = appearance_of(reference.case, request.GET["grid"])
+        if appearance is None:
+            return HttpResponse(status=NOT_READY)
     before, painted = decode_mask(_part(request, "mask"), grid.shape)
     labels = before.copy(order="F")
     use_tool(use, labels, painted, Palette.of(reference, result).shown, grid, appearance)

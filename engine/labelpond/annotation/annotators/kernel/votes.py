@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from scipy.special import softmax
 
-from labelpond.annotation.annotators.voting import Ballot, TagLists
+from labelpond.annotation.annotators.voting import NeighbourVoting, TagLists
 from labelpond.annotation.neighbours import Neighbours
 from labelpond.arrays import Arrays
 
@@ -30,10 +30,11 @@ def agreeing_votes(scores: np.ndarray, found: Neighbours, voters: Arrays) -> np.
     opinions /= np.linalg.norm(opinions, axis=1, keepdims=True) + 1e-9
     agreement = _tag_cosines(opinions, found.rows, tags, importance)
     weights = softmax(BY_TAGS * agreement - BY_APPEARANCE * found.distances, axis=1)
-    ballot, size = Ballot.of(found.rows, weights, voters), (found.rows.shape[1], scores.shape[1])
-    shares = ballot.votes.scores(*size)
-    if ballot.unknown is not None:
-        shares += ballot.abstentions(*size) * scores.clip(0, 1)
+    voting = NeighbourVoting.of(found.rows, weights, voters)
+    k, concepts = found.rows.shape[1], scores.shape[1]
+    shares = voting.votes.scores(k, concepts)
+    if voting.unknown is not None:
+        shares += voting.abstentions(k, concepts) * scores.clip(0, 1)
     return shares
 
 

@@ -62,7 +62,9 @@ def _read_sidecars(candidates: LabelCandidates) -> tuple[dict[str, list[Keywords
 def _entry(photo: str, keywords: Keywords) -> Entry:
     unlisted, part = (keywords.marks.get(name, [""])[0] for name in (marks.UNLISTED, marks.SPLIT))
     entry = Entry(0, photo, keywords.tags, PARTS.get(part))
-    entry = marks.with_marks(entry, unlisted * (unlisted in marks.ANSWERS_BY_WORD), keywords.marks)
+    if unlisted not in marks.ANSWERS_BY_WORD:
+        unlisted = ""
+    entry = marks.with_marks(entry, unlisted, keywords.marks)
     if entry.run_tags and not entry.tags and not entry.unlisted:  # no person has looked at it
         return replace(entry, unlisted=Answer.UNKNOWN)
     return entry

@@ -15,7 +15,8 @@ from labelpond.errors import InputError
 
 SIGNED = re.compile(r"(.+?)[\s,;]+([-+−]?1|0)")
 ONE_ID = re.compile(r"[^\s,;|]*\d[^\s,;|]*")
-FOR_A_PART = re.compile(rf"(.*?)(?:(?:^|[-_ ])({'|'.join(PARTS)}))?", re.IGNORECASE)
+SEVERAL_CELLS = re.compile(r"[,;\t|]|\.\w+ ")
+CONCEPT_AND_PART = re.compile(rf"(.*?)(?:(?:^|[-_ ])({'|'.join(PARTS)}))?", re.IGNORECASE)
 MOST_LISTS = 2000  # a folder with more has a file for each photo
 
 
@@ -52,10 +53,9 @@ def find_parts(candidates: LabelCandidates) -> list[Sheet]:
 def _lists(candidates: LabelCandidates, texts: list[str]) -> Iterator[PhotoList]:
     for name in texts if len(texts) <= MOST_LISTS else ():
         stem = stem_of(name)
-        if rows := (not candidates.index.has(stem) or stem.lower() in PARTS) and _rows(
-            candidates, name
-        ):
-            concept, part = FOR_A_PART.fullmatch(stem).groups("")  # type: ignore[union-attr]
+        is_photos_own = candidates.index.has(stem) and stem.lower() not in PARTS
+        if not is_photos_own and (rows := _rows(candidates, name)):
+            concept, part = CONCEPT_AND_PART.fullmatch(stem).groups("")  # type: ignore[union-attr]
             yield PhotoList(name, tidied(concept), part.lower(), rows)
 
 
@@ -81,22 +81,17 @@ def _rows(candidates: LabelCandidates, name: str) -> list[tuple[int, str, int | 
         lines = enumerate(read_text(candidates.folder / name).splitlines(), start=1)
     except InputError:
         return []
+    index = candidates.index
     rows: list[tuple[int, str, int | None]] = []
     for number, line in ((n, text) for n, line in lines if (text := line.strip(' \t,;"'))):
         if not rows and means(KEY, line):
             continue
         signed = SIGNED.fullmatch(line) if line[-1] in "01" else None
         photo = signed[1].strip('"') if signed else line
-        is_name = not re.search(r"[,;\t|]|\.\w+ ", photo) and candidates.index.could_name_photo(
-            photo
-        )
+        is_name = not SEVERAL_CELLS.search(photo) and index.could_name_photo(photo)
         if not (ONE_ID.fullmatch(photo) or is_name):
             return []
-        if (
-            photo.isdecimal()
-            and candidates.index.has(f"im{photo}")
-            and not candidates.index.has(photo)
-        ):
+        if photo.isdecimal() and index.has(f"im{photo}") and not index.has(photo):
             photo = f"im{photo}"  # MIRFLICKR lists im6.jpg as 6
         rows.append((number, photo, int(signed[2].replace("−", "-")) if signed else None))
     return rows if len({sign is None for _, _, sign in rows}) == 1 else []
@@ -121,12 +116,14 @@ def _sheet(folder: str, part: str, lists: list[PhotoList], zero_is_difficult: bo
     tags: dict[str, list[str]] = defaultdict(list)
     for each in lists:
         for _, photo, sign in each.rows:
-            tags[photo] += [each.concept] * (sign in present)
+            own = tags[photo]  # a photo that is marked as lacking it is labelled too
+            if sign in present:
+                own.append(each.concept)
     concepts = tuple(each.concept for each in lists)
     notes = [f"Each file lists the photos of a concept, such as {', '.join(islice(concepts, 3))}."]
     if zero_is_difficult and any(sign == 0 for each in lists for _, _, sign in each.rows):
         notes.append("A 0, which marks a difficult object, counts as present.")
-    pattern = f"{folder}/*{'_' * bool(part)}{part}.txt".lstrip("/")
+    pattern = (f"{folder}/*_{part}.txt" if part else f"{folder}/*.txt").lstrip("/")
     entries = tuple(Entry(0, photo, tuple(own)) for photo, own in tags.items())
     return Sheet(pattern if lists[1:] else lists[0].name, entries, concepts, tuple(notes), folder)
 

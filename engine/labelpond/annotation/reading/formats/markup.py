@@ -27,9 +27,8 @@ def find_voc(candidates: LabelCandidates) -> Iterator[Sheet]:
     entries = []
     for name in candidates.ending(".xml"):
         with candidates.taking(name) as path:
-            entries.append(
-                (name, _voc_entry(parse_xml(read_bytes(path)), stem_of(name), candidates))
-            )
+            root = parse_xml(read_bytes(path))
+            entries.append((name, _voc_entry(root, stem_of(name), candidates)))
     return candidates.sheets_by_folder(entries, "Read as VOC XML: each object's class is a tag.")
 
 

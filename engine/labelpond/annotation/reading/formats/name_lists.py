@@ -18,7 +18,7 @@ NAME_LIST = re.compile(
     re.IGNORECASE,
 )
 NUMBERED = re.compile(r'"?(\d+)(?:\.0*)?"?[\s,;:]+(\S[^\t]*).*')
-LARGEST = 1 << 22
+LARGEST_BYTES = 1 << 22
 
 
 def name_lists_near(folder: Path, lists: Sequence[Path]) -> Iterator[tuple[Path, dict[int, str]]]:
@@ -29,7 +29,7 @@ def name_lists_near(folder: Path, lists: Sequence[Path]) -> Iterator[tuple[Path,
         return len(path.absolute().parts) - shared, -shared, path.suffix == ".txt"
 
     for path in sorted(lists, key=distance):
-        if path.is_file() and path.stat().st_size < LARGEST and (names := _read_names(path)):
+        if path.is_file() and path.stat().st_size < LARGEST_BYTES and (names := _read_names(path)):
             yield path, names
 
 

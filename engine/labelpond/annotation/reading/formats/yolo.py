@@ -25,10 +25,9 @@ def find(candidates: LabelCandidates) -> Iterator[Sheet]:
         source, classes = next(
             name_lists_near(candidates.folder / folder, candidates.name_lists), (None, {})
         )
-        if not source and (
-            faulty := [p for p in candidates.name_lists if CLASS_LIST.fullmatch(p.name)]
-        ):
-            raise InputError(f"{faulty[0].name}: The classes' names cannot be read from it.")
+        class_lists = [path for path in candidates.name_lists if CLASS_LIST.fullmatch(path.name)]
+        if class_lists and not source:
+            raise InputError(f"{class_lists[0].name}: The classes' names cannot be read from it.")
         entries = []
         for name in texts:
             stem = stem_of(name)
