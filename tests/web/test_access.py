@@ -16,6 +16,7 @@ METHODS = ("GET", "POST", "PUT", "DELETE")
 NOT_FOUND_WHEN_ALLOWED = {
     "reassign",
     "delete-patient",
+    "delete-visit",
     "import-picture",
     "import-key",
     "api:api-root",

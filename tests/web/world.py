@@ -32,6 +32,7 @@ ABOUT_SCANS = {
     "run-measurements",
     "segmentation-model",
     "delete-patient",
+    "delete-visit",
 }
 # Enough to pass the API's schemas, which are checked before membership is.
 BODY = {"name": "x", "text": "x", "folder": "x", "content_hash": "x", "files": []}

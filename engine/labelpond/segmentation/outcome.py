@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 # Region, the headline one first -> key of `METRICS` -> value, or None where it is undefined.
@@ -65,6 +66,10 @@ class VisitChange(Record):
     days: int | None  # known if both names hold dates
     from_previous: list[list[float]]  # a rigid 4 by 4 matrix, from its mask's world to this one's
     lesions: dict[str, LesionChanges]  # by region
+
+    @property
+    def transform(self) -> np.ndarray:
+        return np.array(self.from_previous)
 
 
 class CaseOutcome(Record):

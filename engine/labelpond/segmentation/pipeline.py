@@ -30,6 +30,7 @@ class SegmentedCase:
     files: CaseFiles
     contrast: str  # the scan on whose grid the mask lies
     mask_path: Path
+    scoring: Scoring
 
     def load(self) -> tuple[Visit, Volume | None]:
         """Read the scan and its mask, and the reference if there is one."""
@@ -134,10 +135,18 @@ def score_mask(
     )
 
 
-def change_between(earlier: SegmentedCase, later: SegmentedCase, scoring: Scoring) -> VisitChange:
-    """Compare two segmented visits of one patient."""
+def change_between(
+    earlier: SegmentedCase, later: SegmentedCase, to_later: np.ndarray | None = None
+) -> VisitChange:
+    """Compare two visits of one patient, in the regions that both masks show.
+
+    `to_later` is a rigid 4 by 4 matrix between their worlds. By default it is found from the scans.
+    """
     (before, _), (after, reference) = earlier.load(), later.load()
-    return compare_visits(before, after, _lesion_regions(scoring, reference))
+    old = {region.name: region for region in _lesion_regions(earlier.scoring, reference)}
+    new = _lesion_regions(later.scoring, reference)
+    regions = [(old[region.name], region) for region in new if region.name in old]
+    return compare_visits(before, after, regions, to_later)
 
 
 def _lesion_regions(scoring: Scoring, reference: Volume | None) -> list[Region]:

@@ -87,18 +87,18 @@ def _with_changes(
         return outcomes
     segmented = {
         files.name: SegmentedCase(
-            files, outcome.main_contrast, out / MASKS / f"{files.name}.nii.gz"
+            files, outcome.main_contrast, out / MASKS / f"{files.name}.nii.gz", scoring
         )
         for files, outcome in zip(cases, outcomes, strict=True)
     }
     pairs = [(segmented[earlier], segmented[later]) for earlier, later in names]
-    found = map_on_cores(partial(_compare, scoring), pairs, stages("Comparing visits"))
+    found = map_on_cores(_compare, pairs, stages("Comparing visits"))
     changes = {later: change for (_, later), change in zip(names, found, strict=True)}
     return [each.model_copy(update={"change": changes.get(each.case)}) for each in outcomes]
 
 
-def _compare(scoring: Scoring, pair: tuple[SegmentedCase, SegmentedCase]) -> VisitChange:
-    return change_between(*pair, scoring)
+def _compare(pair: tuple[SegmentedCase, SegmentedCase]) -> VisitChange:
+    return change_between(*pair)
 
 
 def _prepare_all(

@@ -151,6 +151,22 @@ def test_a_table_with_a_column_for_each_concept_answers_only_for_those(index, ad
     assert labels.answers([1, 3]).tolist() == [[yes, yes], [yes, no], [no, unknown]]
 
 
+@pytest.mark.parametrize(
+    ("gather", "expected"), [(concepts.rename, Answer.NO), (concepts.nest, Answer.UNKNOWN)]
+)
+def test_a_no_holds_for_a_synonym_but_not_for_a_parent(index, owner, gather, expected):
+    concepts.add(dataset := index(), owner, "mist")  # no photo has been asked about it
+    gather(dataset, owner, ["cloud", "mist"], "haze")
+    labels = dataset.photo_labels.labels
+    answers = labels.answers()[:, labels.concepts.index("haze")]
+    assert answers.tolist() == [Answer.YES, expected, expected]
+
+
+def test_a_projects_card_counts_the_draft(index, say, project, signed_in):
+    say(index(), "a.jpg", "boat", Answer.YES)
+    assert "4 concepts" in signed_in.get(project.get_absolute_url()).text
+
+
 def test_a_merge_is_not_done_again_once_it_has_been_done_the_other_way(index, owner):
     dataset = index()
     undone = undoing.undo(concepts.rename(dataset, owner, ["sea"], "sky"), owner)

@@ -152,6 +152,31 @@ def test_deleting_a_patient_keeps_the_report_lines_of_a_longer_name(added, owner
     assert kept == ["p1_2_adc.nii", "p1_3"]
 
 
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["Withdrawn_t2.nii", "other_t2.nii"],
+        ["Withdrawn.nii"],
+        ["Withdrawn/t2.nii"],
+        ["Withdrawn/before/t2.nii", "Withdrawn/after/t2.nii"],
+    ],
+)
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_no_default_name_outlives_a_patient(added, owner, paths, is_zipped):
+    scan = nibabel.Nifti1Image(np.ones((4, 4, 4), np.uint8), np.eye(4)).to_bytes()
+    files = dict.fromkeys(paths, scan)
+    if is_zipped:
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            for path in paths:
+                archive.writestr(path.removeprefix("Withdrawn/"), scan)
+        files = {"Withdrawn.zip": content.getvalue()}
+    dataset = added(files)
+    assert (dataset.name, added({"b_t2.nii": scan}).name) == ("Scans", "Scans (2)")
+    while case := dataset.cases.exclude(name="other").first():
+        delete_patient(case, owner)
+    assert "Withdrawn" not in database()
+
+
 def test_a_deleted_patient_leaves_no_name_in_sqlites_files(added, owner):
     if connection.vendor != "sqlite":
         pytest.skip("is about SQLite")

@@ -1,21 +1,27 @@
 import csv
 import gzip
 import io
+import re
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from django.apps import apps
 from django.urls import reverse
 from PIL import Image
 
 from benchmarks import degraded
+from labelpond.segmentation.known_schemas import OUTLINE
 from labelpond.segmentation.phantoms import DrawnLesion, phantom
 from labelpond.segmentation.preparation import stages
-from labelpond.segmentation.reading import write_volume
+from labelpond.segmentation.reading import read_volume, write_volume
 from labelpond.segmentation.volume import Volume
 from labelpond_web.datasets.patients import delete_patient
-from labelpond_web.jobs.store import referenced_keys
+from labelpond_web.jobs.store import path_of, referenced_keys
 from labelpond_web.results.models import CasePreparation, RunDigest
 from labelpond_web.reviews.services import start_review
+from labelpond_web.viewer.services import save_edit
 
 KEPT = DrawnLesion((32, 30, 10), 18)
 CASES = {
@@ -89,12 +95,46 @@ def test_visits_are_compared_and_go_with_their_patient(signed_in, owner, run):
     assert CasePreparation.objects.count() == 1
 
 
-def test_the_tables_say_that_they_leave_out_mended_masks(signed_in, run):
-    url, result = reverse("run-measurements", args=[run.pk]), run.cases.first()
-    assert "mended" not in signed_in.get(url).text
-    for _ in range(2):
-        result.edits.create(reference=result.reference, mask=result.mask)
-    assert "1 case has a mended mask" in signed_in.get(url).text
+def test_the_tables_measure_mended_masks(signed_in, owner, run):
+    url = reverse("run-measurements", args=[run.pk])
+    [before] = exported(signed_in, url, "visits")
+    first, second = run.cases.first().visits
+    for result, kept in ((first, 1), (first, 0), (second, 1)):  # only the latest mend counts
+        mask = read_volume(path_of(result.mask))
+        save_edit(result.reference, result, replace(mask, data=mask.data * kept), OUTLINE, owner)
+    for page in (url, second.get_absolute_url()):
+        [change] = exported(signed_in, page, "visits")
+        assert (float(change["Before (ml)"]), change["New lesions"]) == (0, "2")
+        assert change["Volume (ml)"] == before["Volume (ml)"]
+        assert [row["Change"] for row in exported(signed_in, page, "lesions")] == ["new", "new"]
+    assert [row["Mended"] for row in exported(signed_in, url, "volumes")] == ["yes", "yes", ""]
+    assert signed_in.get(url, {"masks": "own"}).context["visits"].rows[0].values["new_lesions"] == 1
+
+
+def test_a_visit_is_deleted_alone_and_its_neighbours_are_compared(
+    signed_in, owner, imported, finished, folder, tmp_path
+):
+    visits = tmp_path / "visits"
+    for copy, source in (("01-01", "01-01"), ("02-02", "03-01"), ("03-01", "03-01")):
+        (visits / f"P1/2020-{copy}").mkdir(parents=True)
+        shutil.copy(folder / f"P1/2020-{source}/flair.nii.gz", visits / f"P1/2020-{copy}")
+    run = finished(imported(visits, "scans"), "tumour")
+    url = reverse("run-measurements", args=[run.pk])
+    first, second, third = run.cases.first().visits
+    save_edit(third.reference, third, read_volume(path_of(third.mask)), OUTLINE, owner)
+    assert [row["New lesions"] for row in exported(signed_in, url, "visits")] == ["1", "0"]
+
+    deleting = reverse("delete-visit", args=[run.dataset.pk])
+    assert deleting in signed_in.get(reverse("browse", args=[run.dataset.pk])).text
+    assert "1 case: " in signed_in.get(deleting, {"case": second.reference.case_id}).text
+    signed_in.post(deleting, {"case": second.reference.case_id})
+    [change] = exported(signed_in, url, "visits")
+    assert (change["Days"], change["New lesions"], change["Vanished"]) == ("60", "1", "0")
+    signed_in.post(deleting, {"case": first.reference.case_id})
+    assert [str(each) for each in run.cases.all()] == ["P1_2020-03-01"]
+    assert signed_in.get(third.get_absolute_url()).context["visits"] == []
+    stored = str([list(model._base_manager.values_list()) for model in apps.get_models()])
+    assert not re.search("2020-01-01|2020-02-02", stored)
 
 
 def test_the_viewer_gets_the_contrasts_and_visits_aligned(signed_in, run):

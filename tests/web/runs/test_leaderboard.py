@@ -2,6 +2,9 @@ import shlex
 
 from django.urls import reverse
 
+from labelpond.segmentation.known_schemas import BRATS
+from labelpond.segmentation.schema import Region
+from labelpond_web.datasets.masks import change_schema
 from labelpond_web.runs.reproduce import clone_url, command_line
 from labelpond_web.runs.services import launch
 
@@ -24,3 +27,10 @@ def test_a_clone_and_a_command_have_the_runs_settings(signed_in, photos, owner):
     clone = photos.runs.first()
     assert (clone.pk, clone.parameters, clone.seed) == (run.pk + 1, run.parameters, 3)
     assert {"distance=l1", "k=4"} < set(shlex.split(command_line(run)))
+
+
+def test_a_command_says_what_the_references_labels_mean(scans, owner):
+    assert " --labels brats --seed" in command_line(launch(scans, owner, "tumour"))
+    change_schema(scans, owner, BRATS.with_regions([Region("all"), Region("the core", (4, 1))]))
+    options = "--labels brats --region all=1,2,4 --region 'the core=1,4'"
+    assert options in command_line(launch(scans, owner, "tumour"))

@@ -1,5 +1,8 @@
 """Renaming and deleting datasets. Their ground truth changes through `datasets.changes`."""
 
+from collections.abc import Collection
+from itertools import count
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
@@ -45,3 +48,9 @@ def delete_some(photos: QuerySet[Photo]) -> bool:
 
 def free_disk() -> None:
     lifecycle.start_chore("storage.tidy")
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """Return the name or, if it is taken, the name with the first number that is free."""
+    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    return next(each for each in names if each not in taken)

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.datasets.models import Case, Dataset, Version
-from labelpond_web.datasets.patients import cases_of_patient
 from labelpond_web.deletion import bins
 from labelpond_web.projects.models import Project
 from labelpond_web.results.models import CaseResult
@@ -49,8 +48,7 @@ def of_deleting_project(project: Project) -> Consequences:
     return Consequences([*going, "Its members’ roles and its activity log"])
 
 
-def of_deleting_patient(case: Case) -> Consequences:
-    cases = cases_of_patient(case)
+def of_deleting_cases(cases: QuerySet[Case]) -> Consequences:
     versions = list(Version.objects.filter(references__case__in=cases).distinct())
     erased = runs_erased_with(versions)
     results = CaseResult.objects.filter(reference__case__in=cases).exclude(run__in=erased)

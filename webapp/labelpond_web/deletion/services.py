@@ -1,5 +1,7 @@
 """Deletions that are immediate and final."""
 
+from collections.abc import Callable
+
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -27,9 +29,17 @@ def delete_for_good(project_id: int, thing: InProject) -> None:
 
 
 def delete_patient(case: Case, user: User) -> None:
+    _delete_cases(patients.delete_patient, case, user)
+
+
+def delete_visit(case: Case, user: User) -> None:
+    _delete_cases(patients.delete_visit, case, user)
+
+
+def _delete_cases(delete_from: Callable[[Case, User], None], case: Case, user: User) -> None:
     def delete_afresh() -> None:
         for fresh in Case.objects.filter(pk=case.pk):
-            patients.delete_patient(fresh, user)
+            delete_from(fresh, user)
         transaction.on_commit(checkpoint)  # or the log would still hold their rows
         # The files that an upgrade has replaced may hold the patient too.
         ReleasedFile.objects.exclude(kept_until=None).update(kept_until=None)

@@ -9,6 +9,7 @@ urlpatterns = [
     path("projects/<int:project_id>/delete/", views.delete_project, name="delete-project"),
     path("datasets/<int:dataset_id>/delete/", views.delete_dataset, name="delete-dataset"),
     path("datasets/<int:dataset_id>/delete-patient/", views.delete_patient, name="delete-patient"),
+    path("datasets/<int:dataset_id>/delete-visit/", views.delete_visit, name="delete-visit"),
     path("sweeps/<int:sweep_id>/delete/", views.delete_sweep, name="delete-sweep"),
     path("runs/<int:run_id>/delete/", views.delete_run, name="delete-run"),
 ]

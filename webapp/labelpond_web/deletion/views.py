@@ -11,6 +11,7 @@ from labelpond.segmentation.patients import patient_name
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.datasets.choices import validated
 from labelpond_web.datasets.models import Case, Dataset
+from labelpond_web.datasets.patients import cases_of_patient, cases_of_visit
 from labelpond_web.deletion import bins, consequences, services
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Project, Role
@@ -70,15 +71,28 @@ def delete_project(request: Request, project_id: int) -> HttpResponse:
 
 
 def delete_patient(request: Request, dataset_id: int) -> HttpResponse:
-    dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
-    case_id = validated(int, request.POST.get("case") or request.GET.get("case"))
-    case = get_object_or_404(Case, dataset=dataset, pk=case_id)
-    back = reverse("browse", args=[dataset.pk])
+    case, back = _chosen_case(request, dataset_id), reverse("browse", args=[dataset_id])
     if request.method == "POST":
         services.delete_patient(case, request.user)
         return redirect(back)
-    found = consequences.of_deleting_patient(case)
-    return _ask(request, dataset, f"Delete the patient “{patient_name(case.name)}”", found, back)
+    found = consequences.of_deleting_cases(cases_of_patient(case))
+    action = f"Delete the patient “{patient_name(case.name)}”"
+    return _ask(request, case.dataset, action, found, back)
+
+
+def delete_visit(request: Request, dataset_id: int) -> HttpResponse:
+    case, back = _chosen_case(request, dataset_id), reverse("browse", args=[dataset_id])
+    if request.method == "POST":
+        services.delete_visit(case, request.user)
+        return redirect(back)
+    found = consequences.of_deleting_cases(cases_of_visit(case))
+    return _ask(request, case.dataset, f"Delete the visit “{case}”", found, back)
+
+
+def _chosen_case(request: Request, dataset_id: int) -> Case:
+    dataset = reach(request.user, Dataset, Role.EDITOR, pk=dataset_id)
+    case_id = validated(int, request.POST.get("case") or request.GET.get("case"))
+    return get_object_or_404(Case, dataset=dataset, pk=case_id)
 
 
 def _move_to_bin(request: Request, thing: bins.Deletable, afterwards: str) -> HttpResponse:

@@ -3,7 +3,6 @@
 import platform
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from itertools import count
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -15,6 +14,7 @@ from labelpond.segmentation.methods.base import Method
 from labelpond.settings import changed_settings, list_settings, override
 from labelpond_web.datasets.changes import current_version, lock
 from labelpond_web.datasets.models import Dataset, Import
+from labelpond_web.datasets.services import unused_name
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job, Queue
 from labelpond_web.jobs.work import Phase, Work
@@ -146,10 +146,8 @@ def _mask_schema(method: object, dataset: Dataset) -> dict[str, Any]:
 
 
 def _unused_name(dataset: Dataset, name: str) -> str:
-    base = name[:110]
     taken = set(Run.with_binned.filter(dataset=dataset).values_list("name", flat=True))
-    names = (f"{base} ({number})" if number > 1 else base for number in count(1))
-    return next(name for name in names if name not in taken)
+    return unused_name(name[:110], taken)
 
 
 def run_of(work: Work) -> Run:

@@ -21,7 +21,6 @@ class MaskEdit(InProject):
     result = models.ForeignKey(CaseResult, models.CASCADE, null=True, related_name="edits")
     mask = ContentField()
     label_schema = models.JSONField(default=dict)  # what its values mean
-    scores_json = models.TextField(default="")  # against `reference`, once a page has needed them
     created = models.DateTimeField(auto_now_add=True)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 

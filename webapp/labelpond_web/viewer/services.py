@@ -1,13 +1,10 @@
 """Mending masks, and making them a dataset's references."""
 
-import json
 from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from labelpond.segmentation.outcome import Scores
-from labelpond.segmentation.pipeline import score_mask
 from labelpond.segmentation.reading import write_volume
 from labelpond.segmentation.schema import LabelSchema
 from labelpond.segmentation.volume import Volume
@@ -33,20 +30,6 @@ def save_edit(
     dataset = reference.version.dataset
     log(dataset.project_id, user, f"saved mask edit {edit.pk} in “{dataset}”")
     return edit
-
-
-def scores_of(edit: MaskEdit, result: CaseResult) -> Scores:
-    """Return the metrics of a mend of this result, by the rules of its run."""
-    if not edit.scores_json:
-        scoring = result.run.scoring.model_copy(update={"masks": edit.schema})
-        files, contrast = result.reference.files(), result.outcome.main_contrast
-        outcome = score_mask(files, store.path_of(edit.mask), scoring, contrast)
-        if outcome.error:
-            return {}
-        edit.scores_json = json.dumps(outcome.metrics)
-        MaskEdit.objects.filter(pk=edit.pk).update(scores_json=edit.scores_json)
-    scores: Scores = json.loads(edit.scores_json)
-    return scores
 
 
 @transaction.atomic

@@ -36,17 +36,25 @@ def successive_visits(outcomes: Iterable[CaseOutcome]) -> list[tuple[str, str]]:
     return pairs
 
 
-def compare_visits(earlier: Visit, later: Visit, regions: Sequence[Region]) -> VisitChange:
+def compare_visits(
+    earlier: Visit,
+    later: Visit,
+    regions: Sequence[tuple[Region, Region]],
+    to_later: np.ndarray | None = None,
+) -> VisitChange:
     """Align two visits, and find the lesions of these regions that only one of them has.
 
-    A lesion that lies outside the other visit's field of view is neither new nor vanished.
+    Each region is given in the earlier and in the later mask's values. `to_later` is the alignment,
+    if it is known. A lesion outside the other visit's field of view is neither new nor vanished.
     """
-    to_later = align_visits(later.scan, earlier.scan)
+    if to_later is None:
+        to_later = align_visits(later.scan, earlier.scan)
     before = Volume(earlier.labels, to_later @ earlier.scan.affine)
     after = Volume(later.labels, later.scan.affine)
     changes = {}
-    for region in regions:
-        old, new = (replace(each, data=region.of(each.data)) for each in (before, after))
+    for earlier_region, region in regions:
+        old = replace(before, data=earlier_region.of(before.data))
+        new = replace(after, data=region.of(after.data))
         changes[region.name] = LesionChanges(new=_absent(new, old), vanished=_absent(old, new))
     return VisitChange(
         previous=earlier.case,

@@ -108,7 +108,6 @@ def _read_case(files: CaseFiles) -> LoadedCase:
         if not on_scans_grid(volume, main) or volume.has_spacing != main.has_spacing:
             with named_errors(source):
                 check_overlap(volume, main)
-            notes.append(f"{contrast}: It has its own grid, and is resampled to the main scan's.")
         scans[contrast] = _snapped(volume, main)
     mask = None
     if mask_source:

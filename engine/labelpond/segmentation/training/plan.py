@@ -1,6 +1,6 @@
 """Training in stages that can run apart: examples a case, then a fit a fold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +14,8 @@ from labelpond.segmentation.outcome import Record
 from labelpond.segmentation.patients import patient_of
 from labelpond.segmentation.preparation import preparation_of
 from labelpond.segmentation.presets import PRESETS
-from labelpond.segmentation.reading import CaseFiles, load_case
+from labelpond.segmentation.reading import CaseFiles, VolumeSource, load_case
+from labelpond.segmentation.reading.cases import read_labels
 from labelpond.segmentation.training.contrasts import choose_contrasts, pick_scans
 from labelpond.segmentation.training.learner import FittedModel, Learner
 
@@ -41,7 +42,9 @@ class TrainingPlan(Record):
         folds: dict[int, int | None] = dict.fromkeys(labelled)
         if validate:
             names = [case.name for case in labelled.values()]
-            folds = dict(zip(labelled, assign_folds(names, method.folds, seed), strict=True))
+            marked = [each.name for each in cases if each.mask and marks_anything(each.mask)]
+            assigned = assign_folds(names, method.folds, seed, marked)
+            folds = dict(zip(labelled, assigned, strict=True))
         return cls(method=method, seed=seed, contrasts=contrasts, folds=folds)
 
     @property
@@ -84,11 +87,27 @@ def model_name(fold: int | None) -> str:
     return "model.safetensors" if fold is None else f"fold-{fold}.safetensors"
 
 
-def assign_folds(case_names: Sequence[str], folds: int, seed: int) -> list[int]:
-    """A fold for each case, from 1. A patient's visits stay together."""
+def marks_anything(mask: VolumeSource | Path) -> bool:
+    """Say whether a mask can be read, and is not empty."""
+    try:
+        return bool(read_labels(VolumeSource.of(mask))[0].data.any())
+    except InputError:
+        return False
+
+
+def assign_folds(
+    case_names: Sequence[str], folds: int, seed: int, marked: Iterable[str] = ()
+) -> list[int]:
+    """Give each case a fold, from 1. A patient's visits stay together.
+
+    The patients of the `marked` cases, whose masks are not empty, are dealt out first. If there are
+    two, every fold thus has one to learn from.
+    """
     patients = sorted(set(map(patient_of, case_names)))
     if len(patients) < 2:
         raise InputError("Cross-validation needs the masks of at least two patients.")
-    assigned = np.random.default_rng(seed).permutation(len(patients)) % folds + 1
-    fold_of = dict(zip(patients, assigned.tolist(), strict=True))
+    turns = np.random.default_rng(seed).permutation(len(patients))
+    is_unmarked = ~np.isin(patients, list(map(patient_of, marked)))
+    dealt = np.lexsort((turns, is_unmarked))
+    fold_of = {patients[place]: turn % folds + 1 for turn, place in enumerate(dealt)}
     return [fold_of[patient_of(name)] for name in case_names]

@@ -24,8 +24,9 @@ from labelpond_web.datasets.models import (
     Stage,
 )
 from labelpond_web.datasets.server_files import resolve_folder
+from labelpond_web.datasets.services import unused_name
 from labelpond_web.datasets.staging import Staging
-from labelpond_web.datasets.summaries import PhotoSummary
+from labelpond_web.datasets.summaries import PhotoSummary, ScanSummary
 from labelpond_web.datasets.undoing import UndoneChanges
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Job, Queue
@@ -137,15 +138,25 @@ def _is_private(imported: Import) -> bool:
 
 def title_of(imported: Import) -> str:
     if _is_private(imported):
-        if isinstance(imported.summary, PhotoSummary):
-            return "Photos"
-        return "DICOM scans" if imported.has_dicom else "Scans"
+        return _plain_title(imported)
     return storable(imported.staging.read("source")["title"])[:255]
 
 
+def _plain_title(imported: Import) -> str:
+    if isinstance(imported.summary, PhotoSummary):
+        return "Photos"
+    return "DICOM scans" if imported.has_dicom else "Scans"
+
+
 def name_for(imported: Import) -> str:
-    title = title_of(imported)
-    return imported.choices.name or (archive_stem(title) or title)[:120]
+    """Scans are never named after their upload, since any file or folder may be one patient's."""
+    if imported.choices.name:
+        return imported.choices.name
+    if not (_is_private(imported) or isinstance(imported.summary, ScanSummary)):
+        title = title_of(imported)
+        return (archive_stem(title) or title)[:120]
+    taken = Dataset.with_binned.filter(project=imported.project).values_list("name", flat=True)
+    return unused_name(_plain_title(imported), set(taken))
 
 
 def finish(imported: Import, change: ChangeSet | None, notes: Iterable[str]) -> None:

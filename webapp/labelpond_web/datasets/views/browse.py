@@ -1,11 +1,13 @@
 """Listing the cases of a dataset's version, and sending its photos."""
 
+from collections import Counter
+
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
-from labelpond.segmentation.patients import patient_name
+from labelpond.segmentation.patients import patient_name, patient_of
 from labelpond_web.datasets.models import Dataset, Photo, Reference
 from labelpond_web.jobs import store
 from labelpond_web.projects.access import Request, reach
@@ -24,12 +26,15 @@ def cases(request: Request, dataset: Dataset) -> HttpResponse:
     rows = LazyRows(references.count(), lambda part: map(_case_row, references[part]))
     columns = [Column(title, title) for title in CASE_TITLES]
     # Also those that only earlier versions hold.
-    patients = {patient_name(name): pk for name, pk in dataset.cases.values_list("name", "pk")}
+    ids = dict(dataset.cases.values_list("name", "pk"))
+    patients = {patient_name(name): pk for name, pk in ids.items()}
+    visit_counts = Counter(map(patient_of, ids))
     context = {
         "dataset": dataset,
         "version": version,
         "table": Table(request, "cases", columns, rows, page_size=50),
         "patients": sorted(patients.items()),
+        "visits": [(name, ids[name]) for name in sorted(ids) if visit_counts[patient_of(name)] > 1],
     }
     return TemplateResponse(request, "datasets/cases.html", context)
 

@@ -2,6 +2,7 @@ from labelpond_web.results.models.annotation import AnnotationResult, Export, Ve
 from labelpond_web.results.models.segmentation import (
     CasePreparation,
     CaseResult,
+    MendedOutcome,
     RunDigest,
     preparation_for,
     preparation_path,
@@ -12,6 +13,7 @@ __all__ = [
     "CasePreparation",
     "CaseResult",
     "Export",
+    "MendedOutcome",
     "RunDigest",
     "VectorFile",
     "preparation_for",

@@ -62,7 +62,27 @@ class CaseResult(InProject):
     def segmented(self) -> SegmentedCase:
         files = self.reference.files()
         contrast = self.outcome.main_contrast or next(iter(files.sources))
-        return SegmentedCase(files, contrast, path_of(self.mask))
+        return SegmentedCase(files, contrast, path_of(self.mask), self.run.scoring)
+
+
+class MendedOutcome(models.Model):
+    """A result's outcome with a mend of its own or its previous visit's, once a page needed it."""
+
+    result = models.ForeignKey(CaseResult, models.CASCADE, related_name="mended_outcomes")
+    # These are ids of the viewer's `MaskEdit`, or 0 for the run's own mask.
+    mend_id = models.PositiveBigIntegerField()
+    previous_mend_id = models.PositiveBigIntegerField()
+    outcome_json = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["result", "mend_id", "previous_mend_id"], name="one_mended_outcome"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Mended outcome of {self.result}"
 
 
 class CasePreparation(models.Model):

@@ -26,9 +26,7 @@ def compare(work: Work, reference_ids: list[int]) -> Publish:
     run = run_of(work)
     results = {str(each): each for each in run.cases.filter(reference__in=reference_ids)}
     for earlier, later in successive_visits(each.outcome for each in results.values()):
-        change = change_between(
-            results[earlier].segmented(), results[later].segmented(), run.scoring
-        )
+        change = change_between(results[earlier].segmented(), results[later].segmented())
         outcome = results[later].outcome.model_copy(update={"change": change})
         results[later].outcome_json = outcome.model_dump_json()
     return lambda: CaseResult.objects.bulk_update(results.values(), ["outcome_json"])

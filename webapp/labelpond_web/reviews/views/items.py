@@ -71,6 +71,11 @@ def apply_corrections(request: Request, review_id: int) -> HttpResponse:
 
 @require_POST
 def refit(request: Request, review_id: int) -> HttpResponse:
-    run = refitting.refit(reach(request.user, Review, Role.EDITOR, pk=review_id), request.user)
+    review = reach(request.user, Review, Role.EDITOR, pk=review_id)
+    try:
+        run = refitting.refit(review, request.user)
+    except InputError as error:
+        messages.error(request, f"Nothing was applied or fitted. {error}")
+        return redirect(review)
     messages.success(request, "When this run ends, its least confident cases will be in the Inbox.")
     return redirect(run)

@@ -13,13 +13,13 @@ from labelpond_web.datasets.models import Reference
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.binning import outside_bin
 from labelpond_web.results.models import CaseResult
+from labelpond_web.results.segmentation.mends import latest_mends, mended_outcomes
 from labelpond_web.results.views.segmentation import charts
 from labelpond_web.results.views.segmentation.case_table import neighbours_in_table
 from labelpond_web.results.views.segmentation.measurements import patient_measurements
 from labelpond_web.ui.tables import Column, Row, Table
 from labelpond_web.viewer.models import MaskEdit
 from labelpond_web.viewer.scene import first_layers, scene_of
-from labelpond_web.viewer.services import scores_of
 from labelpond_web.viewer.views.downloads import serve_mask
 
 HEADLINE_FIGURES = 6
@@ -50,7 +50,8 @@ def case_result(request: Request, result_id: int) -> HttpResponse:
     others = outside_bin(of_case.exclude(pk=result.pk))
     against = chosen(request, "against", others)
     edit = chosen_edit(request, result.edits.all(), None if against else result.edits.first())
-    metrics = scores_of(edit, result) if edit else result.outcome.metrics
+    visits = mended_outcomes(result.visits, latest_mends(result.visits) | {result.pk: edit})
+    metrics = visits[result.visits.index(result)].metrics
     region = request.GET.get("region", "")
     region = region if region in metrics else next(iter(metrics), "")
     scores = metrics.get(region, {})
@@ -70,7 +71,7 @@ def case_result(request: Request, result_id: int) -> HttpResponse:
         "edits": result.edits.select_related("created_by"),
         "histogram": fit and charts.histogram(fit),
         "convergence": fit and charts.convergence(fit),
-        **patient_measurements(request, result),
+        **patient_measurements(request, result, visits),
         "previous": previous,
         "next": following,
         "ahead": upcoming and first_layers(scene_of(upcoming.reference, [upcoming])),

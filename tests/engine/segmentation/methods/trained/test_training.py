@@ -73,3 +73,11 @@ def test_a_fold_that_would_learn_only_from_empty_masks_says_so(tmp_path):
     plan = TrainingPlan(method=Trained(), seed=0, contrasts=("flair",), folds={0: 1, 1: 2})
     with pytest.raises(InputError, match="every mask outside fold 1 is empty"):
         plan.fit(1, tmp_path)
+
+
+def test_the_only_two_patients_with_a_lesion_never_share_a_fold():
+    names = [f"patient{number}" for number in range(12)]
+    for seed in range(30):
+        folds = assign_folds(names, 3, seed, marked=[names[2], names[7]])
+        assert folds[2] != folds[7]
+        assert Counter(folds) == {1: 4, 2: 4, 3: 4}

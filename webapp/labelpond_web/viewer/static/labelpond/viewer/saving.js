@@ -68,6 +68,7 @@ export class Saving {
       const part = fresh.getElementById(old.id);
       old.replaceWith(part);
       htmx.process(part);
+      htmx.trigger(part, "htmx:afterSettle"); // draws its charts
     }
     this.isPageStale = false;
   }
