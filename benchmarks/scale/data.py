@@ -5,6 +5,7 @@ import io
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 from pathlib import Path
 
 import nibabel
@@ -16,6 +17,7 @@ from benchmarks.harness import real_data
 
 CONCEPTS = 300
 MARGIN = 24
+TINY_SIZE = (32, 24)
 SHIFTS = 10  # along each of two axes, which makes 100 copies of a scan
 
 Files = Iterable[tuple[str, bytes]]
@@ -25,12 +27,8 @@ def photos(count: int, seed: int = 0, test_share: float = 0.5) -> Files:
     """Crops of Corel-5k's training photos. All crops of a photo are on one side of the split.
 
     Some photos are cropped twice at any size, so that every dataset has near duplicates to show.
-    Corel-5k has 260 words. To make 300, the commonest get a twin that mirrored crops have instead.
     """
-    with (real_data("corel5k") / "train.csv").open() as table:
-        words = {row["image"]: row["labels"].split(",") for row in csv.DictReader(table)}
-    uses = Counter(word for each in words.values() for word in each if word)
-    twins = {word: f"mirrored {word}" for word, _ in uses.most_common(CONCEPTS - len(uses))}
+    words, twins = _words_and_twins()
     rng, tables = np.random.default_rng(seed), {"train": [], "test": []}
     names = rng.permutation(list(words))[: count - count // 20]
     for name, numbers in zip(names, np.array_split(np.arange(count), len(names)), strict=True):
@@ -42,6 +40,31 @@ def photos(count: int, seed: int = 0, test_share: float = 0.5) -> Files:
             table.append(f'{path},"{",".join(tags)}"')
             yield path, _crop(original, *divmod(place, MARGIN), is_mirrored)
     yield from _label_tables(tables)
+
+
+def tiny_photos(count: int, seed: int = 0, test_share: float = 0.2) -> Files:
+    """Blends of three of Corel-5k's training photos, 32 pixels wide, with the first one's words.
+
+    Their fingerprints are spread as unevenly as real ones. One in twenty is a brighter copy of the
+    photo before it. The table gives each a date and a camera.
+    """
+    (words, twins), rng = _words_and_twins(), np.random.default_rng(seed)
+    names, tables = list(words), {"train": [], "test": []}
+    thirds = np.array([_shrunk(real_data("corel5k") / "images" / name) for name in names]) // 3
+    for number in range(count):
+        if number % 20 < 19:
+            first, second, third = rng.integers(len(names), size=3)
+            pixels = thirds[first] + thirds[second, ::-1] + thirds[third, :, ::-1]
+            table = tables["test" if rng.random() < test_share else "train"]
+            tags = [twins.get(word, word) if third % 2 else word for word in words[names[first]]]
+        else:
+            pixels = np.minimum(pixels, 250) + 5
+        path, content = f"{number // 1000:03}/{number:06}.jpg", io.BytesIO()
+        Image.fromarray(pixels).save(content, "JPEG")
+        day = date(2020, 1, 1) + timedelta(number % 1500)
+        table.append(f'{path},"{",".join(tags)}",{day},Camera {number % 7}')
+        yield path, content.getvalue()
+    yield from _label_tables(tables, "image,labels,date,camera")
 
 
 def long_tailed(count: int) -> Files:
@@ -58,9 +81,23 @@ def long_tailed(count: int) -> Files:
     yield from _label_tables(tables)
 
 
-def _label_tables(tables: dict[str, list[str]]) -> Files:
+def _words_and_twins() -> tuple[dict[str, list[str]], dict[str, str]]:
+    """Corel-5k has 260 words. To make 300, the commonest get a twin that some photos have."""
+    with (real_data("corel5k") / "train.csv").open() as table:
+        words = {row["image"]: row["labels"].split(",") for row in csv.DictReader(table)}
+    uses = Counter(word for each in words.values() for word in each if word)
+    return words, {word: f"mirrored {word}" for word, _ in uses.most_common(CONCEPTS - len(uses))}
+
+
+def _label_tables(tables: dict[str, list[str]], header: str = "image,labels") -> Files:
     for split, rows in tables.items():
-        yield f"{split}.csv", "\n".join(["image,labels", *rows]).encode()
+        yield f"{split}.csv", "\n".join([header, *rows]).encode()
+
+
+def _shrunk(path: Path) -> np.ndarray:
+    with Image.open(path) as photo:
+        photo.draft(None, TINY_SIZE)
+        return np.asarray(photo.convert("RGB").resize(TINY_SIZE))
 
 
 def _crop(photo: Image.Image, left: int, top: int, is_mirrored: bool) -> bytes:

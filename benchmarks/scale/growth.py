@@ -65,11 +65,13 @@ def job_checks(small: Costs, large: Costs, sizes: str, stages: list[str]) -> Ite
         verdict = (f"≤ {limit:g} times", ratio <= limit) if stage in stages else ()
         memory = f", {cost.peak_bytes / 1e6:,.0f} MB" if cost.peak_bytes else ""
         yield Check(f"{stage}, {sizes}", measured + memory, *verdict)
-    peak = max(cost.peak_bytes for cost in large.values())
-    yield Check("The worker's peak memory", f"{peak / 1e9:.2f} GB", "< 3 GB", peak < MOST_BYTES)
 
 
-def page_checks(small: Visits, large: Visits, pages: str) -> Iterator[Check]:
+def memory_check(process: str, peak: int) -> Check:
+    return Check(f"{process}'s peak memory", f"{peak / 1e9:.2f} GB", "< 3 GB", peak < MOST_BYTES)
+
+
+def page_checks(small: Visits, large: Visits) -> Iterator[Check]:
     assert set(small) == set(large), set(small) ^ set(large)
     of_all = f"of {len(large)}"
 
@@ -82,16 +84,18 @@ def page_checks(small: Visits, large: Visits, pages: str) -> Iterator[Check]:
     other = [name for name in large if large[name].queries != small[name].queries]
     counts = "".join(f"; `{n}` {large[n].queries} against {small[n].queries}" for n in other)
     measured = f"{len(other)} {of_all}{counts}"
-    yield Check(f"{pages}: another number of queries", measured, "none", not other)
+    yield Check("Pages: another number of queries", measured, "none", not other)
     ratios = {name: large[name].seconds / small[name].seconds for name in large}
     by_ratio = sorted(ratios, key=ratios.__getitem__, reverse=True)
     over = sum(ratio > 2 for ratio in ratios.values())
     measured = f"{over} {of_all}. Most: {named(by_ratio)}"
-    yield Check(f"{pages}: over twice the time", measured, "none", not over)
+    yield Check("Pages: over twice the time", measured, "none", not over)
     by_time = sorted(large, key=lambda name: large[name].seconds, reverse=True)
     over = sum(visit.seconds > PAGE_SECONDS for visit in large.values())
     measured = f"{over} {of_all}. Slowest: {named(by_time)}"
-    yield Check(f"{pages}: over 200 ms", measured, "none", not over)
-    name = max(large, key=lambda name: large[name].first_seconds)
-    measured = f"`{name}` {large[name].first_seconds * 1000:.0f} ms"
-    yield Check(f"{pages}: the slowest on a process's first visit", measured)
+    yield Check("Pages: over 200 ms", measured, "none", not over)
+    by_first = sorted(large, key=lambda name: large[name].first_seconds, reverse=True)
+    measured = ", ".join(
+        f"`{name}` {large[name].first_seconds * 1000:.0f} ms" for name in by_first[:PAGES_NAMED]
+    )
+    yield Check("Pages: the slowest on a process's first visit", measured)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from django.contrib.auth.models import User
+from django.db import connection
 
 from benchmarks.harness import peak_bytes
 from benchmarks.scale import stand_ins
@@ -20,15 +21,24 @@ from labelpond_web.jobs.runner import run_next
 from labelpond_web.projects.models import Project
 
 
+def spent_seconds() -> float:
+    """Give the CPU time so far, of this process and of its connection in a local PostgreSQL."""
+    if connection.vendor != "postgresql":
+        return time.process_time()
+    connection.ensure_connection()
+    schedule = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat").read_text()
+    return time.process_time() + int(schedule.split()[0]) / 1e9
+
+
 def finish_jobs() -> Costs:
     """What each kind of step cost, in CPU seconds and resident memory."""
     costs: Costs = defaultdict(Cost)
     for queue in (Queue.QUICK, Queue.RUNS):
         while task := Task.runnable(queue).order_by("pk").first():
             Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-            started = time.process_time()
+            started = spent_seconds()
             run_next(queue, "benchmark")
-            costs[task.step] += Cost(time.process_time() - started, peak_bytes())
+            costs[task.step] += Cost(spent_seconds() - started, peak_bytes())
     assert not (failed := Task.objects.filter(state=State.FAILED).first()), failed.error
     return costs
 

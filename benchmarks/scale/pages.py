@@ -11,11 +11,9 @@ Nor are `export-file` and `api:export_dataset`, which are not pages: they write 
 """
 
 import shutil
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
@@ -24,19 +22,15 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from benchmarks.scale.growth import Visit, Visits
-from benchmarks.scale.jobs import finish_jobs
+from benchmarks.scale.jobs import finish_jobs, spent_seconds
 from labelpond_web.comparisons.services.imports import import_masks
-from labelpond_web.datasets.models import Dataset
-from labelpond_web.explore.indexes import Indexed, request_index
-from labelpond_web.explore.queries import ask_text, drop_photo
-from labelpond_web.jobs import lifecycle
-from labelpond_web.jobs.store import put_written
+from labelpond_web.explore.queries import drop_photo
 from labelpond_web.projects.accounts import create_token
 from labelpond_web.runs.models import Run
 from tests.web.routes import routes, rules
 
 REPEATS = 5
-SIGLIP_WIDTH, SOUGHT = 768, "a boat"
+SOUGHT = "a boat"
 # A test keeps the rules complete.
 READABLE = {name for method, name, _ in rules() if method == "GET"}
 READABLE -= {"export-file", "api:export_dataset"}
@@ -60,7 +54,6 @@ def urls_for(ids: Mapping[str, object], queries: Mapping[str, Sequence[str]]) ->
 
 def _prepared_for_photos(run: Run) -> dict[str, str]:
     """The routes that show nothing until a user has done something."""
-    _index_at_random(run.dataset)
     photo = Path(shutil.copy(run.dataset.photos.first().file().path, settings.HOME / "dropped"))
     return {
         "browse?q": reverse("browse", args=[run.dataset_id], query={"q": SOUGHT}),
@@ -69,20 +62,6 @@ def _prepared_for_photos(run: Run) -> dict[str, str]:
         ),
         "tagging-file": reverse("tagging-file", args=[run.pk, "tags"]),
     }
-
-
-def _index_at_random(dataset: Dataset) -> None:
-    """A scan costs the same whatever the vectors are, and SigLIP would take hours to make them."""
-    index, query = request_index(dataset, "siglip"), ask_text(dataset, SOUGHT)
-    if index.content:
-        return
-    ids = dataset.current.photo_labels.photo_ids
-    vectors = np.random.default_rng(0).random((len(ids), SIGLIP_WIDTH), np.float32)
-    index.content = put_written(Indexed.of(ids, vectors).save, ".safetensors")
-    query.vector = vectors[0].tobytes()
-    for each in (index, query):
-        each.save()
-        lifecycle.cancel(each.job_id)
 
 
 def _prepared_for_scans(run: Run) -> dict[str, str]:
@@ -124,6 +103,6 @@ def visit_all(user: User, urls: Mapping[str, str]) -> Visits:
 
 
 def _seconds(client: Client, url: str) -> float:
-    started = time.perf_counter()
+    started = spent_seconds()
     client.get(url)
-    return time.perf_counter() - started
+    return spent_seconds() - started

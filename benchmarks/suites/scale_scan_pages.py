@@ -20,4 +20,4 @@ def measure(count: int) -> Visits:
 
 
 def run() -> Iterator[Check]:
-    yield from page_checks(measure(25), measure(2500), "Pages")
+    yield from page_checks(measure(25), measure(2500))

@@ -9,7 +9,14 @@ import os
 from collections.abc import Iterator
 
 from benchmarks.harness import Check
-from benchmarks.scale.growth import Costs, Visits, in_installation, job_checks, page_checks
+from benchmarks.scale.growth import (
+    Costs,
+    Visits,
+    in_installation,
+    job_checks,
+    memory_check,
+    page_checks,
+)
 from benchmarks.scale.live import installed
 from tests.drills.cluster import Team
 
@@ -30,4 +37,5 @@ def run() -> Iterator[Check]:
     yield from job_checks(
         costs, large_costs, f"{count:,} scans against {count // 10:,}", list(costs)
     )
-    yield from page_checks(few_pages, pages, "Pages")
+    yield memory_check("The worker", max(cost.peak_bytes for cost in large_costs.values()))
+    yield from page_checks(few_pages, pages)
