@@ -6,7 +6,7 @@ writer then puts a higher one in the header, and its reader passes the same to `
 
 import json
 import mmap
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -25,28 +25,43 @@ def save_arrays(path: Path, arrays: Arrays, header: Mapping[str, Any] | None = N
     save_file(contiguous, path, _metadata(contiguous, header))
 
 
-def save_stacked(path: Path, parts: Iterable[Arrays], rows: int, header: Mapping[str, Any]) -> None:
+def save_stacked(
+    path: Path,
+    parts: Iterable[Arrays],
+    rows: int,
+    header: Mapping[str, Any],
+    transposed: Container[str] = (),
+) -> None:
     """Save the arrays that these parts make when stacked, while holding one part at a time.
 
-    There is at least one part. All have the same arrays, which come to `rows` rows each.
+    There is at least one part. All have the same arrays, which come to `rows` rows each. The
+    matrices that are named in `transposed` are saved as columns by rows.
     """
     first = next(parts := iter(parts))
     layout: dict[str, Any] = {"__metadata__": _metadata(first, header)}
-    positions, end = {}, 0
+    starts, end = {}, 0
     for name in sorted(first, key=lambda name: -first[name].itemsize):  # keeps each one aligned
         dtype, shape = first[name].dtype, (rows, *first[name].shape[1:])
-        positions[name], end = end, end + dtype.itemsize * int(np.prod(shape))
-        code = "BOOL" if dtype.kind == "b" else f"{dtype.kind.upper()}{8 * dtype.itemsize}"
-        layout[name] = {"dtype": code, "shape": shape, "data_offsets": (positions[name], end)}
+        starts[name], end = end, end + dtype.itemsize * int(np.prod(shape))
+        layout[name] = {
+            "dtype": "BOOL" if dtype.kind == "b" else f"{dtype.kind.upper()}{8 * dtype.itemsize}",
+            "shape": shape[::-1] if name in transposed else shape,
+            "data_offsets": (starts[name], end),
+        }
     text = json.dumps(layout).encode()
     text += b" " * (-len(text) % 8)
+    rows_written = dict.fromkeys(first, 0)
     with path.open("wb") as file:
-        start = file.write(len(text).to_bytes(8, "little") + text)
+        data_start = file.write(len(text).to_bytes(8, "little") + text)
         for part in chain([first], parts):
             for name, array in part.items():
-                file.seek(start + positions[name])
-                positions[name] += file.write(np.ascontiguousarray(array, first[name].dtype).data)
-    if any(position != layout[name]["data_offsets"][1] for name, position in positions.items()):
+                for number, piece in enumerate(array.T if name in transposed else [array]):
+                    values = np.ascontiguousarray(piece, first[name].dtype)
+                    row = number * rows + rows_written[name]
+                    file.seek(data_start + starts[name] + row * values[:1].nbytes)
+                    file.write(values.data)
+                rows_written[name] += len(array)
+    if set(rows_written.values()) != {rows}:
         raise ValueError(f"The parts do not come to {rows:,} rows.")
 
 

@@ -158,9 +158,10 @@ def gather_training(
     else:
         vectors = load_vectors(photos, needs, cache) if photos else {}
     training = Training.of(vectors, labels, hashes, seed, cache, only_given=annotator.learns)
-    if not annotator.reads_collection or not (everything := [*photos, *others]):
+    if not annotator.reads_collection or not (photos or others):
         return training
-    sample = [everything[row] for row in collection_sample([each.sha256 for each in everything])]
+    rows = collection_sample([*hashes, *(photo.sha256 for photo in others)])
+    sample = [photos[row] if row < len(photos) else others[row - len(photos)] for row in rows]
     return replace(training, collection=load_vectors(sample, needs, cache))
 
 

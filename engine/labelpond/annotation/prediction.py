@@ -11,6 +11,10 @@ from labelpond.annotation.blocks import blocks
 from labelpond.arrays import Arrays, load_arrays, release_pages, save_stacked
 
 GALLERY_ARRAYS = ("rows", "distances", "weights")
+# With more photos than this, and fewer concepts, a file keeps each concept's scores together. A
+# page can then read one concept, or a few photos, without touching the whole file.
+MOST_PHOTOS_SAVED_BY_ROW = 20_000
+MATRICES = ("scores", "decided")
 
 
 @dataclass(frozen=True)
@@ -97,8 +101,11 @@ class Prediction:
     def save_parts(path: Path, parts: Iterable["Prediction"], photos: int) -> None:
         """Save what `concatenate` would give, for that many photos, without holding it."""
         first = next(parts := iter(parts))
-        header = {"concepts": first.concepts, "galleries": [each.title for each in first.galleries]}
-        save_stacked(path, (part._arrays() for part in chain([first], parts)), photos, header)
+        titles = [each.title for each in first.galleries]
+        by_concept = photos > max(MOST_PHOTOS_SAVED_BY_ROW, len(first.concepts))
+        arrays = (part._arrays() for part in chain([first], parts))
+        header = {"concepts": first.concepts, "galleries": titles, "by_concept": by_concept}
+        save_stacked(path, arrays, photos, header, MATRICES if by_concept else ())
 
     def _arrays(self) -> Arrays:
         arrays = {"scores": self.scores, "decided": self.decided}
@@ -113,4 +120,5 @@ class Prediction:
             Gallery(title, *(arrays[f"{index}.{name}"] for name in GALLERY_ARRAYS))
             for index, title in enumerate(header["galleries"])
         )
-        return cls(tuple(header["concepts"]), arrays["scores"], arrays["decided"], galleries)
+        scores, decided = (arrays[n].T if header.get("by_concept") else arrays[n] for n in MATRICES)
+        return cls(tuple(header["concepts"]), scores, decided, galleries)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from labelpond.annotation import blocks
+from labelpond.annotation import blocks, prediction
 from labelpond.annotation.labels import Answer
 from labelpond.annotation.metrics import evaluate
 from labelpond.annotation.metrics.decisions import top_tags
@@ -31,6 +31,20 @@ def test_parts_are_saved_as_one_standard_file(small_blocks, tmp_path):
     np.testing.assert_array_equal(load_file(tmp_path / "saved")["decided"], WHOLE.decided)
     with pytest.raises(ValueError, match="42 rows"):
         Prediction.save_parts(tmp_path / "short", WHOLE.parts(), 42)
+
+
+def test_many_photos_are_saved_by_concept_and_read_the_same(small_blocks, monkeypatch, tmp_path):
+    monkeypatch.setattr(prediction, "MOST_PHOTOS_SAVED_BY_ROW", 40)
+    Prediction.save_parts(tmp_path / "saved", WHOLE.parts(), 41)
+    np.testing.assert_array_equal(load_file(tmp_path / "saved")["scores"], SCORES.T)
+    loaded = Prediction.load(tmp_path / "saved")
+    assert loaded.scores[:, 5].flags.contiguous
+    joined = Prediction.concatenate(list(loaded.parts()))
+    np.testing.assert_array_equal(joined.scores, SCORES)
+    np.testing.assert_array_equal(joined.decided, WHOLE.decided)
+    np.testing.assert_array_equal(joined.galleries[0].rows, NEAREST)
+    truth = labels_of(np.random.default_rng(1).choice(list(Answer), (41, 13)))
+    assert evaluate(loaded, truth).overall == evaluate(WHOLE, truth).overall
 
 
 def test_metrics_do_not_depend_on_the_blocks(monkeypatch):

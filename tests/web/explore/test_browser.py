@@ -8,6 +8,8 @@ from sklearn.metrics import f1_score
 
 from labelpond.annotation.labels import Answer
 from labelpond_web.datasets.truth import Source
+from labelpond_web.explore import metadata_indexes
+from labelpond_web.explore.models import MetadataIndex
 from labelpond_web.explore.tagging import answer_photos
 from labelpond_web.explore.views.map_panel import POINT
 from labelpond_web.projects.models import Role
@@ -76,6 +78,25 @@ def test_filters_combine(library, shown, owner):
         "run=99": "Choose one of this dataset’s finished runs.",
         "outcome=misses": "Choose one of this dataset’s finished runs.",
     }
+    assert {query: shown(library, query) for query in expected} == expected
+
+
+def test_a_large_dataset_is_filtered_by_a_file_that_each_import_renews(
+    library, shown, added, picture, finish_jobs, monkeypatch
+):
+    monkeypatch.setattr(metadata_indexes, "LARGEST_UNINDEXED", 3)
+    assert shown(library, "meta.shoot=coast") == "ab"  # while its job waits
+    finish_jobs()
+    first = MetadataIndex.objects.get().content
+    more = {
+        "trip/Été.jpg": picture(9),
+        "l.csv": "image,labels,shoot\ntrip/Été.jpg,sea,coast".encode(),
+    }
+    added(more, library)
+    assert MetadataIndex.objects.get().content not in ("", first)
+
+    monkeypatch.delattr(metadata_indexes, "_from_database")
+    expected = {"meta.shoot=coast": "abé", "folder=trip/late": "b", "name=éT": "é", "name=z": ""}
     assert {query: shown(library, query) for query in expected} == expected
 
 

@@ -1,21 +1,22 @@
 """Fetching the photos that arrays of ids name."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from pathlib import Path
 from typing import Any
-from uuid import UUID
 
 import numpy as np
 
 from labelpond.annotation.labels import Split
+from labelpond.annotation.pipeline import PhotoFile
+from labelpond.errors import InputError
 from labelpond.parallel import chunked
-from labelpond_web.datasets.models import Dataset, Photo, Stage
+from labelpond_web.datasets.models import Photo
+from labelpond_web.jobs.store import path_of
 
 IDS_PER_QUERY = 10_000
 SPLITS = {split.name.lower(): split for split in Split}
-START, MATCH = "\0", b"\xff"  # which no name holds in UTF-8
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,27 @@ class Tile:
     url: str
     caption: str = ""
     badges: list[tuple[str, str]] = field(default_factory=list)  # text, and a class of `.badge`
+
+
+@dataclass(frozen=True, eq=False)
+class PhotoFiles(Sequence[PhotoFile]):
+    """Each `PhotoFile` is made when it is asked for, since a million would fill a gigabyte."""
+
+    ids: np.ndarray
+    names: list[str]
+    hashes: list[str]
+    locations: list[str]  # empty for a photo in the store
+    faults: dict[str, str]  # by path, why a photo in a server's folder is not among them
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, row: int) -> PhotoFile:  # type: ignore[override]
+        location, sha256 = self.locations[row], self.hashes[row]
+        return PhotoFile(self.names[row], Path(location) if location else path_of(sha256), sha256)
+
+    def hashes_by_id(self) -> dict[int, str]:
+        return dict(zip(self.ids.tolist(), self.hashes, strict=True))
 
 
 def photos_in_order(ids: Iterable[int]) -> list[Photo]:
@@ -45,24 +67,32 @@ def fields_in_order(ids: np.ndarray, *fields: str) -> Iterator[tuple[Any, ...]]:
         yield from (found[pk] for pk in part)
 
 
-def named_like(dataset: Dataset, photo_ids: np.ndarray, text: str) -> np.ndarray:
-    """Say for each photo whether its path holds this text, in any letter case or Unicode form."""
-    last_import = dataset.imports.filter(stage=Stage.DONE).values_list("key", flat=True).last()
-    ids, names = _packed_names(dataset.pk, last_import)
-    marked = np.frombuffer(
-        names.replace(caseless(text.replace("\0", "")).encode(), MATCH), np.uint8
-    )
-    has_match = np.maximum.reduceat(marked, np.flatnonzero(marked == ord(START))) == ord(MATCH)
-    return np.isin(photo_ids, ids[has_match])
+def present_files(ids: np.ndarray, skipped: Container[str] = ()) -> PhotoFiles:
+    """Find these photos' files, except those at the `skipped` paths and those that have gone."""
+    kept, names, hashes, locations, faults = [], [], [], [], {}
+    rows = fields_in_order(ids, "id", "path", "content", "location", "stamp")
+    for pk, path, content, location, stamp in rows:
+        if path in skipped:
+            continue
+        try:
+            if location:
+                Photo(path=path, location=location, stamp=stamp).file()
+        except InputError as error:
+            faults[path] = str(error)
+        else:
+            kept.append(pk)
+            names.append(path)
+            hashes.append(content)
+            locations.append(location)
+    return PhotoFiles(np.array(kept, np.int64), names, hashes, locations, faults)
 
 
-@lru_cache(maxsize=8)
-def _packed_names(dataset_id: int, last_import: UUID | None) -> tuple[np.ndarray, bytes]:
-    """Only an import changes the names, so later searches need not ask the database."""
-    paths = dict(Photo.objects.filter(dataset=dataset_id).values_list("pk", "path"))
-    return np.fromiter(paths, np.int64), caseless(
-        "".join(START + p for p in paths.values())
-    ).encode()
+def required_files(ids: np.ndarray) -> PhotoFiles:
+    """Find these photos' files, or raise an InputError that names one that has gone."""
+    files = present_files(ids)
+    if files.faults:
+        raise InputError(next(iter(files.faults.values())))
+    return files
 
 
 def caseless(text: str) -> str:

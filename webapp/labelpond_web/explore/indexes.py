@@ -11,14 +11,14 @@ import numpy as np
 from django.db import transaction
 
 from labelpond.annotation.descriptors import DESCRIPTORS, Descriptor
-from labelpond.annotation.pipeline import PhotoFile, load_vectors
+from labelpond.annotation.pipeline import load_vectors
 from labelpond.annotation.search import LARGEST_EXACT, VECTORS_PER_CHUNK, VectorSearch, quantised
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
 from labelpond.parallel import chunked
 from labelpond.registry import UnknownKind
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.photos import PhotoFiles, present_files
 from labelpond_web.datasets.services import delete
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.explore.alignment import places_in
@@ -28,12 +28,7 @@ from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue, State
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.steps.describing import (
-    describing_phases,
-    left_out,
-    present_files,
-    present_hashes,
-)
+from labelpond_web.results.steps.describing import describing_phases, left_out
 from labelpond_web.runs.models import Origin
 
 RECENT_RUNS = 50
@@ -137,7 +132,7 @@ def request_index(dataset: Dataset, descriptor: str) -> SearchIndex:
 def plan(work: Work) -> None:
     index = SearchIndex.objects.get(job=work.task.job_id)
     ids = _photo_ids(index.dataset)
-    hashes, _ = present_hashes(ids)
+    hashes = present_files(ids).hashes_by_id()
     save_arrays(work.pass_on("photos"), {"ids": ids})
     phases = describing_phases(hashes, [DESCRIPTORS[index.descriptor]])
     work.then(*phases, Phase("explore.index", [{}]))
@@ -147,17 +142,16 @@ def plan(work: Work) -> None:
 def build(work: Work) -> Publish:
     index = SearchIndex.objects.get(job=work.task.job_id)
     descriptor, skipped = DESCRIPTORS[index.descriptor], left_out(work)
-    photos = photos_in_order(load_arrays(work.folder / "photos")[0]["ids"])
-    files, _ = present_files(photo for photo in photos if photo.path not in skipped)
+    files = present_files(load_arrays(work.folder / "photos")[0]["ids"], skipped)
     if not files:
         raise InputError("None of the dataset's photos can be read.")
-    vectors = _unit_vectors(list(files.values()), descriptor, work)
-    Indexed.of(np.fromiter(files, np.int64), vectors).save(work.scratch / "index")
+    vectors = _unit_vectors(files, descriptor, work)
+    Indexed.of(files.ids, vectors).save(work.scratch / "index")
     key = work.store(work.scratch / "index", ".safetensors")
     return lambda: SearchIndex.objects.filter(pk=index.pk).update(content=key)
 
 
-def _unit_vectors(files: list[PhotoFile], descriptor: Descriptor, work: Work) -> np.ndarray:
+def _unit_vectors(files: PhotoFiles, descriptor: Descriptor, work: Work) -> np.ndarray:
     """Those of a large dataset take half the room, in float16."""
     dtype, vectors = np.float16 if len(files) > LARGEST_EXACT else np.float32, None
     for rows in chunked(range(len(files)), VECTORS_PER_CHUNK):

@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404
 from labelpond.annotation.labels import Answer
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.photos import SPLITS, named_like
+from labelpond_web.datasets.photos import SPLITS
 from labelpond_web.datasets.truth import PhotoLabels, Source
 from labelpond_web.datasets.truth.naming import ConceptFinder
 from labelpond_web.explore import maps, rankings
 from labelpond_web.explore.filters import PhotoFilters
-from labelpond_web.explore.metadata import metadata_table
+from labelpond_web.explore.metadata_indexes import metadata_table
 from labelpond_web.explore.rankings import PhotoRanking
 from labelpond_web.results.annotation.ordering import highest
 
@@ -127,7 +127,7 @@ def _has_source(known: PhotoLabels, source: str, columns: list[int]) -> np.ndarr
 
 def _by_files(dataset: Dataset, ids: np.ndarray, filters: PhotoFilters) -> Iterator[np.ndarray]:
     if filters.name:
-        yield named_like(dataset, ids, filters.name)
+        yield metadata_table(dataset).named_like(filters.name, ids)
     if filters.folder:
         yield metadata_table(dataset).in_folder(filters.folder, ids)
     for name, wanted in filters.metadata.items():

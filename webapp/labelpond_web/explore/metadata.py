@@ -1,19 +1,22 @@
-"""The folders and metadata of a dataset's photos, as columns that filter quickly."""
+"""The names, folders and metadata of a dataset's photos, as columns that filter quickly."""
 
+import json
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from uuid import UUID
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from labelpond.annotation.reading.metadata import DATE
-from labelpond_web.datasets.models import Dataset, Photo, Stage
+from labelpond.arrays import Arrays, load_arrays, prefixed, save_arrays, within
 from labelpond_web.datasets.photos import caseless
 from labelpond_web.explore.alignment import places_in, values_at
 
+FORMAT_VERSION = 1
+START, MATCH = "\0", b"\xff"  # which no name holds in UTF-8
 RANGE = ".."
 DAY = len("2024-05-31")
 
@@ -22,6 +25,14 @@ DAY = len("2024-05-31")
 class MetadataColumn:
     values: list[str]  # the distinct ones; the first is "", for photos that have none
     codes: np.ndarray  # int32: each photo's place in `values`
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "MetadataColumn":
+        return cls(json.loads(arrays["values"].tobytes()), arrays["codes"])
+
+    def to_arrays(self) -> Arrays:
+        values = np.frombuffer(json.dumps(self.values).encode(), np.uint8)
+        return {"values": values, "codes": self.codes}
 
     @cached_property
     def commonest(self) -> list[str]:
@@ -45,22 +56,46 @@ class MetadataColumn:
 @dataclass(frozen=True, eq=False)
 class MetadataTable:
     photo_ids: np.ndarray
+    names: bytes  # the caseless paths, each after a `START`
     folders: MetadataColumn
     columns: dict[str, MetadataColumn]
 
     @classmethod
     def of(cls, photos: Iterable[tuple[int, str, dict[str, str]]]) -> "MetadataTable":
         """Read each photo's id, path and metadata. Of a date and time, only the day is kept."""
-        ids, folders = array("q"), _ColumnBuilder()
+        ids, paths, folders = array("q"), [], _ColumnBuilder()
         builders: dict[str, _ColumnBuilder] = defaultdict(_ColumnBuilder)
         for row, (pk, path, metadata) in enumerate(photos):
             ids.append(pk)
+            paths.append(START + path)
             folders.add(row, path.rpartition("/")[0])
             for name, value in metadata.items():
                 is_moment = name == DATE and value[:4].isdecimal()
                 builders[name].add(row, value[:DAY] if is_moment else value)
         columns = {name: builders[name].column(len(ids)) for name in sorted(builders, key=caseless)}
-        return cls(np.array(ids, np.int64), folders.column(len(ids)), columns)
+        names = caseless("".join(paths)).encode()
+        return cls(np.array(ids, np.int64), names, folders.column(len(ids)), columns)
+
+    def save(self, path: Path) -> None:
+        arrays = {"photo_ids": self.photo_ids, "names": np.frombuffer(self.names, np.uint8)}
+        for number, column in enumerate([self.folders, *self.columns.values()]):
+            arrays |= prefixed(str(number), column.to_arrays())
+        save_arrays(path, arrays, {"version": FORMAT_VERSION, "columns": list(self.columns)})
+
+    @classmethod
+    def load(cls, path: Path) -> "MetadataTable":
+        arrays, header = load_arrays(path)
+        parts = (within(str(number), arrays) for number in range(1 + len(header["columns"])))
+        folders, *others = map(MetadataColumn.from_arrays, parts)
+        columns = dict(zip(header["columns"], others, strict=True))
+        return cls(arrays["photo_ids"], arrays["names"].tobytes(), folders, columns)
+
+    def named_like(self, text: str, photo_ids: np.ndarray) -> np.ndarray:
+        """Say for each of these photos whether its path holds this text, in any letter case."""
+        sought = caseless(text.replace(START, "")).encode()
+        marked = np.frombuffer(self.names.replace(sought, MATCH), np.uint8)
+        has_match = np.maximum.reduceat(marked, np.flatnonzero(marked == ord(START))) == ord(MATCH)
+        return values_at(has_match, places_in(self.photo_ids, photo_ids), False)
 
     def in_folder(self, folder: str, photo_ids: np.ndarray) -> np.ndarray:
         """Say for each of these photos whether it is in the folder, or in one below it."""
@@ -84,18 +119,6 @@ class MetadataTable:
 
         passing = self.columns[name].passing(test)
         return values_at(passing, places_in(self.photo_ids, photo_ids), False)
-
-
-def metadata_table(dataset: Dataset) -> MetadataTable:
-    last_import = dataset.imports.filter(stage=Stage.DONE).values_list("key", flat=True).last()
-    return _read_table(dataset.pk, last_import)
-
-
-@lru_cache(maxsize=8)
-def _read_table(dataset_id: int, last_import: UUID | None) -> MetadataTable:
-    """Only an import changes paths or metadata, so the database is asked once after each."""
-    photos = Photo.objects.filter(dataset=dataset_id).order_by("pk")
-    return MetadataTable.of(photos.values_list("pk", "path", "metadata").iterator(10_000))
 
 
 def _is_in_period(date: str, low: str, high: str) -> bool:

@@ -37,6 +37,19 @@ class SearchIndex(HasJob):
         return f"{self.descriptor} index of {self.dataset}"
 
 
+class MetadataIndex(HasJob):
+    """The names and metadata of a large dataset's photos in one file, which a page can filter."""
+
+    project_lookup = "dataset__project"
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE, related_name="metadata_index")
+    last_import = models.UUIDField()  # the key of the latest import that it covers
+    content = ContentField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Metadata of {self.dataset}"
+
+
 class PhotoMap(HasJob):
     """A dataset's photos, laid out on a plane."""
 

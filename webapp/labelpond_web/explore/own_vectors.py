@@ -8,7 +8,7 @@ from django.db import transaction
 from labelpond.annotation.digests import to_digests
 from labelpond.annotation.own_vectors import SuppliedVectors, read_vectors
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.photos import fields_in_order
 from labelpond_web.jobs import lifecycle
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Publish, Work, hand_over, step
@@ -36,12 +36,10 @@ def upload_vectors(dataset: Dataset, path: Path, name: str, user: User) -> Vecto
 def read(work: Work) -> Publish:
     upload = VectorFile.objects.get(job=work.task.job_id)
     assert upload.dataset.current
-    photos = photos_in_order(upload.dataset.current.photo_labels.photo_ids)
-    photos.sort(key=lambda photo: photo.path)
-    matched = read_vectors(
-        work.handed_over(UPLOAD), [photo.path for photo in photos], upload.source
-    )
-    digests = to_digests(photos[row].content for row in matched.rows)
+    ids = upload.dataset.current.photo_labels.photo_ids
+    photos = sorted(fields_in_order(ids, "path", "content"))
+    matched = read_vectors(work.handed_over(UPLOAD), [path for path, _ in photos], upload.source)
+    digests = to_digests(photos[row][1] for row in matched.rows)
     SuppliedVectors(digests, matched.vectors).save(work.scratch / "supplied")
     upload.content = work.store(work.scratch / "supplied", ".safetensors")
     upload.photos, upload.width = matched.vectors.shape

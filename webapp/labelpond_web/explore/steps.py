@@ -1,5 +1,5 @@
 """Background steps. Importing a module registers its steps."""
 
-from labelpond_web.explore import indexes, insights, maps, own_vectors, queries
+from labelpond_web.explore import indexes, insights, maps, metadata_indexes, own_vectors, queries
 
-__all__ = ["indexes", "insights", "maps", "own_vectors", "queries"]
+__all__ = ["indexes", "insights", "maps", "metadata_indexes", "own_vectors", "queries"]

@@ -1,6 +1,5 @@
 """The file of a `TeachingIndex`, from which a page makes any concept's pool."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,13 +7,14 @@ import numpy as np
 
 from labelpond.annotation.annotators.base import collection_sample
 from labelpond.annotation.cache import VectorCache
-from labelpond.annotation.pipeline import PhotoFile, load_vectors
+from labelpond.annotation.pipeline import load_vectors
 from labelpond.annotation.teaching.annotator import Taught
 from labelpond.annotation.teaching.classifier import Pool
 from labelpond.annotation.teaching.space import PHOTOS_AT_ONCE, NameMatcher, Space
 from labelpond.arrays import load_arrays
 from labelpond.parallel import chunked
 from labelpond.progress import Progress
+from labelpond_web.datasets.photos import PhotoFiles
 from labelpond_web.jobs.store import path_of
 
 STEPS_PER_DEVIATION = 20  # so a byte holds six standard deviations either way
@@ -31,11 +31,10 @@ class IndexedPhotos:
 
     @classmethod
     def build(
-        cls, method: Taught, files: Mapping[int, PhotoFile], cache: VectorCache, progress: Progress
+        cls, method: Taught, photos: PhotoFiles, cache: VectorCache, progress: Progress
     ) -> "IndexedPhotos":
-        """Index described photos, given by id."""
-        photos, reader = list(files.values()), method.name_reader
-        rows = collection_sample([photo.sha256 for photo in photos])
+        """Index described photos."""
+        reader, rows = method.name_reader, collection_sample(photos.hashes)
         sample = load_vectors([photos[row] for row in rows], method.needs(), cache)
         space, readable = (
             Space.learn(method, sample),
@@ -50,7 +49,7 @@ class IndexedPhotos:
             if reader:
                 codes[part] = np.rint((vectors[reader] - centre) / steps).clip(-127, 127)
             progress(part[-1] / len(photos))
-        return cls(np.fromiter(files, np.int64), features, rows, codes, steps)
+        return cls(photos.ids, features, rows, codes, steps)
 
     @classmethod
     def load(cls, key: str) -> "IndexedPhotos":

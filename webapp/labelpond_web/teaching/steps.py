@@ -17,14 +17,14 @@ from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
 from labelpond_web.datasets import changes
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.datasets.photos import present_files
 from labelpond_web.datasets.services import delete
 from labelpond_web.datasets.truth import PhotoLabels, Source
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs import lifecycle, store
 from labelpond_web.jobs.models import Queue
 from labelpond_web.jobs.work import Phase, Publish, Work, step
-from labelpond_web.results.steps.describing import describing_phases, left_out, present_files
+from labelpond_web.results.steps.describing import describing_phases, left_out
 from labelpond_web.teaching.index_file import IndexedPhotos
 from labelpond_web.teaching.models import DescriptorSet, TeachingIndex
 
@@ -80,21 +80,19 @@ def fetch(work: Work) -> Publish | None:
 def plan(work: Work) -> None:
     index = TeachingIndex.objects.get(job=work.task.job_id)
     known, needs = index.dataset.photo_labels, method_of(index.descriptor_set).needs()
-    files, _ = present_files(photos_in_order(teachable_ids(known)))
-    missing = vector_cache().missing(needs, [file.sha256 for file in files.values()])
+    hashes = present_files(teachable_ids(known)).hashes_by_id()
+    missing = vector_cache().missing(needs, hashes.values())
     sources = known.sources.tocoo()
     examples = set(known.photo_ids[sources.row[sources.data != Source.IMPORT]].tolist())
     # Described photos come first, then examples. Hashes shuffle the rest, so any stage is a sample.
-    ids = sorted(
-        files, key=lambda pk: (files[pk].sha256 in missing, pk not in examples, files[pk].sha256)
-    )
+    ids = sorted(hashes, key=lambda pk: (hashes[pk] in missing, pk not in examples, hashes[pk]))
     save_arrays(work.pass_on("photos"), {"ids": np.array(ids, np.int64)})
-    described = sum(file.sha256 not in missing for file in files.values())
+    described = sum(sha256 not in missing for sha256 in hashes.values())
     ends = [min(max(described, FIRST_STAGE), len(ids))]
     while ends[-1] < len(ids):
         ends.append(min(2 * ends[-1], len(ids)))
     for start, end in pairwise([0, *ends]):
-        phases = describing_phases({pk: files[pk].sha256 for pk in ids[start:end]}, needs)
+        phases = describing_phases({pk: hashes[pk] for pk in ids[start:end]}, needs)
         share = (end - start) / max(len(ids), 1)
         work.then(*(replace(phase, weight=phase.weight * share) for phase in phases))
         work.then(Phase("teaching.index", [{"count": end}], (end + 1) / (len(ids) + 1)))
@@ -104,7 +102,7 @@ def plan(work: Work) -> None:
 def build(work: Work, count: int) -> Publish | None:
     index = TeachingIndex.objects.get(job=work.task.job_id)
     ids, skipped = load_arrays(work.folder / "photos")[0]["ids"], left_out(work)
-    files, _ = present_files(p for p in photos_in_order(ids[:count]) if p.path not in skipped)
+    files = present_files(ids[:count], skipped)
     if not files and count < len(ids):
         return None
     if not files:

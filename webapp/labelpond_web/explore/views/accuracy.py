@@ -8,7 +8,8 @@ from labelpond.annotation.reading.metadata import DATE
 from labelpond.measures import Metric
 from labelpond_web.explore.alignment import places_in
 from labelpond_web.explore.filters import PhotoFilters
-from labelpond_web.explore.metadata import MetadataColumn, MetadataTable, metadata_table
+from labelpond_web.explore.metadata import MetadataColumn, MetadataTable
+from labelpond_web.explore.metadata_indexes import metadata_table
 from labelpond_web.explore.mistakes import photo_counts
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.results.annotation.tagging import Tagging

@@ -16,7 +16,7 @@ from labelpond_web.datasets.views.browse import cases
 from labelpond_web.explore import indexes
 from labelpond_web.explore.filters import DUPLICATES, OUTCOMES, SOURCES, PhotoFilters
 from labelpond_web.explore.matching import Matches, find_matches, labels_shown
-from labelpond_web.explore.metadata import metadata_table
+from labelpond_web.explore.metadata_indexes import metadata_table
 from labelpond_web.explore.mistakes import tagging_runs
 from labelpond_web.explore.readiness import NotIndexed, NotReady
 from labelpond_web.explore.views.access import photo_dataset

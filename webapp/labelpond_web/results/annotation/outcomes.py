@@ -22,9 +22,8 @@ class ConceptOutcomes:
         key = tagging.answer_key((prediction.concepts[column],), rows)[:, 0]
         is_tested, is_true = np.zeros((2, len(tagging.photo_ids)), bool)
         is_tested[rows], is_true[rows] = ~key.unknown, key.tags
-        # A column is spread over its whole file, so each is gathered once.
-        scores, is_given = prediction.scores[:, column].copy(), prediction.decided[:, column].copy()
-        return cls(scores, is_given, is_tested, is_true)
+        scores, is_given = prediction.scores[:, column], prediction.decided[:, column]
+        return cls(np.ascontiguousarray(scores), np.ascontiguousarray(is_given), is_tested, is_true)
 
     def having(self, outcome: str) -> np.ndarray:
         is_mistake = self.is_tested & (self.is_given != self.is_true)

@@ -11,12 +11,11 @@ from labelpond.annotation.completion import completed, has_gaps
 from labelpond.annotation.labels import Split
 from labelpond.annotation.model import Model
 from labelpond.annotation.own_vectors import SuppliedVectors, WithOwnVectors
-from labelpond.annotation.pipeline import PhotoFile
 from labelpond.annotation.prediction import Prediction
 from labelpond.annotation.run import PHOTOS_PER_PREDICTION
 from labelpond.arrays import load_arrays, save_arrays
 from labelpond.errors import InputError
-from labelpond_web.datasets.photos import IDS_PER_QUERY, fields_in_order, photos_in_order
+from labelpond_web.datasets.photos import present_files, required_files
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs.store import path_of
 from labelpond_web.jobs.work import Phase, Publish, Work, step
@@ -27,7 +26,6 @@ from labelpond_web.results.steps.describing import (
     leave_out,
     left_out,
     note_provenance,
-    present_hashes,
 )
 from labelpond_web.runs.models import Origin, Run
 from labelpond_web.runs.services import run_of
@@ -40,17 +38,18 @@ def plan(work: Work, only_import: int | None = None) -> None:
     run = run_of(work)
     needs = run.method().needs()
     ids = run.version.photo_labels.photo_ids[_among(run, only_import)]
-    hashes, reasons = present_hashes(ids)
+    files = present_files(ids)
+    reasons = dict(files.faults)
     computed = [descriptor for descriptor in needs if descriptor.is_computed]
     if len(computed) < len(needs):
         supplied = _keep_own_vectors(work, run)
-        unsupplied = np.array([pk for pk in hashes if hashes[pk] not in supplied.rows], int)
-        lacking = (path for (path,) in fields_in_order(unsupplied, "path"))
+        named = zip(files.names, files.hashes, strict=True)
+        lacking = (name for name, sha256 in named if sha256 not in supplied.rows)
         reasons |= dict.fromkeys(lacking, "The dataset's own vectors have none for it.")
     leave_out(work, reasons)
     applying = Phase("annotation.apply", [{"only_import": only_import}])
     work.then(
-        *describing_phases(hashes, computed),
+        *describing_phases(files.hashes_by_id(), computed),
         applying if run.is_derived else Phase("annotation.fit", [{}]),
     )
 
@@ -61,12 +60,13 @@ def fit(work: Work) -> None:
     annotator, known, usable = run.method(), run.version.photo_labels, _usable(work, run)
     learned, wanted = pipeline.choose_photos(known.labels.split, annotator.learns)
     trains, tags = usable & learned, usable & wanted
-    files, labels = _files(known.photo_ids[trains]), known.labels.take(np.flatnonzero(trains))
-    others = _files(known.photo_ids[tags]) if annotator.reads_collection else []
+    files = required_files(known.photo_ids[trains])
+    labels = known.labels.take(np.flatnonzero(trains))
+    others = required_files(known.photo_ids[tags]) if annotator.reads_collection else []
     training = pipeline.gather_training(annotator, files, labels, others, _cache(work), run.seed)
     model = pipeline.fit(annotator, training, work.progress)
     model.save(work.pass_on("model"))
-    note_provenance(work, annotator.needs(), files)
+    note_provenance(work, annotator.needs(), files.hashes)
     if annotator.learns:
         tags[trains] = has_gaps(labels, model.fit) | annotator.tags_training
     _then_tag(work, known.photo_ids[tags], known.photo_ids[trains])
@@ -84,9 +84,9 @@ def apply(work: Work, only_import: int | None = None) -> None:
 @step("annotation.tag", "Tagging photos")
 def tag(work: Work, start: int) -> None:
     model = Model.load(_model_file(work, run_of(work)))
-    files = _files(_photo_ids(work)["tagged"][start : start + PHOTOS_PER_PREDICTION])
+    files = required_files(_photo_ids(work)["tagged"][start : start + PHOTOS_PER_PREDICTION])
     pipeline.tag(model, files, _cache(work)).save(work.pass_on(f"prediction-{start:09}"))
-    note_provenance(work, model.annotator.needs(), files)
+    note_provenance(work, model.annotator.needs(), files.hashes)
 
 
 @step("annotation.score", "Scoring")
@@ -176,8 +176,3 @@ def _model_file(work: Work, run: Run) -> Path:
 
 def _photo_ids(work: Work) -> dict[str, np.ndarray]:
     return load_arrays(work.folder / "photos")[0]
-
-
-def _files(ids: np.ndarray) -> list[PhotoFile]:
-    parts = np.split(ids, range(IDS_PER_QUERY, len(ids), IDS_PER_QUERY))
-    return [photo.file() for part in parts for photo in photos_in_order(part)]

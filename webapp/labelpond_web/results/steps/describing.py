@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,9 @@ import numpy as np
 from labelpond.annotation import pipeline
 from labelpond.annotation.descriptors import DESCRIPTORS
 from labelpond.annotation.descriptors.base import Descriptor
-from labelpond.annotation.pipeline import PhotoFile
 from labelpond.annotation.run import PHOTOS_PER_CHUNK
-from labelpond.errors import InputError
 from labelpond.parallel import chunked
-from labelpond_web.datasets.models import Photo
-from labelpond_web.datasets.photos import fields_in_order, photos_in_order
-from labelpond_web.datasets.server_files import fault_of
+from labelpond_web.datasets.photos import present_files
 from labelpond_web.datasets.vectors import vector_cache
 from labelpond_web.jobs.models import Worker
 from labelpond_web.jobs.work import Phase, Work, step
@@ -47,32 +43,10 @@ def fetch(work: Work, descriptors: list[dict[str, Any]]) -> None:
 
 @step("annotation.describe", "Describing photos")
 def describe(work: Work, ids: list[int], descriptors: list[dict[str, Any]]) -> None:
-    files, gone = present_files(photos_in_order(ids))
+    files = present_files(np.array(ids))
     wanted = [DESCRIPTORS.parse(each) for each in descriptors]
-    problems = pipeline.describe(list(files.values()), wanted, vector_cache(), work.progress)
-    leave_out(work, gone | {problem.path: problem.reason for problem in problems})
-
-
-def present_hashes(ids: np.ndarray) -> tuple[dict[int, str], dict[str, str]]:
-    """Do as `present_files` for a plan, which needs only the hashes but of every photo."""
-    hashes, reasons = {}, dict[str, str]()
-    for pk, sha256, location, stamp in fields_in_order(ids, "id", "content", "location", "stamp"):
-        if location and fault_of(location, stamp):
-            reasons |= present_files(photos_in_order([pk]))[1]
-        else:
-            hashes[pk] = sha256
-    return hashes, reasons
-
-
-def present_files(photos: Iterable[Photo]) -> tuple[dict[int, PhotoFile], dict[str, str]]:
-    """Files by id, and by path why the rest have none: one in a server's folder may have gone."""
-    files, reasons = {}, {}
-    for photo in photos:
-        try:
-            files[photo.pk] = photo.file()
-        except InputError as error:
-            reasons[photo.path] = str(error)
-    return files, reasons
+    problems = pipeline.describe(files, wanted, vector_cache(), work.progress)
+    leave_out(work, files.faults | {problem.path: problem.reason for problem in problems})
 
 
 def leave_out(work: Work, reasons: Mapping[str, str]) -> None:
@@ -86,11 +60,8 @@ def left_out(work: Work) -> dict[str, str]:
     return {path: reason for report in reports for path, reason in report.items()}
 
 
-def note_provenance(
-    work: Work, descriptors: Sequence[Descriptor], files: Sequence[PhotoFile]
-) -> None:
+def note_provenance(work: Work, descriptors: Sequence[Descriptor], hashes: Sequence[str]) -> None:
     """Tell the job's last phase which weights and backends made these photos' vectors."""
-    hashes = [file.sha256 for file in files]
     if records := pipeline.provenance(descriptors, hashes, vector_cache()):
         work.pass_on(f"provenance-{work.task.pk}").write_text(json.dumps(records))
 

@@ -14,7 +14,8 @@ from labelpond.annotation.labels import Answer
 from labelpond.annotation.teaching.lesson import SCREEN
 from labelpond.errors import InputError
 from labelpond_web.datasets.models import Dataset
-from labelpond_web.datasets.photos import named_like, photos_in_order
+from labelpond_web.datasets.photos import photos_in_order
+from labelpond_web.explore.metadata_indexes import metadata_table
 from labelpond_web.explore.views.access import photo_dataset
 from labelpond_web.projects.access import Request
 from labelpond_web.projects.models import Role
@@ -63,7 +64,7 @@ def examples(request: Request, dataset_id: int) -> HttpResponse:
     is_picked = np.isin(ids, list(ticked_ids(request)))
     is_offered = ~is_picked
     if text := request.GET.get("path", "").strip():
-        is_offered &= named_like(dataset, ids, text)
+        is_offered &= metadata_table(dataset).named_like(text, ids)
     others = np.random.default_rng().permutation(ids[is_offered])[:SCREEN]
     photos = photos_in_order([*ids[is_picked], *others])
     context = {"photos": photos, "picked": int(is_picked.sum())}
