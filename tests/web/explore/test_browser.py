@@ -88,11 +88,8 @@ def test_a_large_dataset_is_filtered_by_a_file_that_each_import_renews(
     assert shown(library, "meta.shoot=coast") == "ab"  # while its job waits
     finish_jobs()
     first = MetadataIndex.objects.get().content
-    more = {
-        "trip/Été.jpg": picture(9),
-        "l.csv": "image,labels,shoot\ntrip/Été.jpg,sea,coast".encode(),
-    }
-    added(more, library)
+    table = "image,labels,shoot\ntrip/Été.jpg,sea,coast"
+    added({"trip/Été.jpg": picture(9), "more.csv": table.encode()}, library)
     assert MetadataIndex.objects.get().content not in ("", first)
 
     monkeypatch.delattr(metadata_indexes, "_from_database")

@@ -21,10 +21,12 @@ LARGEST_UNINDEXED = 20_000  # photos, which the database gives in a twentieth of
 def metadata_table(dataset: Dataset) -> MetadataTable:
     """Until a large dataset has its index, each process reads the table from the database."""
     last_import = _last_import(dataset)
-    index = MetadataIndex.objects.filter(dataset=dataset, last_import=last_import).first()
-    if index is None:
+    index = MetadataIndex.objects.filter(dataset=dataset).first()
+    if index is None or index.last_import != last_import:
         _request_index(dataset)
-    return _loaded(index.content) if index and index.content else _read(dataset.pk, last_import)
+    elif index.content:
+        return _loaded(index.content)
+    return _read(dataset.pk, last_import)
 
 
 @receiver(lifecycle.job_ended)
@@ -49,11 +51,12 @@ def _request_index(dataset: Dataset) -> None:
     with transaction.atomic():
         Dataset.objects.select_for_update().get(pk=dataset.pk)
         indexes, last_import = MetadataIndex.objects.filter(dataset=dataset), _last_import(dataset)
-        for outdated in indexes.exclude(last_import=last_import):
+        if last_import is None or indexes.filter(last_import=last_import).exists():
+            return
+        for outdated in indexes:
             delete(outdated)
-        if last_import and not indexes.exists():
-            job = lifecycle.start(dataset.project, Queue.QUICK, Phase("explore.metadata", [{}]))
-            MetadataIndex.objects.create(dataset=dataset, last_import=last_import, job=job)
+        job = lifecycle.start(dataset.project, Queue.QUICK, Phase("explore.metadata", [{}]))
+        MetadataIndex.objects.create(dataset=dataset, last_import=last_import, job=job)
 
 
 def _last_import(dataset: Dataset) -> UUID | None:

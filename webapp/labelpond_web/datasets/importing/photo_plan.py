@@ -56,7 +56,7 @@ def write_plan(imported: Import, folder: JsonFolder, progress: Progress) -> Phot
         folder=prefix,
         rows=[arrivals[path].new.name if path in arrivals else ids[path] for path in found.photos],
         unchanged=[astuple(each.new)[1:5] for each in arrivals.values() if each.is_known],
-        to_check=[(path, dict(found.metadata.get(path, {}))) for path in own if path not in ids],
+        to_check=[(path, found.metadata.get(path, {})) for path in own if path not in ids],
         known_metadata={
             ids[path]: dict(found.metadata[path]) for path in ids.keys() & found.metadata
         },
@@ -66,7 +66,7 @@ def write_plan(imported: Import, folder: JsonFolder, progress: Progress) -> Phot
         labels_only_new=_is_guess(imported, found) and bool(held.truth.vocabulary.ids),
     )
     said = PhotoTruth.of(found.labels, _stated_sides(imported, found, held))
-    folder.write("photos", plan.model_dump())
+    folder.write("photos", vars(plan))  # `model_dump` would copy every photo's columns
     problems = redacted(found.problems, identities) if identities else found.problems
     folder.write("problems", list(map(astuple, problems)))
     save_truth(said, folder.folder / "labels")

@@ -24,7 +24,7 @@ from labelpond_web.datasets.importing.photo_change import (
     work_out_change,
 )
 from labelpond_web.datasets.models import ChangeKind, Dataset, Finding, Import, Photo
-from labelpond_web.datasets.photos import IDS_PER_QUERY
+from labelpond_web.datasets.photos import IDS_PER_QUERY, fields_in_order
 from labelpond_web.datasets.truth import PhotoTruth
 from labelpond_web.datasets.truth.files import load_truth, save_truth
 from labelpond_web.datasets.truth.sorted_map import SortedMap
@@ -114,10 +114,10 @@ def _latest_key(imported: Import) -> UUID | None:
 
 @dataclass(frozen=True, slots=True)
 class _Fingerprinted:
+    pk: int
     path: str
     content: str
     fingerprint: bytes
-    metadata: dict[str, str]
     is_new: bool
 
 
@@ -126,13 +126,10 @@ def _fingerprinted(
 ) -> list[_Fingerprinted]:
     """List the photos that the dataset will hold, in its order."""
     names = {each.pk: each.name for each in change.arrivals}
-    fields = ("pk", "path", "content", "fingerprint", "metadata", "imported")
-    rows = imported.target.photos.values_list(*fields).iterator()
+    rows = imported.target.photos.values_list("pk", "path", "content", "fingerprint", "imported")
     photos = {
-        pk: _Fingerprinted(
-            names.get(pk, path), content, bytes(fingerprint), metadata, by == imported.pk
-        )
-        for pk, path, content, fingerprint, metadata, by in rows
+        pk: _Fingerprinted(pk, names.get(pk, path), content, bytes(fingerprint), by == imported.pk)
+        for pk, path, content, fingerprint, by in rows.iterator()
     }
     return [photos[pk] for pk in after.photo_labels.photo_ids.tolist()]
 
@@ -144,11 +141,12 @@ def _with_chosen_groups(
 
     Which photos have a date or a camera is known only now, so their lack is just noted.
     """
+    if not group:
+        return duplicates
+    ids, paths = np.array([each.pk for each in photos]), [each.path for each in photos]
+    metadata = [columns for (columns,) in fields_in_order(ids, "metadata")]
     try:
-        paths, metadata = [each.path for each in photos], [each.metadata for each in photos]
-        return (
-            joined_groups(duplicates, group_values(group, paths, metadata)) if group else duplicates
-        )
+        return joined_groups(duplicates, group_values(group, paths, metadata))
     except InputError as error:
         notes.append(str(error))
         return duplicates
