@@ -1,22 +1,18 @@
 """An installation with a large labelled dataset, whose vectors, map and run are made up."""
 
-import os
-import shutil
 import time
 from functools import partial
 
 import numpy as np
-import psutil
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
-from django.test.testcases import LiveServerThread
 from django.urls import reverse
-from playwright.sync_api import sync_playwright
 from scipy import sparse
 
 from benchmarks.scale import data
+from benchmarks.scale.chromium import family_seconds, page_for
 from benchmarks.scale.jobs import imported
 from labelpond.annotation.labels import Labels, Split
 from labelpond.annotation.layout import SIDE
@@ -103,29 +99,16 @@ def _timed(request) -> tuple[float, float]:
 
 def _map_seconds(client: Client, url: str, count: int) -> list[tuple[float, float]]:
     """Time from the start of the navigation until all the points are drawn: wall, then CPU."""
-    server = LiveServerThread("localhost", lambda handler: handler)
-    server.daemon = True
-    server.start()
-    server.is_ready.wait()
-    site, name, seconds = f"http://localhost:{server.port}", settings.SESSION_COOKIE_NAME, []
-    with sync_playwright() as playwright:
-        path = shutil.which(os.environ.get("LABELPOND_TEST_BROWSER", "chromium"))
-        page = playwright.chromium.launch(executable_path=path).new_page()
-        page.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": site}])
+    seconds = []
+    with page_for(client) as page:
         drawn = f"() => document.querySelector('[data-map=\"{count}\"]') && performance.now()"
         for _ in range(REPEATS + 1):
-            started = _cpu_seconds()
-            page.goto(site + url, wait_until="commit")
+            started = family_seconds()
+            page.goto(url, wait_until="commit")
             wall = page.wait_for_function(drawn).json_value() / 1000
-            seconds.append((wall, _cpu_seconds() - started))
+            seconds.append((wall, family_seconds() - started))
             page.wait_for_load_state("networkidle")
-    server.terminate()
     return seconds
-
-
-def _cpu_seconds() -> float:
-    own = psutil.Process()
-    return sum(sum(each.cpu_times()[:4]) for each in (own, *own.children(recursive=True)))
 
 
 def _dataset(owner: User, count: int) -> Dataset:

@@ -11,8 +11,10 @@ from django.test import Client
 from django.urls import reverse
 
 from benchmarks.scale import data
+from benchmarks.scale.chromium import family_seconds, page_for
 from benchmarks.scale.jobs import imported
 from benchmarks.simulated_user import made_up_pool
+from labelpond.annotation.teaching.lesson import SCREEN
 from labelpond.arrays import save_arrays
 from labelpond_web.datasets import changes
 from labelpond_web.datasets.models import ChangeKind, Dataset, Photo
@@ -27,10 +29,13 @@ from labelpond_web.teaching.index_file import IndexedPhotos
 from labelpond_web.teaching.models import TeachingIndex
 
 READER_WIDTH = 768
+LOOK_MS = 500  # the page ignores a hastier Enter
+LOADED = "performance.getEntriesByType('navigation')[0].loadEventEnd"
+PICTURES_SHOWN = "[...document.querySelectorAll('#screen img')].filter(i => i.naturalWidth).length"
 
 
-def screen_seconds(count: int, screens: int) -> list[float]:
-    """Time the answer to each screen together with the page that has the next one."""
+def screen_seconds(count: int, screens: int) -> tuple[list[float], ...]:
+    """Time each answer with the next screen: on the server, then as `_browser_seconds` does."""
     owner, (pool, truth) = User.objects.create_superuser("owner"), made_up_pool(count)
     dataset = _dataset(owner, count)
     concept_id, ids = services.begin(dataset, owner, "dog"), dataset.photo_labels.photo_ids
@@ -44,7 +49,7 @@ def screen_seconds(count: int, screens: int) -> list[float]:
     Job.objects.update(state=State.DONE)
     client, seconds = Client(SERVER_NAME="localhost"), []
     client.force_login(owner)
-    client.get(reverse("teach-concept", args=[dataset.pk, concept_id]))
+    client.get(url := reverse("teach-concept", args=[dataset.pk, concept_id]))
     for _ in range(screens):
         screen = dataset.teaching_screens.get(answered=None)
         ticked = np.intersect1d(screen.photo_ids, ids[truth]).tolist()
@@ -52,7 +57,23 @@ def screen_seconds(count: int, screens: int) -> list[float]:
         page = client.post(screen.get_absolute_url(), {"photo": ticked}, follow=True)
         seconds.append(time.process_time() - started)
         assert "Which photos show" in page.text
-    return seconds
+    return seconds, *_browser_seconds(client, url, screens)
+
+
+def _browser_seconds(client: Client, url: str, screens: int) -> tuple[list[float], list[float]]:
+    """Time from Enter until the next screen has loaded with its pictures: wall, then CPU."""
+    wall, cpu = [], []
+    with page_for(client) as page:
+        page.goto(url)
+        for _ in range(screens):
+            page.wait_for_timeout(LOOK_MS)
+            started = family_seconds()
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
+            wall.append(page.wait_for_function(LOADED).json_value() / 1000)
+            cpu.append(family_seconds() - started)
+            assert page.evaluate(PICTURES_SHOWN) == SCREEN
+    return wall, cpu
 
 
 def _dataset(owner: User, count: int) -> Dataset:

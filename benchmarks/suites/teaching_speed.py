@@ -2,7 +2,8 @@
 
 The vectors are made up, and one photo in a hundred has the concept. Each step fits the classifier,
 chooses the screen, estimates precision and recall, and judges whether teaching has settled. The
-site's figure adds saving the answers and rendering the page, on SQLite, but not the browser's work.
+site's figure adds saving the answers and rendering the page, on SQLite. Chromium's is in wall
+time, from Enter until the next screen has loaded with all its pictures.
 """
 
 import time
@@ -28,8 +29,10 @@ def run() -> Iterator[Check]:
             yield Check(f"The engine, {count:,} photos", _figures(list(_engine_seconds(count))))
     with TemporaryDirectory() as home:
         timed = "benchmarks.scale.teaching:screen_seconds"
-        seconds = in_installation(Path(home), timed, 100_000, SCREENS)
+        seconds, wall, cpu = in_installation(Path(home), timed, 100_000, SCREENS)
     yield Check("The site, 100,000 photos", _figures(seconds), "300 ms", max(seconds) <= 0.3)
+    yield Check("In Chromium, 100,000 photos", _figures(wall), "300 ms", median(wall) <= 0.3)
+    yield Check("The same in CPU time, of the server and the browser", _figures(cpu))
 
 
 def _engine_seconds(count: int) -> Iterator[float]:

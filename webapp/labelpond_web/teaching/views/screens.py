@@ -1,5 +1,6 @@
 """The page on which a concept is taught."""
 
+from base64 import b64encode
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from labelpond_web.explore.queries import ask_text
 from labelpond_web.explore.views.access import photo_dataset
 from labelpond_web.jobs.models import Job
 from labelpond_web.jobs.status import status_of
+from labelpond_web.jobs.store import path_of
 from labelpond_web.projects.access import Request, reach
 from labelpond_web.projects.models import Role
 from labelpond_web.teaching import services
@@ -36,6 +38,15 @@ class Question:
     photo: Photo
     is_ticked: bool
     is_sampled: bool
+
+    @property
+    def thumbnail_url(self) -> str:
+        """The picture comes within the page, since a request for each would double the wait."""
+        try:
+            content = path_of(self.photo.thumbnail).read_bytes()
+        except FileNotFoundError:
+            return ""
+        return f"data:image/jpeg;base64,{b64encode(content).decode()}"
 
 
 def teach_concept(request: Request, dataset_id: int, concept_id: int) -> HttpResponse:
