@@ -15,6 +15,7 @@ GALLERY_ARRAYS = ("rows", "distances", "weights")
 # page can then read one concept, or a few photos, without touching the whole file.
 MOST_PHOTOS_SAVED_BY_ROW = 20_000
 MATRICES = ("scores", "decided")
+BY_PHOTO, BY_CONCEPT = 1, 2  # the versions of the file
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ class Prediction:
         titles = [each.title for each in first.galleries]
         by_concept = photos > max(MOST_PHOTOS_SAVED_BY_ROW, len(first.concepts))
         arrays = (part._arrays() for part in chain([first], parts))
-        header = {"concepts": first.concepts, "galleries": titles, "by_concept": by_concept}
+        version = BY_CONCEPT if by_concept else BY_PHOTO
+        header = {"version": version, "concepts": first.concepts, "galleries": titles}
         save_stacked(path, arrays, photos, header, MATRICES if by_concept else ())
 
     def _arrays(self) -> Arrays:
@@ -115,10 +117,11 @@ class Prediction:
 
     @classmethod
     def load(cls, path: Path) -> "Prediction":
-        arrays, header = load_arrays(path)
+        arrays, header = load_arrays(path, BY_CONCEPT)
         galleries = tuple(
             Gallery(title, *(arrays[f"{index}.{name}"] for name in GALLERY_ARRAYS))
             for index, title in enumerate(header["galleries"])
         )
-        scores, decided = (arrays[n].T if header.get("by_concept") else arrays[n] for n in MATRICES)
+        by_concept = header.get("version") == BY_CONCEPT
+        scores, decided = (arrays[name].T if by_concept else arrays[name] for name in MATRICES)
         return cls(tuple(header["concepts"]), scores, decided, galleries)

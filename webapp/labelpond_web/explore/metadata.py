@@ -15,7 +15,6 @@ from labelpond.arrays import Arrays, load_arrays, prefixed, save_arrays, within
 from labelpond_web.datasets.photos import caseless
 from labelpond_web.explore.alignment import places_in, values_at
 
-FORMAT_VERSION = 1
 START, MATCH = "\0", b"\xff"  # which no name holds in UTF-8
 RANGE = ".."
 DAY = len("2024-05-31")
@@ -80,7 +79,7 @@ class MetadataTable:
         arrays = {"photo_ids": self.photo_ids, "names": np.frombuffer(self.names, np.uint8)}
         for number, column in enumerate([self.folders, *self.columns.values()]):
             arrays |= prefixed(str(number), column.to_arrays())
-        save_arrays(path, arrays, {"version": FORMAT_VERSION, "columns": list(self.columns)})
+        save_arrays(path, arrays, {"columns": list(self.columns)})
 
     @classmethod
     def load(cls, path: Path) -> "MetadataTable":
