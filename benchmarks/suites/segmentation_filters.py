@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Check, cpu_seconds, real_data
 from labelpond.progress import unreported
-from labelpond.segmentation.methods.trained import filters
+from labelpond.segmentation import filters
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.reading import find_cases, load_case

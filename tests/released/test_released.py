@@ -18,8 +18,9 @@ from labelpond.annotation.concepts import Concept
 from labelpond.annotation.descriptors.pretrained import Pretrained
 from labelpond.annotation.labels import Answer
 from labelpond.arrays import load_arrays
+from labelpond.segmentation import filters
 from labelpond.segmentation.known_schemas import BRATS
-from labelpond.segmentation.methods.trained import filters, prediction
+from labelpond.segmentation.methods.trained import prediction
 from labelpond.segmentation.reading import read_volume
 from labelpond_web.datasets.models import Dataset, Photo
 from labelpond_web.datasets.undoing import undo

@@ -6,7 +6,7 @@ from sklearn.metrics import f1_score
 
 from labelpond.errors import InputError
 from labelpond.progress import unreported
-from labelpond.segmentation.phantoms import phantom
+from labelpond.segmentation.phantoms import DrawnLesion, phantom
 from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.presets import PRESETS
 
@@ -48,6 +48,13 @@ def test_a_tumour_that_does_not_enhance_has_a_dark_core_and_nothing_enhancing(ca
     labels = segment({**case.scans, "t1ce": case.scans["t1"]}).labels
     assert set(np.unique(labels)) == {0, 1, 2}
     assert (labels[case.mask.data == 1] == 1).all()
+
+
+def test_shading_across_a_tumour_is_not_taken_for_enhancement():
+    scans = phantom("large", np.random.default_rng(0), [DrawnLesion((30, 0, 5), 36)]).scans
+    t1 = scans["t1"]
+    shading = np.exp(np.linspace(-0.6, 0.6, t1.data.shape[1]))[:, None]
+    assert 4 not in segment({**scans, "t1ce": replace(t1, data=t1.data * shading)}).labels
 
 
 def test_it_needs_a_t1ce_that_shows_the_tumour(case):

@@ -1,3 +1,5 @@
+import re
+
 import nibabel
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from labelpond.errors import InputError
 from labelpond.progress import unreported
 from labelpond.segmentation.grids import resample
 from labelpond.segmentation.methods.tumour.method import NOTHING_FOUND, Tumour, outline_lesion
+from labelpond.segmentation.outcome import Flag
 from labelpond.segmentation.phantoms import DrawnLesion, phantom
 from labelpond.segmentation.preparation import PreparedCase, find_preparation
 from labelpond.segmentation.reading import find_cases, load_case
@@ -68,7 +71,8 @@ def test_a_lone_small_lesion_is_taken_for_a_plaque_unless_it_enhances():
     flair = {"flair": scans["flair"]}
     result = segment(flair)
     assert not result.labels.any()
-    assert "under 20 mm" in result.notes[0]
+    assert result.confidence == 0
+    assert re.search(r"not clear.* 20 mm, the largest of 2\.\d ml at -34,-30,20", result.notes[0])
     assert segment(flair, plaque_mm=0).labels.any()
 
 
@@ -86,6 +90,28 @@ def test_t2_alone_leaves_out_the_fluid(case):
     assert dice(segment({"t2": case.scans["t2"]}).labels, case.mask.data) > 0.75
     healthy = phantom("healthy", np.random.default_rng(2), []).scans
     assert not segment({"t2": healthy["t2"]}).labels.any()
+
+
+@pytest.mark.parametrize("contrast", ["flair", "t2"])
+def test_a_tilted_head_gives_the_same_mask(case, contrast):
+    def tilted(data):
+        return Volume(ndimage.rotate(np.pad(data, 8), 15, reshape=False, order=0), case.mask.affine)
+
+    scan = case.scans[contrast]
+    upright = tilted(segment({contrast: scan}).labels).data
+    assert dice(segment({contrast: tilted(scan.data)}).labels, upright) > 0.9
+
+
+def test_a_fainter_region_that_is_left_out_is_reported():
+    case = phantom("one", np.random.default_rng(1), [DrawnLesion((32, 30, 5), 24)])
+    flair = case.scans["flair"]
+    faint = np.zeros(flair.data.shape)
+    faint[22:32, 28:38, 42:50] = 120
+    result = segment({"flair": Volume(flair.data + faint, flair.affine)})
+    assert not result.labels[faint > 0].any()
+    assert "could be a lesion" in result.notes[0]
+    assert result.flags == (Flag.UNSTEADY_OUTLINE,)
+    assert not segment({"flair": flair}).flags
 
 
 def test_scans_that_cannot_show_a_tumour_are_refused(case):

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from labelpond.segmentation.brain import foreground
 from labelpond.segmentation.enclosure import enclosure
+from labelpond.segmentation.filters import LocalMean, sharpened
 from labelpond.segmentation.grids import bounding_box, crop, smooth_within
 from labelpond.segmentation.methods.tumour.workspace import averaged
 from labelpond.segmentation.mixture.fitting import SflaEm
@@ -16,6 +17,8 @@ from labelpond.segmentation.volume import Volume
 
 SHELL_MM = (2, 10)  # the healthy tissue that the tumour is compared with lies this far from it
 HEALTHY_SPREAD = 0.07  # its median deviation, as a share of its brightness
+SHADING_MM = 12
+VESSEL_OR_FLUID = 0.3  # an uptake this far from 0 is not healthy tissue's
 UPTAKE_CLASSES = 3
 DOUBTFUL_UPTAKE = (0.15, 0.35)  # as shares of healthy tissue's brightness
 # All of T1 would cancel the anatomy, but would double the noise and mark fluid that has moved.
@@ -57,6 +60,10 @@ def divide(
     after = _relative(scans["t1ce"], tumour, healthy)
     before = _relative(scans["t1"], tumour, healthy) if "t1" in scans else None
     uptake = smooth_within(_uptake(after, before, healthy), brain | mask, NOISE_MM / spacing_mm)
+    # Shading varies across a large tumour, so each voxel goes by the healthy tissue nearest it.
+    ordinary = healthy & (np.abs(uptake) < VESSEL_OR_FLUID)
+    shading = LocalMean(ordinary, SHADING_MM, spacing_mm).of(uptake)
+    uptake = (uptake - shading) / (1 + shading)
     levels = _levels(uptake[mask], DOUBTFUL_UPTAKE, UPTAKE_CLASSES, fitter, seed)
     depth_mm = ndimage.distance_transform_edt(mask, spacing_mm).astype(np.float32)
     enhancing = _without_vessels(mask & (uptake > levels.threshold), depth_mm, spacing_mm)
@@ -82,7 +89,8 @@ def _shell(tumour: Volume, brain: np.ndarray) -> np.ndarray:
 
 def _relative(scan: Volume, grid: Volume, healthy: np.ndarray) -> np.ndarray:
     """Return the scan on the grid, over its healthy median. It is NaN where nothing is shown."""
-    data = averaged(scan, foreground(scan.data), grid)
+    shown = foreground(scan.data)
+    data = averaged(sharpened(scan, shown, grid), shown, grid)
     values = data[healthy & ~np.isnan(data)]
     if not values.size:
         return np.full_like(data, np.nan)

@@ -1,11 +1,12 @@
 """What a voxel and its surroundings look like, before anything has been located."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from labelpond.segmentation.methods.trained.filters import LocalMean, maximum_filter, minimum_filter
+from labelpond.segmentation.filters import LocalMean, maximum_filter, minimum_filter
 from labelpond.segmentation.methods.trained.untrained import untrained_maps
 from labelpond.segmentation.methods.trained.view import WorkingCase
 from labelpond.segmentation.mirror import Mirror
@@ -25,8 +26,8 @@ def appearance_maps(view: WorkingCase, seed: int) -> list[Map]:
     """One map on the working grid a feature."""
     spacing_mm, cover = view.grid.spacing_mm, view.cover
     means = [LocalMean(cover, sigma_mm, spacing_mm) for sigma_mm in SCALES_MM]
-    mirror = Mirror.of(view.depth > 0, view.grid)
-    right, front, top = _coordinates(view)
+    mirror = Mirror.of(replace(view.grid, data=view.scores[0]), view.depth > 0)
+    right, front, top = _coordinates(view, mirror)
     maps = [view.depth, np.abs(right)]
     for score in view.scores:
         ordinary = cover * (np.abs(score) < 2) * (view.depth > 0)
@@ -78,10 +79,11 @@ def for_locating(maps: list[Map]) -> list[Map]:
     return maps[:-2]
 
 
-def _coordinates(view: WorkingCase) -> Iterator[Map]:
-    """Rightward, forward and upward from the brain's middle, in its own deviations."""
+def _coordinates(view: WorkingCase, mirror: Mirror) -> Iterator[Map]:
+    """Sideways, forward and upward from the brain's middle, in its own deviations."""
+    yield mirror.side_mm / max(mirror.side_mm[view.depth > 0].std(), 1)
     voxels = np.indices(view.depth.shape, sparse=True)
-    for direction in view.grid.affine[:3]:
+    for direction in view.grid.affine[1:3]:
         along = sum(map(np.multiply, direction, voxels), np.zeros(1)).astype(np.float32)
         inside = along[view.depth > 0]
         yield (along - inside.mean()) / max(inside.std(), 1)

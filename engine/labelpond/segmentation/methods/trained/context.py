@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from labelpond.segmentation.filters import LocalMean, blur, read_at, reconstruction
 from labelpond.segmentation.methods.trained.appearance import Map, posteriors
-from labelpond.segmentation.methods.trained.filters import LocalMean, blur, read_at, reconstruction
 from labelpond.segmentation.mixture.fitting import MixtureFit, SflaEm
 
 PLAUSIBLE = 0.03  # where the first stage gives less, even nearby, the second does not look

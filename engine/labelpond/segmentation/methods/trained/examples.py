@@ -7,9 +7,9 @@ import numpy as np
 from nibabel.affines import apply_affine
 
 from labelpond.arrays import load_arrays, save_arrays
+from labelpond.segmentation.filters import LocalMean, read_at
 from labelpond.segmentation.grids import average_onto, within
 from labelpond.segmentation.methods.trained.appearance import Map, appearance_maps, for_locating
-from labelpond.segmentation.methods.trained.filters import LocalMean, read_at
 from labelpond.segmentation.methods.trained.parts import PART_MAPS, PartMaps
 from labelpond.segmentation.methods.trained.traits import traits_of
 from labelpond.segmentation.methods.trained.view import WorkingCase

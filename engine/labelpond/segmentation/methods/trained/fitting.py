@@ -7,10 +7,10 @@ import numpy as np
 
 from labelpond.errors import InputError
 from labelpond.progress import Progress, between, unreported
+from labelpond.segmentation.filters import read_at
 from labelpond.segmentation.methods.trained.appearance import vary_gains
 from labelpond.segmentation.methods.trained.context import context_of
 from labelpond.segmentation.methods.trained.examples import Examples, between_lattice, lattice
-from labelpond.segmentation.methods.trained.filters import read_at
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.model import Model
 from labelpond.segmentation.methods.trained.trees import Rows, Trees

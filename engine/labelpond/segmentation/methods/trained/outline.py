@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
+from labelpond.segmentation.filters import LocalMean, maximum_filter
 from labelpond.segmentation.grids import average_onto, same_grid
-from labelpond.segmentation.methods.trained.filters import LocalMean, maximum_filter
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.view import WORKING_MM, WorkingCase
 

@@ -6,9 +6,9 @@ import numpy as np
 from nibabel.affines import apply_affine
 
 from labelpond.segmentation.enclosure import enclosure
+from labelpond.segmentation.filters import LocalMean, read_at
 from labelpond.segmentation.grids import with_spacing
 from labelpond.segmentation.methods.glioma.parts import Parts, divide
-from labelpond.segmentation.methods.trained.filters import LocalMean, read_at
 from labelpond.segmentation.methods.trained.untrained import TUMOUR
 from labelpond.segmentation.methods.trained.view import WorkingCase
 

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from labelpond.progress import Progress
+from labelpond.segmentation.filters import read_at
 from labelpond.segmentation.methods.trained.appearance import appearance_maps, for_locating
 from labelpond.segmentation.methods.trained.context import context_of
 from labelpond.segmentation.methods.trained.examples import between_lattice, features_on, lattice
-from labelpond.segmentation.methods.trained.filters import read_at
 from labelpond.segmentation.methods.trained.method import Trained
 from labelpond.segmentation.methods.trained.outline import classes_within, outline
 from labelpond.segmentation.methods.trained.parts import PartMaps

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from labelpond.progress import unreported
+from labelpond.segmentation.filters import blur
 from labelpond.segmentation.grids import average_onto, resample
-from labelpond.segmentation.methods.trained.filters import blur
 from labelpond.segmentation.methods.trained.view import WorkingCase, depth_mm
 from labelpond.segmentation.methods.tumour.evidence import HEALTHY_BELOW, Evidence
 from labelpond.segmentation.methods.tumour.method import Tumour

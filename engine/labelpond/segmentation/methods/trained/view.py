@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from labelpond.errors import InputError
 from labelpond.segmentation.brain import fill_holes, foreground
+from labelpond.segmentation.filters import sharpened
 from labelpond.segmentation.grids import (
     average_onto,
     bounding_box,
@@ -79,7 +80,7 @@ def view_of(case: PreparedCase) -> WorkingCase:
     if margin_mm:
         cover = (depth > -margin_mm).astype(np.float32)
         searched = replace(searched, data=average_onto(Volume(cover, grid.affine), searched) > 0.5)
-    measured = [_measure(name, scan, grid, brain) for name, scan in scans.items()]
+    measured = [_measure(name, scan, main, grid, brain) for name, scan in scans.items()]
     scores = np.array([each * (cover > 0.5) for _, each in measured])
     return WorkingCase(
         case, box, searched, grid, depth, scores, cover, [each for each, _ in measured]
@@ -92,7 +93,7 @@ def depth_mm(mask: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
 
 
 def _measure(
-    name: str, scan: Volume, grid: Volume, brain: np.ndarray
+    name: str, scan: Volume, main: Volume, grid: Volume, brain: np.ndarray
 ) -> tuple[Intensity, np.ndarray]:
     """Background is left out of every mean, so that its value cannot matter."""
     shown = foreground(scan.data)
@@ -104,5 +105,5 @@ def _measure(
     median = float(np.median(values))
     spread = float(DEVIATIONS_PER_MAD * np.median(np.abs(values - median)) or values.std())
     filled = replace(scan, data=np.where(shown, scan.data, np.float32(median)))
-    intensity = Intensity(filled, median, spread)
+    intensity = Intensity(sharpened(filled, shown, main), median, spread)
     return intensity, intensity.scored(data) * (share > 0.01)

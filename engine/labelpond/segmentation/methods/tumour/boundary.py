@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from labelpond.segmentation.brain import fill_holes
 from labelpond.segmentation.enclosure import enclosure
+from labelpond.segmentation.filters import blur
 from labelpond.segmentation.grids import average_onto, bounding_box, crop, smooth_within, within
 from labelpond.segmentation.methods.tumour.evidence import ENHANCING, NOISE_MM, Evidence
 from labelpond.segmentation.methods.tumour.likeness import likeness
@@ -17,7 +18,7 @@ from labelpond.segmentation.mixture.levels import SUREST, Levels
 from labelpond.segmentation.mrf import smooth_posteriors
 from labelpond.segmentation.volume import Volume
 
-DOUBTFUL_SCORES = (0.5, 1.5)  # healthy below the first, and lesion above the second
+DOUBTFUL_SCORES = (0.75, 2.0)  # healthy below the first, and lesion above the second
 ROUNDS = 2  # the second fits around the first one's outline, which may have outgrown the band
 ENCLOSED = 0.8  # a voxel that sees lesion in this share of directions belongs to it
 CAVITY_ENCLOSED, CAVITY_MM = 0.88, 14  # a gyrus between oedema and the surface is narrower
@@ -26,6 +27,9 @@ SURFACE_WALL = 0.7  # how much the brain's surface counts as a cavity's wall
 LEAST_SCORES = 3  # with fewer, a faint tumour looks like cortex, and likeness would shrink it
 PRIOR_LOG_ODDS = -1.0  # there is about three times as much healthy tissue in the band as lesion
 SURFACE_LOG_ODDS, SURFACE_MM = -2.0, 4.0  # cortex and meninges are bright, and seldom tumour
+MIDLINE_LOG_ODDS, MIDLINE_MM = -1.5, 6.0  # so is the cortex that lines the fissure
+BULK_MM = 4.0  # a blur that an outline's thin spurs do not survive
+LEAST_BULK = 0.25  # the share of an outline that must survive, or all of it is thin
 FINE_NOISE_MM = 0.6
 
 
@@ -105,10 +109,19 @@ class Outliner:
 
     def _by_likeness(self, profile: np.ndarray, lesions: np.ndarray) -> np.ndarray:
         """Return log-odds from all contrasts. They take in dark cores, and leave out cortex."""
-        ratio = likeness(profile[:, *self.box], lesions, profile[:, self.evidence.healthy])
+        # Spurs are often cortex, which would then vouch for more of its own kind.
+        bulk = lesions & (blur(lesions, BULK_MM, self.space.spacing_mm) > 0.5)
+        sample = bulk if bulk.sum() > LEAST_BULK * lesions.sum() else lesions
+        ratio = likeness(profile[:, *self.box], sample, profile[:, self.evidence.healthy])
         log_odds = (ratio + PRIOR_LOG_ODDS).clip(-SUREST, SUREST)
-        surface = SURFACE_LOG_ODDS * np.exp(-self.space.depth_mm[self.box] / SURFACE_MM)
-        return smooth_within(log_odds, self.brain, NOISE_MM / self.space.spacing_mm) + surface
+        log_odds = smooth_within(log_odds, self.brain, NOISE_MM / self.space.spacing_mm)
+        return log_odds if self.space.is_t2 else log_odds + self._near_cortex()
+
+    def _near_cortex(self) -> np.ndarray:
+        """Return the log-odds against a tumour where healthy FLAIR is bright."""
+        depth_mm, side_mm = self.space.depth_mm[self.box], self.space.mirror.side_mm[self.box]
+        surface = SURFACE_LOG_ODDS * np.exp(-depth_mm / SURFACE_MM)
+        return surface + MIDLINE_LOG_ODDS * np.exp(-np.abs(side_mm) / MIDLINE_MM)
 
 
 def at_full_size(

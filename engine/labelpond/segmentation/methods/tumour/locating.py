@@ -1,8 +1,11 @@
 """Where the lesions are, roughly."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import ndimage
 
+from labelpond.segmentation.filters import blur
 from labelpond.segmentation.grids import within
 from labelpond.segmentation.methods.tumour.evidence import HEALTHY_BELOW, SATURATION, Evidence
 from labelpond.segmentation.methods.tumour.settings import TumourSettings
@@ -12,12 +15,26 @@ from labelpond.segmentation.methods.tumour.workspace import Workspace
 SUSPECT, SUSPECT_MM, MARGIN_MM = 1.0, 20, 8.0  # such blobs and their margins are not healthy
 BILATERAL_MM = 20
 T2_PEAK = 2.2  # times the detection level, which wide sulci on one side reach too
-MINOR_SHARE = 0.25  # of the largest blob's volume; a smaller one must be nearly as bright
+WIDE_MM = 6  # a blur that evens out sulci, but not a large and faint tumour
+WIDE_LEVEL = 0.5  # times the detection level
+MINOR_SHARE = 1 / 3  # of the largest blob's volume; a smaller one must be nearly as bright
 NEARLY_AS_BRIGHT = 0.6
 SOLID_SHARE = 0.8  # of the least diameter: the rest of a small lesion is blurred edge
 SURROUNDINGS_MM, PAIRED_MM = 10, 12
 # A small lesion outshines its surroundings by this score, and by this share of the tumour's.
 LEAST_STEP, STEP_SHARE = 1.2, 0.4
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Two masks on the working grid."""
+
+    kept: np.ndarray
+    doubtful: np.ndarray  # blobs that were dropped as too faint, and are worth a look
+
+    @classmethod
+    def of(cls, kept: np.ndarray) -> "Candidates":
+        return cls(kept, np.zeros_like(kept))
 
 
 def gather_evidence(space: Workspace, settings: TumourSettings) -> Evidence:
@@ -35,26 +52,35 @@ def gather_evidence(space: Workspace, settings: TumourSettings) -> Evidence:
     return evidence
 
 
-def find_candidates(evidence: Evidence) -> np.ndarray:
-    """Return a mask of the places where lesions lie. A healthy brain has none.
+def find_candidates(evidence: Evidence) -> Candidates:
+    """Return the places where lesions lie. A healthy brain has none.
 
     Healthy brains have small bright spots in pairs, so a tumour that faces itself across the
-    midline must be larger than one on a single side. On T2 any small pool of fluid is as bright as
-    a lesion, so only the strong and large blobs count.
+    midline must be larger than one on a single side.
     """
     space, least_mm = evidence.space, evidence.settings.least_diameter_mm
     level = evidence.settings.detection_level
     if space.is_t2:
-        suspicion = evidence.suspicion()
-        blobs = touching(_blobs(suspicion > level, least_mm, space), suspicion > T2_PEAK * level)
-        return _without_minor(blobs)
+        return _on_t2(evidence)
     one_sided, anywhere = (evidence.suspicion(most) > level for most in (np.inf, HEALTHY_BELOW))
     bilateral = _blobs(anywhere, max(BILATERAL_MM, least_mm), space)
     if not (_blobs(one_sided, least_mm, space) | bilateral).any():
-        return np.zeros_like(space.brain)
+        return Candidates.of(np.zeros_like(space.brain))
     blobs = _blobs(anywhere, least_mm, space)
-    blobs = _without_minor(blobs) | _nearly_as_bright(blobs, evidence.main)
-    return blobs | _small_lesions(evidence, blobs)
+    kept = _without_minor(blobs) | _nearly_as_bright(blobs, evidence.main)
+    return Candidates(kept | _small_lesions(evidence, kept), blobs & ~kept)
+
+
+def _on_t2(evidence: Evidence) -> Candidates:
+    """Keep only strong blobs, since wide sulci on one side look like a faint tumour."""
+    space, least_mm = evidence.space, evidence.settings.least_diameter_mm
+    suspicion = evidence.suspicion() / evidence.settings.detection_level
+    strong = touching(_blobs(suspicion > 1, least_mm, space), suspicion > T2_PEAK)
+    if strong.any():
+        kept = _without_minor(strong)
+        return Candidates(kept, strong & ~kept)
+    wide = blur(suspicion, WIDE_MM, space.spacing_mm) * space.brain
+    return Candidates(strong, _blobs(wide > WIDE_LEVEL, least_mm, space))
 
 
 def _blobs(mask: np.ndarray, least_diameter_mm: float, space: Workspace) -> np.ndarray:

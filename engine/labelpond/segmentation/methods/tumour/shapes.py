@@ -14,6 +14,12 @@ def touching(mask: np.ndarray, other: np.ndarray) -> np.ndarray:
     return (np.bincount(parts[other & mask], minlength=count + 1) > 0)[parts]
 
 
+def largest_part(mask: np.ndarray) -> np.ndarray:
+    """Return the largest connected part of a mask, which is empty if the mask is."""
+    parts, _ = ndimage.label(mask)
+    return mask & (parts == np.bincount(parts[mask], minlength=1).argmax())
+
+
 def cross(space: Workspace) -> np.ndarray:
     """Return a footprint of a voxel and its face neighbours, but for those in thick slices."""
     thin = (np.array(space.brain.shape) > 2) & (space.spacing_mm < THICK_MM - 0.01)

@@ -10,7 +10,7 @@ from scipy import ndimage
 from labelpond.errors import InputError
 from labelpond.segmentation.brain import fill_holes, foreground, framed
 from labelpond.segmentation.grids import average_onto, bounding_box, coarser_grid, crop
-from labelpond.segmentation.mirror import Mirror
+from labelpond.segmentation.mirror import Mirror, sideways_axis
 from labelpond.segmentation.volume import Volume
 
 WORKING_MM = 2.0
@@ -66,11 +66,12 @@ class Workspace:
 
     def mirrored(self, data: np.ndarray) -> np.ndarray:
         """Swap left and right. A single sagittal slice has no opposite side, and gives zeros."""
-        return self._mirror(data) if len(self._mirror.opposite) > 1 else np.zeros_like(data)
+        is_sagittal = data.shape[sideways_axis(self.grid)] == 1
+        return np.zeros_like(data) if is_sagittal else self.mirror(data)
 
     @cached_property
-    def _mirror(self) -> Mirror:
-        return Mirror.of(self.brain, self.grid)
+    def mirror(self) -> Mirror:
+        return Mirror.of(self.grid, self.brain)
 
 
 def averaged(scan: Volume, inside: np.ndarray, grid: Volume) -> np.ndarray:

@@ -1,8 +1,15 @@
-"""Filters on the working grid, and reading maps between their voxels. Sizes are in mm."""
+"""Filters on a voxel grid, and reading maps between their voxels. Sizes are in mm."""
+
+from dataclasses import replace
 
 import numpy as np
 from numba import njit
 from scipy import ndimage
+
+from labelpond.segmentation.volume import Volume
+
+COARSER = 1.4  # a voxel this many times longer than a grid's is blurred by interpolation onto it
+SHARPENING = 0.18
 
 
 def blur(data: np.ndarray, sigma_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
@@ -26,6 +33,22 @@ class LocalMean:
 
     def of(self, data: np.ndarray) -> np.ndarray:
         return blur(data * self.weights, self.sigma_mm, self.spacing_mm) / self.total
+
+
+def sharpened(scan: Volume, shown: np.ndarray, onto: Volume) -> Volume:
+    """Undo beforehand the blur of interpolating a scan onto a finer grid.
+
+    Linear interpolation gives each neighbour an eighth of a voxel's mean, which thins out a
+    bright rim. This takes it back, among the voxels `shown`. A scan as fine as the grid is kept.
+    """
+    facing = np.abs(np.linalg.solve(onto.affine, scan.affine)[:3, :3]).max(axis=0)
+    data = scan.data
+    for axis in np.flatnonzero(facing > COARSER):
+        count, total = (
+            ndimage.correlate1d(each, [1, 0, 1], axis, np.float32) for each in (shown, data * shown)
+        )
+        data = data + SHARPENING * (count * data - total) * shown
+    return replace(scan, data=data)
 
 
 def maximum_filter(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
