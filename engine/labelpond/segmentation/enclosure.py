@@ -17,13 +17,13 @@ def enclosure(walls: np.ndarray) -> np.ndarray:
     directions = [direction for direction in product(*steps) if any(direction)]
     total, met = np.zeros_like(opacity), np.empty_like(opacity)
     for direction in directions:
-        _look_along(opacity, *direction, met)
+        _running_maximum(opacity, *direction, met)
         total += met
     return total / max(len(directions), 1)
 
 
 @njit(cache=True, nogil=True)
-def _look_along(opacity: np.ndarray, dx: int, dy: int, dz: int, met: np.ndarray) -> None:
+def _running_maximum(opacity: np.ndarray, dx: int, dy: int, dz: int, met: np.ndarray) -> None:
     """Fill `met` with the running maximum in one direction, starting from the far end."""
     width, height, depth = opacity.shape
     for i in range(width):

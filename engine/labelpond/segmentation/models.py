@@ -6,7 +6,7 @@ from pathlib import Path
 from labelpond.arrays import format_of, load_arrays
 from labelpond.segmentation.methods.network import model as network
 from labelpond.segmentation.methods.network.description import NetworkDescription
-from labelpond.segmentation.methods.trained.model import Model
+from labelpond.segmentation.methods.trained.model import TrainedModel
 from labelpond.segmentation.training import trainable
 from labelpond.segmentation.training.learner import FittedModel
 
@@ -21,6 +21,6 @@ def load_model(path: Path) -> FittedModel:
     if path.suffix.lower() == ".onnx":
         return network.NetworkModel.read(path, NetworkDescription.read(path.with_suffix(".json")))
     if (name := format_of(path)) not in FORMATS:
-        return Model.load(path)
+        return TrainedModel.load(path)
     version, restore = FORMATS[name]
     return restore(*load_arrays(path, version))

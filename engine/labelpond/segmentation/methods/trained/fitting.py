@@ -12,7 +12,7 @@ from labelpond.segmentation.methods.trained.appearance import vary_gains
 from labelpond.segmentation.methods.trained.context import context_of
 from labelpond.segmentation.methods.trained.examples import Examples, between_lattice, lattice
 from labelpond.segmentation.methods.trained.method import Trained
-from labelpond.segmentation.methods.trained.model import Model
+from labelpond.segmentation.methods.trained.model import TrainedModel
 from labelpond.segmentation.methods.trained.trees import Rows, Trees
 
 LOCATOR_ROUNDS, LABELLER_ROUNDS = 60, 50
@@ -27,7 +27,7 @@ def fit_model(
     labels: tuple[int, ...],
     seed: int,
     progress: Progress = unreported,
-) -> Model:
+) -> TrainedModel:
     """From saved `Examples`, read one at a time so that memory does not grow with their number."""
     if not any(Examples.load(path).labels.any() for path in paths):
         raise InputError("There is nothing to learn from: no training mask marks part of a brain.")
@@ -53,7 +53,7 @@ def fit_model(
     seen = frozenset(Examples.load(path).fingerprint.tobytes().hex() for path in paths)
     traits = np.array([Examples.load(path).traits for path in paths]).round(2)
     ranges = np.column_stack([traits.min(axis=0), traits.max(axis=0)]).tolist()
-    return Model(method, contrasts, labels, trees, seen, ranges, "t1ce" in contrasts)
+    return TrainedModel(method, contrasts, labels, trees, seen, ranges, "t1ce" in contrasts)
 
 
 def _locating(case: Examples, quota: int, rng: np.random.Generator) -> Rows:

@@ -1,4 +1,4 @@
-"""The settings of `trained`. Fitting them to masks gives a `Model`, which segments."""
+"""The settings of `trained`. Fitting them to masks gives a `TrainedModel`, which segments."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -33,7 +33,7 @@ SEEN = "The model was trained on this scan, so its scores here are too good."
 
 
 @dataclass(frozen=True)
-class Model:
+class TrainedModel:
     method: Trained
     contrasts: tuple[str, ...]  # the main one first
     labels: tuple[int, ...]  # ascending, without the background
@@ -94,7 +94,7 @@ class Model:
         """A model that recorded no traits may have."""
         return not self.trait_ranges or max(self.trait_ranges[0]) > 0
 
-    def with_method(self, method: Method) -> "Model":
+    def with_method(self, method: Method) -> "TrainedModel":
         assert isinstance(method, Trained)
         if changed_settings(self.method, method).keys() - set(ADJUSTABLE):
             raise InputError(f"A fitted model can change only {', '.join(ADJUSTABLE)}.")
@@ -114,7 +114,7 @@ class Model:
         save_arrays(path, {name: trees.to_array() for name, trees in self.trees.items()}, header)
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: Path) -> "TrainedModel":
         if format_of(path) != FORMAT:
             raise InputError(f"{path.name} is not a segmentation model.")
         arrays, header = load_arrays(path, VERSION)

@@ -9,7 +9,7 @@ from labelpond.arrays import save_arrays
 from labelpond.errors import InputError
 from labelpond.progress import unreported
 from labelpond.segmentation.methods.trained.method import Trained
-from labelpond.segmentation.methods.trained.model import NOTHING_FOUND, SEEN, Model
+from labelpond.segmentation.methods.trained.model import NOTHING_FOUND, SEEN, TrainedModel
 from labelpond.segmentation.outcome import Flag
 from labelpond.segmentation.phantoms import DrawnLesion, phantom
 from labelpond.segmentation.preparation import PreparedCase, prepare
@@ -74,7 +74,9 @@ def test_it_learns_each_label(case, found):
 
 def test_a_saved_model_gives_the_same_mask(model, case, found, tmp_path):
     model.save(tmp_path / "model")
-    assert np.array_equal(segment(Model.load(tmp_path / "model"), case.scans).labels, found.labels)
+    assert np.array_equal(
+        segment(TrainedModel.load(tmp_path / "model"), case.scans).labels, found.labels
+    )
 
 
 def test_training_is_repeatable(model, training, tmp_path):
@@ -182,8 +184,8 @@ def test_only_some_settings_change_after_fitting(model):
 def test_other_and_damaged_files_are_refused(model, tmp_path):
     save_arrays(path := tmp_path / "model", {"scores": np.zeros(1)})
     with pytest.raises(InputError, match="not a segmentation model"):
-        Model.load(path)
+        TrainedModel.load(path)
     model.save(path)
     path.write_bytes(path.read_bytes()[:-40] + bytes(40))
     with pytest.raises(InputError, match="damaged"):
-        Model.load(path)
+        TrainedModel.load(path)
