@@ -102,12 +102,12 @@ def release_pages(array: np.ndarray) -> None:
 
 
 def prefixed(part: str, arrays: Arrays) -> dict[str, np.ndarray]:
-    """Names under which several parts' arrays can share one file."""
+    """Prefix the arrays' names, so that several parts can share one file."""
     return {f"{part}.{name}": array for name, array in arrays.items()}
 
 
 def within(part: str, arrays: Arrays) -> dict[str, np.ndarray]:
-    """The arrays that `prefixed` was given for this part."""
+    """Return the arrays that `prefixed` was given for this part."""
     prefix = f"{part}."
     return {name[len(prefix) :]: arrays[name] for name in arrays if name.startswith(prefix)}
 

@@ -38,7 +38,10 @@ def _detected_gpu() -> str | None:
 
 
 def _may_have_gpu() -> bool:
-    """Importing PyTorch takes seconds, which a machine with no GPU driver should not pay."""
+    """Tell whether the machine has CUDA's driver or Apple silicon.
+
+    Importing PyTorch takes seconds, which a machine with no GPU driver should not pay.
+    """
     with suppress(OSError):
         return bool(ctypes.CDLL("libcuda.so.1"))
     return (platform.system(), platform.machine()) == ("Darwin", "arm64")

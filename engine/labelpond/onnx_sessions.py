@@ -23,6 +23,9 @@ def open_session(graph: Path | bytes) -> Any:
 
 
 def _thread_count() -> int:
-    """The runtime ignores OMP_NUM_THREADS, and a container's share of the cores."""
+    """Return the number of threads for a session.
+
+    The runtime ignores OMP_NUM_THREADS, and a container's share of the cores.
+    """
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return int(limit) if limit.isdecimal() and int(limit) else joblib.cpu_count()

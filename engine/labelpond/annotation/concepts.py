@@ -55,7 +55,7 @@ class ConceptTree:
 
     @cached_property
     def titles(self) -> tuple[str, ...]:
-        """Each concept has a title of its own: its name or, where that is shared, its path."""
+        """Return each concept's name or, where another concept shares that, its path."""
         if self.is_flat:
             return tuple(concept.name for concept in self.concepts)
         keys = [folded(concept.name) for concept in self.concepts]

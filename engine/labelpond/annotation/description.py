@@ -53,7 +53,10 @@ def save_description(
 
 
 def _write_npz(path: Path, arrays: Iterable[tuple[str, np.ndarray]]) -> None:
-    """Unlike `np.savez`, it holds one array at a time, and a failure spares an earlier file."""
+    """Write arrays as an npz file.
+
+    Unlike `np.savez`, it holds one array at a time, and a failure spares an earlier file.
+    """
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
         with ZipFile(draft, "w") as archive:

@@ -67,7 +67,7 @@ def write_suspects(path: Path, training_photos: Sequence[str], fit: Fit) -> None
 
 
 def write_metrics(path: Path, outcome: Outcome, seed: int | None) -> None:
-    """`seed` is None when the run fitted nothing."""
+    """Write `metrics.json`. `seed` is None when the run fitted nothing."""
     model, evaluation = outcome.model, outcome.evaluation
     report: dict[str, Any] = {"version": METRICS_VERSION}
     if evaluation:

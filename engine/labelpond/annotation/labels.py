@@ -115,7 +115,10 @@ class Labels:
 
     @cached_property
     def _defaults(self) -> np.ndarray:
-        """A parent that nobody was asked about is ABSENT where none of its children is UNKNOWN."""
+        """Return the default answers, with those that the tree implies.
+
+        A parent that nobody was asked about is ABSENT where none of its children is UNKNOWN.
+        """
         if self.tree.is_flat:
             return self.defaults
         is_leaf = self._implied.sum(axis=0) == 1

@@ -33,7 +33,7 @@ class Model:
 
     @property
     def paths(self) -> dict[str, str]:
-        """Each nested concept has a path, such as `animal|cat` for `cat`."""
+        """Return each nested concept's path, such as `animal|cat` for `cat`."""
         return self.fit.details.get("paths", {})
 
     @cached_property

@@ -133,7 +133,7 @@ def _finish(
 def load_vectors(
     photos: Sequence[PhotoFile], descriptors: Sequence[Descriptor], cache: VectorCache
 ) -> Vectors:
-    """The vectors of described photos, computed again if the cache has dropped them meanwhile."""
+    """Load described photos' vectors, and compute again any that the cache has dropped."""
     hashes = [photo.sha256 for photo in photos]
     try:
         return cache.load(descriptors, hashes)
@@ -166,7 +166,10 @@ def gather_training(
 
 
 def fit(annotator: Annotator, training: Training, progress: Progress = unreported) -> Model:
-    """Concepts with no training photo are dropped, so that test labels cannot shape a model."""
+    """Fit the annotator, and return it as a model.
+
+    Concepts with no training photo are dropped, so that test labels cannot shape a model.
+    """
     if annotator.learns:
         training = _learnable(training)
     fitted = annotator.fit(training, progress)
@@ -206,7 +209,7 @@ def provenance(
 
 
 def _widths(annotator: Annotator, vectors: Vectors) -> dict[str, int]:
-    """Supplied vectors may have any length, so a model records it."""
+    """Return the lengths of supplied vectors, which may be any, for the model to record."""
     supplied = (each for each in annotator.needs() if not each.is_computed and each in vectors)
     return {descriptor.kind: vectors[descriptor].shape[1] for descriptor in supplied}
 

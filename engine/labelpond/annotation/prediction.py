@@ -28,7 +28,7 @@ class Gallery:
     weights: np.ndarray  # float32, each neighbour's vote; NaN where neighbours only illustrate
 
     def first(self, count: int) -> "Gallery":
-        """A copy with only the nearest `count`, so that the rest can be freed."""
+        """Return a copy with only the nearest `count`, so that the rest can be freed."""
         arrays = (getattr(self, name)[:, :count].copy() for name in GALLERY_ARRAYS)
         return Gallery(self.title, *arrays)
 
@@ -43,7 +43,7 @@ class Prediction:
     galleries: tuple[Gallery, ...] = ()
 
     def tags_of(self, row: int) -> list[str]:
-        """One photo's tags, the likeliest first."""
+        """Return one photo's tags, the likeliest first."""
         columns = np.flatnonzero(self.decided[row])
         ranked = columns[np.argsort(-self.scores[row, columns], kind="stable")]
         return [self.concepts[column] for column in ranked]

@@ -61,7 +61,9 @@ def find_suspects(
     neighbours_of: Callable[[np.ndarray], np.ndarray],
     completeness: np.ndarray | float = 1.0,
 ) -> Suspects:
-    """`probabilities` are out of sample, for these `rows` of the training set's `key`.
+    """Rank the labels that are most likely wrong or missing.
+
+    `probabilities` are out of sample, for these `rows` of the training set's `key`.
 
     `neighbours_of` takes positions in `rows`, and returns training rows. Beyond the most
     doubtful labels, every keyword that can be offered for an incomplete concept is kept.

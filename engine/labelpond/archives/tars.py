@@ -29,7 +29,7 @@ MAGIC = slice(257, 262)
 
 
 class Stream:
-    """Refuses long reads, since `tarfile` loads a member's header whatever size it claims."""
+    """This stream refuses long reads, since `tarfile` loads a header whatever size it claims."""
 
     def __init__(self, file: BinaryIO | io.BufferedIOBase) -> None:
         self._read, self.seek, self.tell = file.read, file.seek, file.tell
@@ -79,7 +79,10 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, Stream]]:
 
 
 def _accepted_members(tar: tarfile.TarFile, packed: int) -> Iterator[tuple[str, tarfile.TarInfo]]:
-    """Junk counts towards the limits, since it has to be unpacked to be passed."""
+    """Yield the files to unpack, with their safe names.
+
+    Junk counts towards the limits, since it has to be unpacked to be passed.
+    """
     limit, unpacked = limits(), 0
     for count, member in enumerate(iter(tar.next, None), start=1):
         tar.members.clear()  # type: ignore[attr-defined]  # it would remember them all

@@ -20,7 +20,9 @@ def compare_cases(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> dict[Key, Difference]:
-    """`values` has each run's metric for the same cases, in the same order.
+    """Return each other run's difference from the baseline, in the mean over cases.
+
+    `values` has each run's metric for the same cases, in the same order.
 
     `patients` names each case's patient, whose cases are drawn together; by default all differ.
     A case with None (undefined) in a run or the baseline is left out for that pair.

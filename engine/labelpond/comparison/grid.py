@@ -52,7 +52,10 @@ def expand(
 
 
 def _apply(base: Component, chosen: Mapping[str, str]) -> tuple[dict[str, str], Component]:
-    """Outer settings go first, since a choice of part decides which inner ones there are."""
+    """Return the settings that apply to `base`, and the method that they make.
+
+    Outer settings go first, since a choice of part decides which inner ones there are.
+    """
     changes: dict[str, str] = {}
     method = base
     for depth in sorted({key.count(".") for key in chosen}):

@@ -32,7 +32,9 @@ def compare_photos(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> dict[Key, Difference]:
-    """`tags` is the truth, photos by concepts, in the order that every prediction has them.
+    """Return each other run's difference from the baseline, in the mean over concepts.
+
+    `tags` is the truth, photos by concepts, in the order that every prediction has them.
 
     `metric` is "ap" for mAP, or "f" for macro F. Photos with the same value in `duplicates` are
     drawn together; by default all differ.

@@ -49,8 +49,10 @@ def from_table(rows: Rows, known: Collection[str], is_photo: IsPhoto) -> Lines:
 
 
 def from_run_file(rows: Rows, concepts: tuple[str, ...], is_photo: IsPhoto) -> Lines:
-    """With no header: a photo, then its scores. Decisions of 0 or 1 may follow each score, follow
-    all the scores, or stand in a second line for the photo.
+    """Read a file with no header, whose lines hold a photo and then its scores.
+
+    Decisions of 0 or 1 may follow each score, follow all the scores, or stand in a second line for
+    the photo.
     """
     first = next((at for at, row in enumerate(rows()) if is_photo(row.cells[0])), 0)
     count = len(concepts)

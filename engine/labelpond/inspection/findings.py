@@ -55,7 +55,10 @@ def inspect(
     options: ReadingOptions = AS_FOUND,
     progress: Progress = unreported,
 ) -> Findings:
-    """`labels` are photos' labels in any format, or a folder of scans' masks."""
+    """Read a folder, archive or file as an import would, and describe what it holds.
+
+    `labels` are photos' labels in any format, or a folder of scans' masks.
+    """
     if not is_archive(path):
         if (kind or detect_kind(path)) == "scans":
             return _scans(path, labels, progress)

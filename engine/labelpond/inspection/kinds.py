@@ -37,7 +37,10 @@ def detect_kind(root: Path) -> Kind:
 
 
 def _are_slices(folder: Path, pictures: list[str], has_labels: bool) -> bool:
-    """Grey pictures are slices if they have masks or contrasts, or are lossless on black."""
+    """Tell whether pictures are slices of scans.
+
+    Grey pictures are slices if they have masks or contrasts, or are lossless on black.
+    """
     sample = pictures[:: 1 + len(pictures) // SAMPLED_FILES | 1]  # odd, as masks may alternate
     roles = {name: _role(PurePosixPath(name)) for name in sample}
     scans = [name for name, role in roles.items() if role != MASK]

@@ -36,7 +36,7 @@ def progress_bars(is_shown: bool = True) -> Iterator[Stages]:
 
 @contextmanager
 def _notebook_bar() -> Iterator[Stages]:
-    """Rich's bars need ipywidgets in a notebook, and this one does not."""
+    """Show a progress bar in a notebook, without the ipywidgets that Rich's bars need there."""
     from IPython.display import HTML, display
 
     handle, shown_at = display(HTML(""), display_id=True), 0.0

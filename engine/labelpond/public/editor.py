@@ -34,7 +34,7 @@ Labels = int | Sequence[int] | None
 
 
 class Editor:
-    """Corrects one case's mask in three dimensions, from clicks and scribbles.
+    """An editor corrects one case's mask in three dimensions, from clicks and scribbles.
 
     Parameters
     ----------

@@ -14,7 +14,10 @@ MODEL = "model.safetensors"
 def check_destination(
     out: Path, inputs: Sequence[Path], kinds: Sequence[str] = (MASKS, PROBABILITIES)
 ) -> None:
-    """Our files must neither replace the user's own, nor be read as references by the next run."""
+    """Refuse an output folder that would mix Labelpond's files with the user's.
+
+    Our files must neither replace the user's own, nor be read as references by the next run.
+    """
     folders = [out / kind for kind in kinds]
     for ours in map(Path.resolve, folders):
         for theirs in map(Path.resolve, inputs):

@@ -68,7 +68,10 @@ def _write_frame(frame: Any, path: Path) -> None:
 
 
 def _cell(value: Any) -> Any:
-    """A list of tags is written as JSON, which keeps any separator in a tag."""
+    """Turn a value into a table's cell.
+
+    A list of tags is written as JSON, which keeps any separator in a tag.
+    """
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, bool | np.bool_):

@@ -171,7 +171,7 @@ class Teacher:
         return list(files.values()), [*collection.problems, *unread]
 
     def _pool(self, files: Sequence[PhotoFile]) -> Pool:
-        """Only one chunk's full vectors are in memory at a time."""
+        """Encode the photos, holding only one chunk's full vectors in memory at a time."""
         features = np.empty((len(files), self._space.dimensions), np.float32)
         matches = np.empty((len(files), 1), np.float32)
         for rows in chunked(range(len(files)), PHOTOS_AT_ONCE):
@@ -197,7 +197,7 @@ def _method(preset: str | Annotator | None, stages: Stages) -> Taught:
 
 
 def _collection(photos: Photos, scratch: Path, folder: Path | None) -> Collection:
-    """A list of paths is looked for in `folder` first."""
+    """Collect the photos. A list of paths is looked for in `folder` first."""
     if isinstance(photos, str | os.PathLike):
         root, problems = folder_of(photos, scratch)
         if root.is_dir():

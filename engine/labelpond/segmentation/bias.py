@@ -21,7 +21,7 @@ RIDGE = 1e-4  # holds the field flat where there are no samples
 def bias_field(
     scan: Volume, inside: np.ndarray, classes: int = 1, degree: int = 2, least_gain: float = 0
 ) -> np.ndarray:
-    """What to divide the scan by, near 1 and float32, estimated from the voxels `inside`.
+    """Estimate from the voxels `inside` what to divide the scan by, as float32 values near 1.
 
     `classes` counts the healthy tissues that differ clearly: 1 on FLAIR, 3 on T1. Intensities must
     have their natural zero; a scan with negative tissue is left as it is. The field is a mere
@@ -50,13 +50,13 @@ def bias_field(
 
 
 def _basis(length: int, first: int, last: int, degree: int) -> np.ndarray:
-    """Legendre polynomials along one axis, constant beyond the extent that they are fitted on."""
+    """Return Legendre polynomials along one axis, constant beyond `first` and `last`."""
     position = (2 * np.arange(length) - first - last) / max(last - first, 1)
     return legendre.legvander(position.clip(-1, 1), degree).astype(np.float32)
 
 
 def _fit(design: np.ndarray, logs: np.ndarray, classes: int) -> tuple[np.ndarray, float]:
-    """The field, fitted with the class levels by Tukey's robust least squares, and the misfit."""
+    """Fit the field and the class levels with Tukey's biweight, and return it with its misfit."""
     levels = np.quantile(logs, (np.arange(classes) + 0.5) / classes)
     weights = np.zeros(design.shape[1])
     for _ in range(MOST_ROUNDS):

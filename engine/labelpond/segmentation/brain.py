@@ -18,7 +18,7 @@ CLEFT_MM = 10  # fissures and ventricles are less than twice this wide
 
 
 def foreground(scan: np.ndarray) -> np.ndarray:
-    """The voxels that differ from the background, whatever its value: a stripped scan's brain.
+    """Mark the voxels that differ from the background, which in a stripped scan are the brain.
 
     The background is the commonest value among the volume's corners. Where the corners all
     differ, as in a cropped region or noisy air, it is the darkest value.
@@ -29,7 +29,7 @@ def foreground(scan: np.ndarray) -> np.ndarray:
 
 
 def has_skull(scan: Volume) -> bool:
-    """Whether the scan shows more than a brain: noisy air, or a head's bulk where air is blank."""
+    """Tell whether the scan shows more than a brain: noisy air, or the bulk of a whole head."""
     inside = foreground(scan.data)
     count = np.count_nonzero(inside)
     if count > FULLEST_STRIPPED * inside.size:
@@ -44,7 +44,7 @@ def has_skull(scan: Volume) -> bool:
 
 
 def find_brain(scan: Volume) -> np.ndarray:
-    """The brain's voxels, with or without a skull around them. Raises `InputError` if blank."""
+    """Mark the brain's voxels, with or without a skull. A blank scan raises `InputError`."""
     inside = foreground(scan.data)
     if not inside.any():
         raise InputError("The scan is blank: it has one intensity only.")
@@ -52,7 +52,7 @@ def find_brain(scan: Volume) -> np.ndarray:
 
 
 def rough_brain(scan: Volume) -> np.ndarray:
-    """The largest thick body of tissue in a head: the dark skull cuts it off from the scalp."""
+    """Mark the largest thick body of tissue in a head, which the skull cuts off from the scalp."""
     grid = coarser_grid(scan, WORKING_MM)
     data, spacing_mm = average_onto(scan, grid), grid.spacing_mm
     data -= np.percentile(data, 2)
@@ -64,21 +64,24 @@ def rough_brain(scan: Volume) -> np.ndarray:
 
 
 def fill_holes(mask: np.ndarray) -> np.ndarray:
-    """With all that it encloses. A single slice encloses in its plane."""
+    """Return the mask with all that it encloses. A single slice encloses in its plane."""
     unmasked, inner = framed(~mask)
     parts, _ = ndimage.label(unmasked)
     return (parts != parts[0, 0, 0])[inner]
 
 
 def framed(mask: np.ndarray) -> tuple[np.ndarray, tuple[slice, ...]]:
-    """In a frame of true voxels, but for an axis of one or two slices, and its place in that."""
+    """Pad a mask with true voxels, and return it with the slices that hold the original.
+
+    An axis of one or two slices is not padded.
+    """
     frame = [(int(size > 2),) * 2 for size in mask.shape]
     inner = tuple(slice(1, -1) if size > 2 else slice(None) for size in mask.shape)
     return np.pad(mask, frame, constant_values=True), inner
 
 
 def _brain_brightness(data: np.ndarray, spacing_mm: np.ndarray) -> float:
-    """The median of the head's most solid part."""
+    """Return the median of the head's most solid part."""
     head = data > data.mean()
     solidity = ndimage.uniform_filter(head.astype(np.float32), np.ceil(40 / spacing_mm))
     return float(np.median(data[head & (solidity >= np.median(solidity[head]))]))

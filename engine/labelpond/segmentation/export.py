@@ -19,7 +19,7 @@ REMARKS = ("fold", "status", "error", "notes", "confidence", "flags")
 
 
 def write_table(path: Path, outcomes: Sequence[CaseOutcome]) -> None:
-    """One row for each case and region."""
+    """Write `metrics.csv`, with a row for each case and region."""
     measured = {key for case in outcomes for scores in case.metrics.values() for key in scores}
     keys = [key for key in METRICS if key in measured]
     rows = [
@@ -49,7 +49,7 @@ def _remarks(outcome: CaseOutcome, region: str) -> list[object]:
 def write_report(
     path: Path, run: Mapping[str, Any], outcomes: Sequence[CaseOutcome], problems: Sequence[Problem]
 ) -> None:
-    """`run` says how the masks were made."""
+    """Write `metrics.json`. `run` says how the masks were made."""
     report = {
         "version": REPORT_VERSION,
         "labelpond": version("labelpond"),

@@ -13,7 +13,10 @@ SHARPENING = 0.18
 
 
 def blur(data: np.ndarray, sigma_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
-    """A Gaussian, with zeros outside. As matrix products it takes the same time at any width."""
+    """Blur with a Gaussian, as float32, taking the volume to be zero outside.
+
+    As matrix products, it takes the same time at any width.
+    """
     data = data.astype(np.float32, copy=False)
     for step in spacing_mm:
         offsets = np.arange(len(data)) * step / sigma_mm
@@ -65,7 +68,7 @@ def _cube(radius_mm: float, spacing_mm: np.ndarray) -> list[int]:
 
 
 def reconstruction(levels: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-    """For each voxel, the highest level at which a path joins it to a seed."""
+    """Return for each voxel the highest level at which a path joins it to a seed."""
     floor = levels.min()
     reached = np.pad(np.where(seeds, levels, floor), 1, constant_values=floor)
     reached = np.ascontiguousarray(reached)  # so that its flat view is no copy
@@ -76,7 +79,7 @@ def reconstruction(levels: np.ndarray, seeds: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _sweep(flat: np.ndarray, limit: np.ndarray, plane: int, row: int) -> None:
-    """Back and forth, a few times: enough for any path that does not wind."""
+    """Sweep back and forth a few times, which is enough for any path that does not wind."""
     for turn in range(6):
         way = -1 if turn % 2 else 1
         for done in range(plane, len(flat)):
@@ -86,7 +89,10 @@ def _sweep(flat: np.ndarray, limit: np.ndarray, plane: int, row: int) -> None:
 
 
 def read_at(maps: list[np.ndarray], points: np.ndarray) -> np.ndarray:
-    """Points by maps, interpolated linearly. `points` are voxel coordinates, one a row."""
+    """Interpolate the maps linearly at `points`, and return points by maps.
+
+    `points` has a row of voxel coordinates for each.
+    """
     shape = np.array(maps[0].shape)
     points = points.clip(0, shape - 1)
     low = points.astype(np.intp).clip(0, np.maximum(shape - 2, 0))

@@ -19,7 +19,7 @@ def same_grid(a: Volume, b: Volume) -> bool:
 
 
 def resample(volume: Volume, onto: Volume, *, labels: bool = False) -> Volume:
-    """`volume` on the grid of `onto`, and 0 beyond its own field of view.
+    """Return `volume` on the grid of `onto`, with 0 beyond its own field of view.
 
     Intensities are interpolated linearly, as float32. Labels take the nearest voxel's value.
     """
@@ -73,7 +73,7 @@ def crop(volume: Volume, box: tuple[slice, ...]) -> Volume:
 
 
 def bounding_box(mask: np.ndarray, margin: np.ndarray | int = 0) -> tuple[slice, ...]:
-    """Around a mask that is not empty, widened by `margin` voxels where there is room."""
+    """Return the box around a mask that is not empty, widened by `margin` voxels if they fit."""
     box = []
     for axis, extra in enumerate(np.broadcast_to(margin, 3)):
         used = np.flatnonzero(mask.any(axis=tuple({0, 1, 2} - {axis})))
@@ -82,7 +82,7 @@ def bounding_box(mask: np.ndarray, margin: np.ndarray | int = 0) -> tuple[slice,
 
 
 def coarser_grid(volume: Volume, spacing_mm: float) -> Volume:
-    """An empty volume with the same axes and centre, and no voxel side below `spacing_mm`."""
+    """Return an empty volume with the same axes and centre, and no side below `spacing_mm`."""
     step, size = np.maximum(spacing_mm / volume.spacing_mm, 1), np.array(volume.data.shape)
     shape = np.ceil(size / step - 1e-3).clip(1).astype(int)
     first = ((size - 1) - (shape - 1) * step) / 2
@@ -93,7 +93,10 @@ def coarser_grid(volume: Volume, spacing_mm: float) -> Volume:
 def with_spacing(
     volume: Volume, pixel_mm: float | None = None, slice_mm: float | None = None
 ) -> Volume:
-    """A plain image stack with this spacing, by default that of a head scan. Others pass as is."""
+    """Give a stack of plain images this spacing, or by default that of a head scan.
+
+    A volume that has a spacing is returned as it is.
+    """
     if volume.has_spacing:
         return volume
     *sides, slices = volume.data.shape
@@ -104,7 +107,7 @@ def with_spacing(
 
 
 def average_onto(volume: Volume, onto: Volume) -> np.ndarray:
-    """The mean of `volume` over each voxel of `onto`, as float32, with 0 beyond its field of view.
+    """Average `volume` over each voxel of `onto`, as float32, with 0 beyond its field of view.
 
     Onto a coarser grid this lowers the noise, which sampling would not. Onto a finer one it is
     linear interpolation.
@@ -122,7 +125,7 @@ def average_onto(volume: Volume, onto: Volume) -> np.ndarray:
 
 
 def _overlaps(centres: np.ndarray, width: float, length: int) -> np.ndarray:
-    """The share that each of `length` voxels has in a window around each centre."""
+    """Return the share that each of `length` voxels has in a window around each centre."""
     width = max(width, 1)
     shared = ((width + 1) / 2 - np.abs(centres[:, None] - np.arange(length))).clip(0, 1)
     shared[np.abs(centres - (length - 1) / 2) > length / 2 + TOLERANCE_MM] = 0
@@ -130,7 +133,7 @@ def _overlaps(centres: np.ndarray, width: float, length: int) -> np.ndarray:
 
 
 def within(mask: np.ndarray, distance_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
-    """The voxels no further than this from the mask."""
+    """Mark the voxels that are no further than this from the mask."""
     near = np.zeros_like(mask)
     if mask.any():
         box = bounding_box(mask, np.ceil(distance_mm / spacing_mm).astype(int))
@@ -140,7 +143,7 @@ def within(mask: np.ndarray, distance_mm: float, spacing_mm: np.ndarray) -> np.n
 
 
 def smooth_within(data: np.ndarray, mask: np.ndarray, sigma: np.ndarray) -> np.ndarray:
-    """A Gaussian blur of the mask's voxels alone, as float32, and 0 outside it."""
+    """Blur the mask's voxels alone with a Gaussian. The result is float32, and 0 outside it."""
     weight = ndimage.gaussian_filter(mask, sigma, output=np.float32, truncate=3)
     blurred = ndimage.gaussian_filter(data * mask, sigma, output=np.float32, truncate=3)
     return np.divide(blurred, weight, out=np.zeros_like(blurred), where=mask)

@@ -45,14 +45,14 @@ def numbered_label(value: int) -> Label:
 
 
 def numbered(values: Collection[int]) -> LabelSchema:
-    """The schema of masks whose values have no known meaning."""
+    """Return the schema of masks whose values have no known meaning."""
     labels = tuple(map(numbered_label, sorted(values)))
     singles = (Region(label.name, (label.value,)) for label in labels)
     return LabelSchema(labels=labels, regions=(Region("all labels"), *singles))
 
 
 def schema_of_values(values: Collection[int]) -> LabelSchema:
-    """What can be said of a set of masks from their values alone, without the background's 0.
+    """Infer a schema from the values of a set of masks alone, without the background's 0.
 
     Only BraTS uses 1, 2 and 4. The values 1, 2 and 3 fit several schemas, so they stay numbered.
     """
@@ -62,7 +62,7 @@ def schema_of_values(values: Collection[int]) -> LabelSchema:
 
 
 def likeliest_schema(values: Collection[int], compared_with: LabelSchema) -> LabelSchema:
-    """The schema of one reference mask that states none, given what it is compared with.
+    """Guess the schema of a reference mask that states none, given what it is compared with.
 
     No tumour is all necrosis, so beside a tumour's parts a mask of ones is an outline.
     """

@@ -26,7 +26,7 @@ USUAL_NAMES: dict[Meaning, str] = {
 
 
 def named_schema(values: Collection[int], names: Mapping[int, str]) -> LabelSchema:
-    """The schema of masks that hold these values, of which some or all have names.
+    """Return the schema of masks that hold these values, of which some or all have names.
 
     Names that are those of a tumour's parts, or of the tissues, bring that schema's regions.
     """
@@ -44,13 +44,13 @@ def named_schema(values: Collection[int], names: Mapping[int, str]) -> LabelSche
 
 
 def with_values(schema: LabelSchema, values: Iterable[int]) -> LabelSchema:
-    """The schema, with a numbered label for each of these values that it lacks."""
+    """Return the schema with a numbered label for each of these values that it lacks."""
     added = map(numbered_label, sorted(set(values) - schema.values - {0}))
     return LabelSchema(labels=(*schema.labels, *added), regions=schema.regions)
 
 
 def with_whole_region(schema: LabelSchema) -> LabelSchema:
-    """The schema, with a region of all its labels, so that outlines can be compared on that."""
+    """Return the schema with a region of all its labels, on which outlines can be compared."""
     meanings = {label.meaning for label in schema.labels}
     has_whole = any(schema.values_of(region) >= schema.values for region in schema.regions)
     whole = WHOLE_TUMOUR if any(meanings) else Region("all labels")

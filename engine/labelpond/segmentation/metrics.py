@@ -79,7 +79,7 @@ LESION_WISE = ("lesion_dice", "lesion_hd95", "lesions_found", "lesions_missed", 
 
 
 def overlap(mask: np.ndarray, reference: np.ndarray, brain: np.ndarray) -> dict[str, float | None]:
-    """The accuracy metrics of boolean arrays on one grid. Two empty masks agree perfectly.
+    """Return the overlap metrics of boolean arrays on one grid. Two empty masks agree perfectly.
 
     Specificity is counted inside `brain`, since air would hold it near 1. Shares of an empty
     reference are None.
@@ -101,7 +101,10 @@ def overlap(mask: np.ndarray, reference: np.ndarray, brain: np.ndarray) -> dict[
 
 
 def missed() -> dict[str, float | None]:
-    """The overlap of a case that failed. It earns nothing, even where an empty mask would."""
+    """Return the overlap of a case that failed.
+
+    It earns nothing, even where an empty mask would.
+    """
     zeros = {
         key: 0.0
         for key, metric in METRICS.items()

@@ -62,7 +62,7 @@ def _midplane(scan: Volume, brain: np.ndarray) -> tuple[np.ndarray, float]:
     anatomy = coarsened(Volume(_anatomy(scan.data, brain), np.diag([*spacing_mm, 1])), FITTING_MM)
 
     def plane(guess: np.ndarray) -> tuple[np.ndarray, float]:
-        """A guess is a shift in mm, then leanings in mm for each 100 mm."""
+        """Return the plane for a shift in mm, followed by leanings in mm per 100 mm."""
         normal = sideways + guess[1:] @ leanings / 100
         normal /= np.linalg.norm(normal)
         return normal, float(normal @ centre + guess[0])

@@ -14,7 +14,7 @@ def smooth_posteriors(
     strength: float,
     progress: Progress = unreported,
 ) -> np.ndarray:
-    """Each class's probability by the mean-field approximation: classes by voxels, 0 outside.
+    """Return the mean-field posteriors, classes by voxels, which are 0 outside the mask.
 
     A class gains `strength` nats where all six neighbours have it. Neighbours count by the inverse
     square of their distance, so thick slices hardly bind each other. All voxels are updated at
@@ -36,7 +36,7 @@ def smooth_posteriors(
 
 
 def _normalised(logs: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """In place."""
+    """Turn log probabilities, in place, into ones that sum to 1 inside the mask and 0 outside."""
     np.exp(logs, out=logs)
     logs *= inside / logs.sum(axis=0)
     return logs

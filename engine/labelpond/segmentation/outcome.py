@@ -90,17 +90,17 @@ class CaseOutcome(Record):
 
     @property
     def has_volumes(self) -> bool:
-        """Whether the case has a mask, and a spacing by which to measure it."""
+        """Tell whether the case has a mask, and a spacing by which to measure it."""
         return any(self.volume_ml(region) is not None for region in self.metrics)
 
     @property
     def is_judged(self) -> bool:
-        """Whether the method said how sure it is."""
+        """Tell whether the method said how sure it is."""
         return self.confidence is not None or self.uncertainty is not None
 
     @property
     def trust(self) -> tuple[float, int]:
-        """A sort key that puts first the masks that most need a look: by confidence, then flags.
+        """Return a sort key that puts the most doubtful masks first: by confidence, then flags.
 
         For a method that gives no confidence, the sharpness of its probabilities stands in.
         """
@@ -116,7 +116,7 @@ class CaseOutcome(Record):
         return self.metrics.get(region, {}).get("volume_ml")
 
     def status(self, region: str) -> str:
-        """What most needs a look, or nothing."""
+        """Name the case's worst fault in this region, or return an empty text."""
         scores = self.metrics.get(region, {})
         if self.error:
             return "failed"

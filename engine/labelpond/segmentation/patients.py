@@ -55,7 +55,10 @@ def _visit(case_name: str) -> str:
 
 
 def _date_in(text: str) -> date | None:
-    """A year comes first or last. Last, dots mean day first, and dashes month first, as in TCIA."""
+    """Find a date in the text.
+
+    A year comes first or last. Last, dots mean day first, and dashes month first, as in TCIA.
+    """
     if found := DATE.search(text):
         digits = re.sub(r"\D", "", found[0])
         if re.match(r"\d\d\D", found[0]):

@@ -41,7 +41,7 @@ class DrawnLesion:
 
 
 def write_phantoms(folder: Path, count: int = 4, seed: int = 0) -> None:
-    """Writes `count` cases in BraTS layout, each with four contrasts and a mask."""
+    """Write `count` cases in BraTS's layout, each with four contrasts and a mask."""
     for number in range(1, count + 1):
         case = phantom(f"phantom_{number:02}", np.random.default_rng([seed, number]))
         (folder / case.name).mkdir(parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def write_phantoms(folder: Path, count: int = 4, seed: int = 0) -> None:
 def phantom(
     name: str, rng: np.random.Generator, lesions: list[DrawnLesion] | None = None
 ) -> LoadedCase:
-    """A skull-stripped brain with these lesions, or by default with a random one."""
+    """Draw a skull-stripped brain with these lesions, or by default with a random one."""
     tissue = _healthy_brain(rng)
     for lesion in [_random_lesion(rng)] if lesions is None else lesions:
         _grow(tissue, lesion, rng)
@@ -109,12 +109,12 @@ def _image(
 
 
 def _ellipsoid(centre: tuple, radii: tuple) -> np.ndarray:
-    """Below 1 inside a pair of ellipsoids, one in each hemisphere."""
+    """Return a map that is below 1 inside a pair of ellipsoids, one in each hemisphere."""
     axes = zip((np.abs(X), Y, Z), centre, radii, strict=True)
     return np.sqrt(sum(((axis - at) / radius) ** 2 for axis, at, radius in axes))
 
 
 def _ripples(rng: np.random.Generator, size_mm: float) -> np.ndarray:
-    """Smooth noise with a deviation of 1."""
+    """Return smooth noise with a deviation of 1."""
     noise = ndimage.gaussian_filter(rng.standard_normal(SHAPE, np.float32), size_mm / VOXEL_MM)
     return noise / noise.std()

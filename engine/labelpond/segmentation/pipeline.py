@@ -53,7 +53,7 @@ def run_case(
     preparation_path: Path | None = None,
     scoring: Scoring | None = None,
 ) -> CaseOutcome:
-    """Segments and scores a case. Bad input gives an outcome with an error, and writes nothing.
+    """Segment and score a case. Bad input gives an outcome with an error, and writes nothing.
 
     By default the method's own regions are scored. The case's preparation is read from
     `preparation_path` if that exists, and is otherwise written there.
@@ -100,14 +100,14 @@ def run_case(
 
 
 def failed_case(files: CaseFiles, method: Segmenter, reason: str, scoring: Scoring) -> CaseOutcome:
-    """The outcome of a case that gave no mask: a miss, if it has a readable reference."""
+    """Return the outcome of a case that gave no mask: a miss, if it has a readable reference."""
     return _missed(files, method.main_contrast(files.scans), scoring, reason)
 
 
 def score_mask(
     files: CaseFiles, mask_path: Path | None, scoring: Scoring | None = None, contrast: str = ""
 ) -> CaseOutcome:
-    """Scores a mask from anywhere against `files.mask`, on the grid of the scan `contrast`.
+    """Score a mask from anywhere against `files.mask`, on the grid of the scan `contrast`.
 
     By default that is the main scan, and the mask is an outline. A mask that is absent or unusable
     counts as a miss.
@@ -191,7 +191,7 @@ def _uncertainty(probability: np.ndarray) -> float:
 
 
 def _write_probability(volume: Volume, path: Path) -> None:
-    """A byte a voxel, which the header scales back to 0 to 1."""
+    """Write one byte per voxel, which the header scales back to the range from 0 to 1."""
     path.parent.mkdir(parents=True, exist_ok=True)
     levels = (volume.data * 255 + 0.5).astype(np.uint8)
     write_volume(replace(volume, data=levels), path, slope=1 / 255)

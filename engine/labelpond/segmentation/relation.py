@@ -30,7 +30,7 @@ class Relation:
 
     @cached_property
     def counterparts(self) -> dict[int, frozenset[int]]:
-        """For each value of the masks, the references' values that it stands for, if any.
+        """Map each value of the masks to the references' values that it stands for, if any.
 
         Labels are paired by meaning or name. Those that remain are paired by value if all of
         them can be, and no two known meanings clash. An outline stands for every part of a tumour.
@@ -45,7 +45,7 @@ class Relation:
         return pairs
 
     def scored_regions(self) -> list[ScoredRegion]:
-        """The references' regions that the masks can show, and then any others of the masks' own.
+        """List the references' regions that the masks can show, then any others of their own.
 
         An own region is left out if the references could show it, but their schema has others.
         """
@@ -66,7 +66,7 @@ class Relation:
     def convert(
         self, mask: np.ndarray, reference: np.ndarray | None, spacing_mm: np.ndarray
     ) -> np.ndarray:
-        """The mask in the references' values. `reference` is the case's own, on the same grid.
+        """Return the mask in the references' values. `reference` is the case's own, on its grid.
 
         Outlined voxels take the label of the nearest labelled voxel of `reference`, so that
         correcting a whole tumour's outline keeps its core. Raises `InputError` if the mask holds
@@ -110,7 +110,10 @@ class Relation:
         return LabelSchema(labels=(*added, *theirs.labels), regions=theirs.regions), places
 
     def _wholes(self) -> list[ScoredRegion]:
-        """Labels with no known meaning can still be compared, all together, with a whole tumour."""
+        """List the regions of all labels that can be scored.
+
+        Labels with no known meaning can still be compared, all together, with a whole tumour.
+        """
         is_tumour = not any(label.meaning in NOT_TUMOUR for label in self.masks.labels)
         if not is_tumour or any(label.meaning for label in self.references.labels):
             return []
@@ -118,7 +121,10 @@ class Relation:
         return [ScoredRegion(region, region) for region in wholes]
 
     def _translated(self, region: Region) -> Region | None:
-        """One of the references' regions in the masks' values, or None if they cannot show it."""
+        """Put a region of the references in the masks' values.
+
+        The result is None if the masks cannot show it.
+        """
         wanted = self.references.values_of(region)
         inside = [own for own, theirs in self.counterparts.items() if theirs & wanted]
         if not inside or any(self.counterparts[own] - wanted for own in inside):
@@ -127,7 +133,10 @@ class Relation:
 
 
 def nearest_labels(voxels: np.ndarray, labels: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
-    """For each true element of `voxels`, the nearest non-zero value of `labels`, which has one."""
+    """Return for each true element of `voxels` the nearest non-zero value of `labels`.
+
+    There must be at least one such value.
+    """
     box = bounding_box(voxels | (labels != 0))
     nearest = ndimage.distance_transform_edt(
         labels[box] == 0, spacing_mm, return_distances=False, return_indices=True
@@ -136,7 +145,7 @@ def nearest_labels(voxels: np.ndarray, labels: np.ndarray, spacing_mm: np.ndarra
 
 
 def relabel(mask: np.ndarray, mapping: Mapping[int, int]) -> np.ndarray:
-    """The mask with new values. Those that `mapping` lacks become background."""
+    """Return the mask with new values. Those that `mapping` lacks become background."""
     labels = np.zeros_like(mask, np.min_scalar_type(max(mapping.values(), default=0)))
     for old, new in mapping.items():
         labels[mask == old] = new

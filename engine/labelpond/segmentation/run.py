@@ -37,7 +37,7 @@ def segment_cases(
     schema: LabelSchema = UNSTATED,
     stages: Stages = unwatched,
 ) -> list[CaseOutcome]:
-    """Writes each case's mask and probability map under `out`. `schema` is the references'."""
+    """Write each case's mask and probability map under `out`. `schema` is the references'."""
     work = partial(_segment, method=method, out=out, seed=seed, schema=schema)
     outcomes = list(map_on_cores(work, cases, stages("Segmenting")))
     return _with_changes(cases, outcomes, out, Scoring.of(method, schema), stages)
@@ -46,7 +46,7 @@ def segment_cases(
 def train(
     cases: Sequence[CaseFiles], method: Learner, seed: int = 0, stages: Stages = unwatched
 ) -> Fitted:
-    """Learns from the cases that have masks."""
+    """Learn from the cases that have masks."""
     training = TrainingPlan.plan(method, cases, seed, validate=False)
     with TemporaryDirectory() as name:
         left_out = _prepare_all(training, cases, Path(name), stages)
@@ -61,7 +61,7 @@ def cross_validate(
     schema: LabelSchema = UNSTATED,
     stages: Stages = unwatched,
 ) -> tuple[list[CaseOutcome], Fitted]:
-    """Segments each case with a model that has seen no mask of that patient."""
+    """Segment each case with a model that has seen no mask of that patient."""
     training = TrainingPlan.plan(method, cases, seed)
     with TemporaryDirectory() as name:
         folder = Path(name)

@@ -82,7 +82,7 @@ class LabelSchema(Record):
         return self.values if region.labels is None else frozenset(region.labels)
 
     def with_regions(self, regions: Iterable[Region]) -> "LabelSchema":
-        """This schema with other regions, or unchanged if there are none."""
+        """Return this schema with other regions, or unchanged if there are none."""
         return LabelSchema(labels=self.labels, regions=tuple(regions) or self.regions)
 
 

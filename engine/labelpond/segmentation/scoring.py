@@ -38,7 +38,7 @@ class Scoring(Record):
 
     @property
     def shows_lesions(self) -> bool:
-        """Whether the masks' parts are lesions, as opposed to the brain's own tissues."""
+        """Tell whether the masks' parts are lesions, as opposed to the brain's own tissues."""
         return not any(label.meaning in TISSUES for label in self.masks.labels)
 
     def regions(self, reference: np.ndarray | None = None) -> list[ScoredRegion]:
@@ -54,7 +54,7 @@ class Scoring(Record):
 def score_case(
     labels: np.ndarray | None, scan: Volume, reference: Volume | None, scoring: Scoring
 ) -> tuple[Scores, list[str]]:
-    """The metrics of `labels`, which lie on the grid of `scan`, and notes on what they leave out.
+    """Return the metrics of `labels`, on the grid of `scan`, and notes on what they leave out.
 
     Without a reference there are only volumes. `labels=None` is a case that gave no mask, which
     counts as a miss; any volume on the reference's grid then serves as `scan`.

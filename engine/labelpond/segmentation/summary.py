@@ -28,7 +28,10 @@ class Summary:
 
 
 def summarise(outcomes: Iterable[CaseOutcome]) -> dict[str, dict[str, Summary]]:
-    """By region, then by metric in the order of `METRICS`. A metric that no case has is absent."""
+    """Summarise the cases by region, then by metric in the order of `METRICS`.
+
+    A metric that no case has is absent.
+    """
     regions: dict[str, list[PatientScores]] = defaultdict(list)
     for outcome in outcomes:
         patient = patient_of(outcome.case)

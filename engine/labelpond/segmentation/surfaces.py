@@ -15,7 +15,7 @@ def surface_agreement(
     spacing_mm: np.ndarray,
     tolerance_mm: float = SURFACE_TOLERANCE_MM,
 ) -> dict[str, float | None]:
-    """The surface metrics of two boolean volumes on one grid."""
+    """Return the surface metrics of two boolean volumes on one grid, with distances in mm."""
     if not (mask.any() and reference.any()):
         if mask.any() or reference.any():
             return no_agreement(mask.shape, spacing_mm)
@@ -32,13 +32,16 @@ def surface_agreement(
 
 
 def no_agreement(shape: tuple[int, ...], spacing_mm: np.ndarray) -> dict[str, float | None]:
-    """With a border missing, distances are the image's diagonal: worse than any real mask's."""
+    """Return the surface metrics for when one mask is empty.
+
+    With a border missing, distances are the image's diagonal: worse than any real mask's.
+    """
     diagonal = float(np.linalg.norm(np.multiply(shape, spacing_mm)[np.array(shape) > 1]))
     return {"hd95": diagonal, "surface_distance": diagonal, "surface_dice": 0.0}
 
 
 def _border(mask: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """A single image is eroded in its plane alone."""
+    """Return the mask less its erosion. A single image is eroded in its plane alone."""
     mask = np.ascontiguousarray(mask)
     inner = mask.copy()
     for axis in axes:
@@ -50,7 +53,7 @@ def _border(mask: np.ndarray, axes: np.ndarray) -> np.ndarray:
 
 
 def _distances(starts: np.ndarray, targets: np.ndarray, spacing_mm: np.ndarray) -> np.ndarray:
-    """From each start to its nearest target, exactly.
+    """Return the exact distance in mm from each start to its nearest target.
 
     Rows are solved whole. The other two axes are searched outwards, only where a start needs them
     and only until no nearer target is possible, which is soon for masks that roughly agree.
@@ -69,7 +72,7 @@ def _search(
     planes: np.ndarray,
     spacing_mm: np.ndarray,
 ) -> None:
-    """Fills `distances`. `planes` keeps the squared distance within each plane, once known."""
+    """Fill `distances`. `planes` keeps the squared distance within each plane, once known."""
     count = 0
     for j in range(starts.shape[1]):
         for k in range(starts.shape[2]):

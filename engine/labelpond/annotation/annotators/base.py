@@ -159,7 +159,10 @@ class Annotator(Component):
 
     @abstractmethod
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
-        """A photo's result does not depend on the others in the batch."""
+        """Score and tag a batch of photos.
+
+        A photo's result does not depend on the others in the batch.
+        """
 
     def on(self, descriptor: Descriptor) -> Self:
         """Return the same method on this descriptor in place of its own, if it can take another."""

@@ -33,7 +33,10 @@ class Cells:
         salience: np.ndarray,
         completeness: np.ndarray | float = 1.0,
     ) -> "Cells":
-        """Nearly all pairs are plain negatives, of low `salience`, and those are thinned most."""
+        """Draw a weighted sample of the pairs.
+
+        Nearly all pairs are plain negatives, of low `salience`, and those are thinned most.
+        """
         truth = key.tags
         rates = CELLS_KEPT / 2 * (salience / (salience.sum() or 1) + 1 / truth.size)
         rates[truth], rates[key.unknown] = CELLS_KEPT / max(truth.sum(), 1), 0
@@ -58,7 +61,10 @@ class Cells:
         return coefficients
 
     def _newton(self, start: np.ndarray, precision: np.ndarray) -> np.ndarray:
-        """A label has the chance `completeness` times the logistic function of the odds."""
+        """Minimise the penalised log loss by Newton's method.
+
+        A label has the chance `completeness` times the logistic function of the odds.
+        """
         with np.errstate(divide="ignore"):
             log_lost = np.log1p(-np.asarray(self.completeness, np.float64))
 

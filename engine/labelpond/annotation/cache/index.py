@@ -26,7 +26,7 @@ class PackIndex:
         self._runs: list[tuple[np.ndarray, np.ndarray]] = []  # keys, and their packs and rows
 
     def locate(self, digests: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """The names of all packs, and each digest's pack number and row, or ABSENT."""
+        """Return the names of all packs, and each digest's pack number and row, or ABSENT."""
         wanted = as_keys(digests)
         found = np.full((len(wanted), 2), ABSENT, np.int32)
         with self._lock:

@@ -37,7 +37,10 @@ class Pack:
 
 
 def read_pack(path: Path) -> Pack | None:
-    """None if it is gone. A damaged one is deleted: its vectors can be computed again."""
+    """Read a pack, or return None if it is gone.
+
+    A damaged one is deleted, since its vectors can be computed again.
+    """
     try:
         arrays, header = load_arrays(path)
         return Pack(arrays["digests"], arrays["vectors"], header.get("backend", ""))
@@ -64,7 +67,10 @@ def compact(folder: Path) -> None:
 
 
 def rewriting(folder: Path, wait_seconds: float = -1) -> BaseFileLock:
-    """One process at a time replaces packs, or a merge could bring back pruned vectors."""
+    """Return the lock under which packs are replaced.
+
+    One process at a time replaces packs, or a merge could bring back pruned vectors.
+    """
     return FileLock(folder.with_name(f"{folder.name}.lock"), wait_seconds)
 
 
@@ -86,7 +92,7 @@ def _merge(paths: list[Path]) -> None:
 
 
 def remove_abandoned_drafts(folder: Path) -> None:
-    """Deletes what killed writers left behind."""
+    """Delete the drafts that killed writers left behind."""
     for path in folder.iterdir():
         with suppress(FileNotFoundError):
             if (

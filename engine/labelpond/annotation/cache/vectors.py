@@ -33,7 +33,7 @@ class VectorCache:
         self.folder = folder or home_folder() / "vectors"
 
     def missing(self, descriptors: Iterable[Descriptor], hashes: Collection[str]) -> set[str]:
-        """The hashes that lack a vector for any of the descriptors."""
+        """Return the hashes that lack a vector for any of the descriptors."""
         digests, lacking = to_digests(hashes), np.zeros(len(hashes), bool)
         for descriptor in descriptors:
             _, packs, _ = index_of(self._folder_of(descriptor)).locate(digests)
@@ -54,13 +54,13 @@ class VectorCache:
         return sorted({pack.backend or "an earlier release" for pack in packs if pack})
 
     def load(self, descriptors: Iterable[Descriptor], hashes: Sequence[str]) -> Vectors:
-        """One row for each hash, in order. Raises MissingVectors."""
+        """Return each descriptor's vectors, with a row for each hash, or raise `MissingVectors`."""
         wanted, load = list(descriptors), partial(self._load, to_digests(hashes))
         with threaded_map(len(wanted)) as each:
             return dict(zip(wanted, each(load, wanted), strict=True))
 
     def keep_only(self, hashes: set[str]) -> None:
-        """Drops every other photo's vectors from the disk."""
+        """Drop every other photo's vectors from the disk."""
         for folder in filter(Path.is_dir, self.folder.glob("*")):
             remove_abandoned_drafts(folder)
             with rewriting(folder):
@@ -82,7 +82,7 @@ class VectorCache:
 
 
 def _gather(folder: Path, digests: np.ndarray) -> np.ndarray | None:
-    """None if a vector is absent or its pack has just gone."""
+    """Read a row for each digest, or return None if one is absent or its pack has just gone."""
     vectors = np.empty((0, 0), np.float32)
     if not len(digests):
         return vectors

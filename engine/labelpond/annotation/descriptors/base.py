@@ -72,7 +72,7 @@ class Descriptor(Component):
 
     @property
     def cell_width(self) -> int | None:
-        """For a vector that lists a grid's cells one after another, the values in each cell."""
+        """Return the number of values per cell, if the vector lists a grid's cells in turn."""
         return None
 
     @property

@@ -37,7 +37,7 @@ class Cedd(Descriptor):
 
 @njit(cache=True, nogil=True)
 def _edge_classes(luma: np.ndarray) -> np.ndarray:
-    """The active classes of each block of 2 by 2 cells."""
+    """Return the active classes of each block of 2 by 2 cells."""
     classes = np.zeros((luma.size // 4, 6))
     for block, (row, column) in enumerate(np.ndindex(len(luma) // 2, luma.shape[1] // 2)):
         y, x = 2 * row, 2 * column
@@ -53,7 +53,7 @@ def _edge_classes(luma: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _edge_responses(a: float, b: float, c: float, d: float) -> tuple[float, ...]:
-    """For the cells a, b over c, d."""
+    """Return the five edge filters' responses to the cells a, b over c, d."""
     return (
         2 * abs(a - b - c + d),
         abs(a + b - c - d),

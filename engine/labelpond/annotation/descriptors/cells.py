@@ -5,13 +5,16 @@ from numba import njit
 
 
 def spans(parts: int, length: int) -> np.ndarray:
-    """Each part's start and stop, cut at floor(iL/n). Parts smaller than a pixel repeat it."""
+    """Return each part's start and stop, cut at floor(iL/n).
+
+    Parts smaller than a pixel repeat it.
+    """
     cuts = np.arange(parts + 1) * length // parts
     return np.column_stack([cuts[:-1], np.maximum(cuts[1:], cuts[:-1] + 1)])
 
 
 def cell_means(planes: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    """From uint8 channels by height by width, to channels by rows by columns."""
+    """Average uint8 channels by height by width into channels by rows by columns."""
     return _cell_means(planes, spans(rows, planes.shape[1]), spans(columns, planes.shape[2]))
 
 

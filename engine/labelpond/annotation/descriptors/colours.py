@@ -12,13 +12,13 @@ Real = Any  # float32 or float64
 
 
 def luma_of(channels: np.ndarray) -> np.ndarray:
-    """From 0 to 255, for red, green and blue along the first axis."""
+    """Return the luma, from 0 to 255, of red, green and blue along the first axis."""
     return (np.dot(LUMA, channels.reshape(3, -1)) / 1000).reshape(channels.shape[1:])
 
 
 @njit(cache=True, nogil=True)
 def split_planes(pixels: np.ndarray) -> np.ndarray:
-    """From interleaved RGB bytes to 3 by pixels."""
+    """Split interleaved RGB bytes into an array of 3 by pixels."""
     planes = np.empty((3, len(pixels) // 3), np.uint8)
     for index in range(planes.shape[1]):
         planes[0, index] = pixels[3 * index]
@@ -39,7 +39,7 @@ def luma_thousandths(planes: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def hsv(red: Real, green: Real, blue: Real, turn: Real) -> tuple[Real, Real, Real]:
-    """Hue from 0 up to `turn`, and 0 for greys; saturation and value from 0 to 255.
+    """Return hue from 0 up to `turn` (0 for greys), and saturation and value from 0 to 255.
 
     It keeps its arguments' precision: float32 fits twice as many pixels in a vector register.
     """
@@ -57,7 +57,7 @@ def hsv(red: Real, green: Real, blue: Real, turn: Real) -> tuple[Real, Real, Rea
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def hsv_planes(planes: np.ndarray) -> np.ndarray:
-    """Whole parts, with hue in 256ths of a turn."""
+    """Convert RGB planes to uint8 HSV planes, rounding down, with hue in 256ths of a turn."""
     converted = np.empty(planes.shape, np.uint8)
     for y in range(planes.shape[1]):
         red, green, blue = planes[0, y], planes[1, y], planes[2, y]

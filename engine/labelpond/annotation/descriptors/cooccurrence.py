@@ -52,7 +52,10 @@ def _describe_cells(levels: np.ndarray, down: np.ndarray, across: np.ndarray) ->
 def _count_pairs(
     levels: np.ndarray, top: int, bottom: int, left: int, right: int, counts: np.ndarray
 ) -> None:
-    """Each direction has its own table, so that one count need not wait for the last."""
+    """Count a cell's pairs of neighbouring levels into `counts`.
+
+    Each direction has its own table, so that one count need not wait for the last.
+    """
     size, last = np.uint8(LEVELS), levels[bottom - 1, left:right]
     for y in range(top, bottom - 1):
         line, below = levels[y, left:right], levels[y + 1, left:right]
@@ -73,7 +76,7 @@ def _count_pairs(
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _summarise(counts: np.ndarray, statistics: np.ndarray) -> None:
-    """Each pair counts in both orders."""
+    """Write Haralick's statistics into `statistics`, counting each pair in both orders."""
     pooled, total = counts[0], np.int64(0)
     for pair in range(LEVELS * LEVELS):
         pooled[pair] += counts[1, pair] + counts[2, pair] + counts[3, pair]

@@ -14,7 +14,7 @@ MARGIN = max(RADII)
 
 
 def _half_ring(radius: int) -> list[tuple[int, int]]:
-    """Of the steps down and right to that chessboard distance, one of each opposite pair."""
+    """List the steps (down, right) to this chessboard distance, one of each opposite pair."""
     steps = [(down, right) for down in range(radius + 1) for right in range(-radius, radius + 1)]
     return [step for step in steps if max(map(abs, step)) == radius and step > (0, 0)]
 
@@ -46,7 +46,7 @@ class Correlogram(Descriptor):
 
 @njit(cache=True, nogil=True)
 def _padded_colours(planes: np.ndarray, first: int, second: int, third: int) -> np.ndarray:
-    """Each pixel's colour, with a margin at the sides and below that matches none."""
+    """Return each pixel's colour, with a margin at the sides and below that matches none."""
     _, height, width = planes.shape
     colours = np.full((height + MARGIN, width + 2 * MARGIN), COLOURS, np.uint8)
     for y in range(height):
@@ -59,7 +59,7 @@ def _padded_colours(planes: np.ndarray, first: int, second: int, third: int) -> 
 
 @njit(cache=True, nogil=True)
 def _count_matches(colours: np.ndarray) -> np.ndarray:
-    """For each colour, its unordered pairs at each radius, and last its pixels."""
+    """Count each colour's unordered pairs at each radius, and in a last column its pixels."""
     width = colours.shape[1] - 2 * MARGIN
     counts = np.zeros((COLOURS, len(RADII) + 1), np.int64)
     matches = np.empty((len(RADII), width), np.uint8)

@@ -32,7 +32,7 @@ class Fcth(Descriptor):
 
 @njit(cache=True, nogil=True)
 def _texture_classes(luma: np.ndarray) -> np.ndarray:
-    """The weight in each class of each block of 4 by 4 cells."""
+    """Return the membership of each block of 4 by 4 cells in each texture class."""
     classes = np.zeros((luma.size // 16, 8))
     for block, (row, column) in enumerate(np.ndindex(len(luma) // 4, luma.shape[1] // 4)):
         horizontal, vertical, diagonal = _haar_details(luma, 4 * row, 4 * column)
@@ -46,7 +46,7 @@ def _texture_classes(luma: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _haar_details(luma: np.ndarray, top: int, left: int) -> tuple[float, float, float]:
-    """Root mean squares over a block's four quads."""
+    """Return the root mean square of each Haar detail over a block's four quarters."""
     horizontal = vertical = diagonal = 0.0
     for quad in range(4):
         y, x = top + quad // 2 * 2, left + quad % 2 * 2

@@ -33,7 +33,7 @@ class FuzzyColor(Descriptor):
 
 @njit(cache=True, nogil=True)
 def _gather(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each box's count and sums of red, green and blue; and the weight that it gives its home."""
+    """Return each box's pixel count and RGB sums, and the weight that it gives its closest bin."""
     sums, at_home = np.zeros((BOXES**3, 4), np.uint32), np.zeros(BOXES**3)
     for index in range(len(pixels) // 3):
         red, green, blue = pixels[3 * index], pixels[3 * index + 1], pixels[3 * index + 2]

@@ -74,7 +74,7 @@ def _band(height: int, width: int, zoom: float, angle: float) -> Band:
 
 
 def _window(length: int, zoom: float, centre: float) -> tuple[slice, np.ndarray]:
-    """The frequencies within reach along one axis, and their zoomed offsets from the centre."""
+    """Return the frequencies within reach along one axis, and their zoomed offsets."""
     offsets = (np.arange(length) - length // 2) * (zoom / length) - centre
     window = slice(*offsets.searchsorted([-REACH, REACH]))
     return window, offsets[window].astype(np.float32)

@@ -55,7 +55,10 @@ def _curvatures(picture: Picture, space: Space) -> list[np.ndarray]:
 
 @njit(cache=True, nogil=True)
 def _curvature(padded: np.ndarray) -> np.ndarray:
-    """The mean size of the Hessian's two eigenvalues. With signs, they would cancel over a cell."""
+    """Return the mean size of the Hessian's two eigenvalues.
+
+    With signs, they would cancel over a cell.
+    """
     sizes = np.empty((len(padded) - 2, padded.shape[1] - 2), np.float32)
     for y in range(len(sizes)):
         top, middle, bottom = padded[y], padded[y + 1], padded[y + 2]
@@ -74,7 +77,7 @@ def _curvature(padded: np.ndarray) -> np.ndarray:
 def _statistics(
     plane: np.ndarray, curvature: np.ndarray, down: np.ndarray, across: np.ndarray
 ) -> np.ndarray:
-    """Each cell's mean, deviation and mean curvature."""
+    """Return each cell's mean, deviation and mean curvature."""
     statistics, width = np.empty((len(down), len(across), 3)), plane.shape[1]
     for row in range(len(down)):
         sums, squares = np.zeros(width, np.uint32), np.zeros(width, np.uint32)

@@ -35,7 +35,10 @@ class JpegCoefficients(Descriptor):
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _ycbcr(planes: np.ndarray, luma: np.ndarray) -> np.ndarray:
-    """Whole parts, less 128, of the complete blocks: 3 by y within a block by all the rest."""
+    """Convert the complete blocks to YCbCr, rounded down and less 128.
+
+    The axes are channel, y within a block, row of blocks and x.
+    """
     rows, width = len(luma) // 8, luma.shape[1] // 8 * 8
     converted = np.empty((3, 8, rows, width), np.float32)
     for y in range(8 * rows):
@@ -53,14 +56,17 @@ def _ycbcr(planes: np.ndarray, luma: np.ndarray) -> np.ndarray:
 
 
 def _transform(plane: np.ndarray) -> np.ndarray:
-    """Horizontal frequency by vertical frequency by blocks."""
+    """Return the blocks' DCTs, as horizontal frequency by vertical frequency by blocks."""
     vertical = BASIS @ plane.reshape(8, -1)
     return (BASIS @ vertical.reshape(-1, 8).T).reshape(8, 8, -1)
 
 
 @njit(cache=True, nogil=True)
 def _vote(coefficients: np.ndarray, votes: np.ndarray) -> None:
-    """Ranks all blocks side by side. A key is a score above its frequency, so ties go low."""
+    """Add each block's votes for its leading frequencies to `votes`.
+
+    All blocks are ranked side by side. A key is a score above its frequency, so ties go low.
+    """
     blocks = coefficients.shape[2]
     best, keys = np.zeros((RANKS, blocks), np.int32), np.empty(blocks, np.int32)
     for frequency in range(1, 64):

@@ -20,7 +20,7 @@ HUE_FADES = ((5, 10), (35, 50), (70, 85), (150, 165), (195, 205), (265, 280), (3
 
 
 def block_cells(picture: Picture, side: int) -> np.ndarray:
-    """Mean RGB, 3 by rows by columns, of up to 40 by 40 blocks of `side` by `side` cells."""
+    """Return the mean RGB, 3 by rows by columns, of up to 40 by 40 blocks of `side`² cells."""
     rows, columns = (
         side * max(1, min(BLOCKS_PER_SIDE, pixels // side))
         for pixels in (picture.height, picture.width)
@@ -31,7 +31,7 @@ def block_cells(picture: Picture, side: int) -> np.ndarray:
 def colour_texture_histogram(
     cells: np.ndarray, side: int, textures: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
-    """A 24-colour histogram for each texture class, each bin as the index of its nearest level.
+    """Return a 24-colour histogram for each texture class, with each bin as its nearest level.
 
     `cells` is RGB by rows by columns, of which `side` by `side` make a block. `textures` is blocks
     by classes, and `levels` classes by levels.
@@ -58,7 +58,7 @@ def _block_colours(cells: np.ndarray, side: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def fuzzy_colours(colours: np.ndarray) -> np.ndarray:
-    """From RGB by blocks, to blocks by 24 weights. A block's weights need not sum to 1."""
+    """Turn RGB by blocks into blocks by 24 weights. A block's weights need not sum to 1."""
     weights = np.zeros((colours.shape[1], COLOURS))
     for row in range(len(weights)):
         hue, saturation, value = hsv(colours[0, row], colours[1, row], colours[2, row], 360.0)
@@ -86,7 +86,7 @@ def ramp(x: float, start: float, end: float) -> float:
 
 @njit(cache=True, nogil=True)
 def _hue_shares(hue: float) -> tuple[tuple[int, float], tuple[int, float]]:
-    """The two hues that an angle lies between, each with its membership."""
+    """Return the two hues that an angle lies between, each with its membership."""
     index = 0
     while index < HUES - 1 and hue > HUE_FADES[index][1]:
         index += 1
@@ -96,6 +96,6 @@ def _hue_shares(hue: float) -> tuple[tuple[int, float], tuple[int, float]]:
 
 @njit(cache=True, nogil=True)
 def _shades(saturation: float, value: float) -> tuple[float, float, float]:
-    """How light, plain and dark a colour is."""
+    """Return how light, plain and dark a colour is."""
     deep, lit = ramp(saturation, 68, 188), ramp(value, 68, 188)
     return min(1 - deep, lit), min(deep, lit), min(1 - deep, 1 - lit) + min(deep, 1 - lit)

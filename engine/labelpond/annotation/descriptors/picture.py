@@ -13,24 +13,24 @@ Result = TypeVar("Result")
 
 class Picture:
     def __init__(self, rgb: np.ndarray) -> None:
-        """`rgb` is uint8, height by width by 3, upright."""
+        """Wrap an upright photo. `rgb` is uint8, height by width by 3."""
         self.rgb = np.require(rgb, requirements=["C", "W"])
         self.height, self.width = rgb.shape[:2]
         self._results: dict[Hashable, Any] = {}
 
     def shared(self, step: Callable[..., Result], *arguments: Hashable) -> Result:
-        """`step(self, *arguments)`, computed once for all descriptors. None may change it."""
+        """Compute `step(self, *arguments)` once for all descriptors, which must not change it."""
         key = (step, *arguments)
         if key not in self._results:
             self._results[key] = step(self, *arguments)
         return self._results[key]
 
     def planes(self, space: Space = "rgb") -> np.ndarray:
-        """uint8, 3 by height by width."""
+        """Return the colour planes as uint8, 3 by height by width."""
         return self.shared(_planes, space)
 
     def luma(self) -> np.ndarray:
-        """int32, height by width, in thousandths of a grey level."""
+        """Return the luma as int32, height by width, in thousandths of a grey level."""
         return self.shared(_luma)
 
 

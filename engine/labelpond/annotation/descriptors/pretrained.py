@@ -181,7 +181,10 @@ def _loaded(descriptor: Pretrained, fingerprint: str, device: str) -> "TorchNetw
 
 
 def _pooled(tokens: np.ndarray) -> np.ndarray:
-    """A single token is the vector. Of several, the first goes beside the mean of the rest."""
+    """Pool a network's tokens into one unit vector.
+
+    A single token is the vector. Of several, the first goes beside the mean of the rest.
+    """
     if len(tokens) == 1:
         return unit(tokens[0])
     return unit(np.concatenate([unit(tokens[0]), unit(tokens[1:].mean(axis=0))]))

@@ -31,7 +31,10 @@ class Tamura(Descriptor):
 
 @njit(cache=True, nogil=True)
 def _summed_areas(luma: np.ndarray) -> np.ndarray:
-    """The sums wrap around, but differences between them that fit 32 bits are still right."""
+    """Return the summed-area table.
+
+    The sums wrap around, but differences between them that fit 32 bits are still right.
+    """
     table = np.zeros((len(luma) + 1, luma.shape[1] + 1), np.int32)
     for y in range(len(luma)):
         above, line, total = table[y, 1:], table[y + 1, 1:], 0
@@ -43,7 +46,10 @@ def _summed_areas(luma: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _coarseness(table: np.ndarray) -> float:
-    """The mean side of the adjoining squares that differ most at a pixel. Ties go to the larger."""
+    """Return the mean side of the adjoining squares that differ most at a pixel.
+
+    Ties go to the larger.
+    """
     height, width = len(table) - 2 * MARGIN - 1, table.shape[1] - 2 * MARGIN - 1
     strongest, sides, total = np.empty(width, np.int32), np.empty(width, np.int32), 0
     for y in range(MARGIN, MARGIN + height):
@@ -90,7 +96,7 @@ def _contrast(luma: np.ndarray) -> float:
 
 @njit(cache=True, nogil=True)
 def _direction_counts(luma: np.ndarray) -> np.ndarray:
-    """Interior pixels in each direction, and last those on no edge."""
+    """Count the interior pixels in each direction, and last those on no edge."""
     counts, bins = (
         np.zeros(DIRECTIONS + 1, np.int64),
         np.empty(max(0, luma.shape[1] - 2), np.uint32),

@@ -55,7 +55,10 @@ class _BetweenGrids(JensenShannon):
         return np.concatenate([self._models(batch.astype(np.float64)) for batch in batches])
 
     def _models(self, cells: np.ndarray) -> np.ndarray:
-        """The means of xxᵀ, x and 1, then their factors in ((x - μ)ᵀ Σ⁻¹ (x - μ) - n) / 4."""
+        """Return the means of xxᵀ, x and 1, then their factors in a quadratic form.
+
+        That form is ((x - μ)ᵀ Σ⁻¹ (x - μ) - n) / 4.
+        """
         means = np.ones(cells.shape[1]) @ cells / cells.shape[1]
         cells -= means[:, None]
         covariances = cells.mT @ cells / cells.shape[1]

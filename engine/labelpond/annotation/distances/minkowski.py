@@ -38,7 +38,10 @@ class Minkowski(Distance):
 
 @njit(cache=True, nogil=True, fastmath={"reassoc"})
 def _any_order(queries: np.ndarray, references: np.ndarray, order: float) -> np.ndarray:
-    """Whole powers are multiplied out, which is many times faster than `pow`."""
+    """Return the Minkowski distances, queries by references.
+
+    Whole powers are multiplied out, which is many times faster than `pow`.
+    """
     distances = np.empty((len(queries), len(references)), np.float32)
     gaps, powers, whole = np.empty(queries.shape[1]), np.empty(queries.shape[1]), int(order)
     for row, column in np.ndindex(distances.shape):

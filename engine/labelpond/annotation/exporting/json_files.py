@@ -63,7 +63,7 @@ def _classifications(record: PhotoRecord) -> list[Any] | None:
 
 
 def _task(export: LabelExport, record: PhotoRecord) -> dict[str, Any]:
-    """People's tags are an annotation, and a run's are a prediction."""
+    """Make a photo's task, with people's tags as an annotation and a run's as a prediction."""
     from_run = record.lists.get(marks.FROM_RUN, [])
     by_people = [tag for tag in record.labels if tag not in from_run]
     data = {"image": record.photo, **export.fields_of(record)}

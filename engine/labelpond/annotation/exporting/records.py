@@ -71,7 +71,7 @@ class LabelExport:
 
     @cached_property
     def metadata_fields(self) -> dict[str, str]:
-        """Each name of metadata has a heading that no reader takes for one of the others."""
+        """Give each metadata field a heading that no reader takes for one of the other fields."""
         names = dict.fromkeys(name for own in self.metadata for name in own)
         return {name: f"meta {name}" if _is_reserved(name) else name for name in names}
 
@@ -91,7 +91,7 @@ class LabelExport:
 
     @cached_property
     def _defaults(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each row of the labels' defaults has a commonest answer, and bools for the exceptions."""
+        """Return the commonest answer in each row of the defaults, and bools for the exceptions."""
         labels, count = self.labels, len(self.labels.defaults)
         nothing = sparse.csr_array((count, len(self.paths)), dtype=np.int8)
         split = np.zeros(count, np.uint8)

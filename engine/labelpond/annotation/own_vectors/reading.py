@@ -108,7 +108,10 @@ def _read_text(path: Path, index: PhotoIndex) -> _Table:
 
 
 def _name_column(row: CellRow, index: PhotoIndex) -> int | None:
-    """A bare number counts only in the first cell, since headings and values are numbers too."""
+    """Find the column in which a row names a photo.
+
+    A bare number counts only in the first cell, since headings and values are numbers too.
+    """
     named = [column for column, cell in enumerate(row.cells) if index.could_name_photo(cell)]
     texts = (column for column in named if not row.cells[column].isdecimal())
     return next(texts, 0 if named[:1] == [0] else None)

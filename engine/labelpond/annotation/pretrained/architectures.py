@@ -87,7 +87,10 @@ def read_architecture(folder: Path) -> Architecture | None:
 
 
 def _encoder(config: Mapping[str, Any], usual: Encoder) -> Encoder | None:
-    """A configuration leaves out the values that are transformers' defaults."""
+    """Read an encoder's settings, or return None if its activation is not supported.
+
+    A configuration leaves out the values that are transformers' defaults.
+    """
     gelu = GELUS.get(config["hidden_act"]) if "hidden_act" in config else usual.gelu
     if gelu is None:
         return None

@@ -26,7 +26,10 @@ def hash_of_ends(file: Path) -> str:
 
 
 def _remembered_hash(file: Path) -> str:
-    """Hashing a gigabyte takes seconds, so it is done once for each state of the file."""
+    """Return the file's SHA-256.
+
+    Hashing a gigabyte takes seconds, so it is done once for each state of the file.
+    """
     status = file.stat()
     state = repr((file.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     memo = home_folder() / "weights" / "hashes" / hashlib.sha256(state.encode()).hexdigest()

@@ -46,7 +46,7 @@ class Block:
 
 
 def quantise(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """int8 weights, inputs by outputs, and a scale for each output.
+    """Return int8 weights, inputs by outputs, and a scale for each output.
 
     Without VNNI, x86 adds the products of two adjacent inputs in 16 bits, and saturates. The usual
     cure gives up one bit of every weight. It is enough that no adjacent pair adds up to over 128.
@@ -83,16 +83,16 @@ class Graph:
         return output
 
     def exact(self, x: Value, layer: Affine) -> str:
-        """A linear layer in float32."""
+        """Add a linear layer in float32."""
         return self.op("Add", self.op("MatMul", x, layer.weight.T), layer.bias)
 
     def linear(self, x: str, layer: Affine) -> str:
-        """In eight bits, with one range for all of `x`."""
+        """Add a linear layer in eight bits, with one range for all of `x`."""
         weights, scales = quantise(layer.weight)
         return self.op("DynamicQuantizeMatMul", x, weights, scales, "", layer.bias, domain=RUNTIME)
 
     def linear_by_token(self, x: str, peaks: str, zero: int, layer: Affine) -> str:
-        """In eight bits, with a range for each token: a few have peaks that drown the rest.
+        """Add a linear layer in eight bits, with a range for each token, since a few have peaks.
 
         The levels above `zero` reach a token's peak, and those below it at least a GELU's dip.
         """
@@ -142,7 +142,7 @@ class Graph:
         return self.linear_by_token(hidden, peaks, zero, block.contract)
 
     def model(self, example: np.ndarray, output: str) -> onnx.ModelProto:
-        """Its one input is named "input", and has the type and shape of `example`."""
+        """Return the ONNX model. Its one input, "input", has the type and shape of `example`."""
         kind = helper.np_dtype_to_tensor_dtype(example.dtype)
         inputs = [helper.make_tensor_value_info("input", kind, example.shape)]
         outputs = [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, None)]

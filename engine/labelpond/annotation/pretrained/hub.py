@@ -63,7 +63,10 @@ def _refusal(repository: str, error: Exception) -> InputError:
 
 @contextmanager
 def _over_plain_http() -> Iterator[None]:
-    """Xet reports progress from threads of its own, so nothing could cancel its downloads."""
+    """Turn the client's Xet transfers off for a while.
+
+    Xet reports progress from threads of its own, so nothing could cancel its downloads.
+    """
     from huggingface_hub import constants
 
     before, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
@@ -74,7 +77,7 @@ def _over_plain_http() -> Iterator[None]:
 
 
 def _reporting_bar(progress: Progress) -> Any:
-    """The hub's client reports through a tqdm class."""
+    """Return a tqdm class, through which the hub's client reports to `progress`."""
     from huggingface_hub.utils import tqdm
 
     class Bar(tqdm):

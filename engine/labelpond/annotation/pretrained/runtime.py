@@ -39,12 +39,15 @@ def prepare(checkpoint: Checkpoint, progress: Progress = unreported) -> Path:
 
 
 def architecture_of(checkpoint: Checkpoint) -> Architecture | None:
-    """The result is None for a network that only PyTorch can run."""
+    """Return the network's architecture, or None if only PyTorch can run it."""
     return BUILT_IN.get(checkpoint.family) or read_architecture(prepare(checkpoint))
 
 
 def run(checkpoint: Checkpoint, tower: str, one_input: np.ndarray) -> np.ndarray:
-    """Inputs go in singly, because eight-bit ranges would otherwise depend on the whole batch."""
+    """Return a tower's output for one input.
+
+    Inputs go in singly, because eight-bit ranges would otherwise depend on the whole batch.
+    """
     session = _session(prepare(checkpoint) / f"{tower}.onnx")
     return session.run(None, {"input": one_input})[0][0]
 

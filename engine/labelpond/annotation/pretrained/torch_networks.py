@@ -102,7 +102,7 @@ class TorchNetwork:
 
 
 def _as_patches(pixels: torch.Tensor, size: int) -> tuple[torch.Tensor, ...]:
-    """NaFlex takes rows of patches, a mask of the real ones, and the shape of their grid."""
+    """Return NaFlex's inputs: rows of patches, a mask of the real ones, and their grid's shape."""
     count, across = len(pixels), pixels.shape[1] // size
     patches = pixels.reshape(count, across, size, across, size * 3).transpose(2, 3)
     mask = torch.ones(count, across**2, dtype=torch.int32, device=pixels.device)

@@ -12,7 +12,7 @@ from labelpond.annotation.pretrained.tensors import Tensors
 
 
 def dinov2(tensors: Tensors, architecture: Architecture) -> onnx.ModelProto:
-    """The graph goes from a photo's pixels to its class token and its patch tokens."""
+    """Build the graph from a photo's pixels to its class token and its patch tokens."""
     graph, tensors = Graph(architecture.photos), tensors.holding("embeddings.cls_token")
     embeddings = tensors.under("embeddings")
     projection = embeddings.affine("patch_embeddings.projection")
@@ -122,7 +122,10 @@ def _siglip_encoder(graph: Graph, x: str, tensors: Tensors) -> str:
 
 
 def _attention_pool(graph: Graph, x: str, head: Tensors) -> str:
-    """The one query is a constant, so no token needs a key or a value of its own."""
+    """Add SigLIP's attention pooling.
+
+    The one query is a constant, so no token needs a key or a value of its own.
+    """
     projections = Affine(head["attention.in_proj_weight"], head["attention.in_proj_bias"])
     query, key, value = projections.split(3)
     width = len(query.bias)

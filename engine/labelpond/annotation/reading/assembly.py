@@ -79,7 +79,10 @@ def _merge(entries: Entries, more: Iterable[tuple[int, list[Entry]]]) -> None:
 def _labels(
     sources: Sequence[LabelSource], train: Entries, test: Entries, unlisted: np.ndarray
 ) -> Labels:
-    """Training concepts come first, and their spelling and order owe nothing to the test set."""
+    """Build the labels from the entries.
+
+    Training concepts come first, and their spelling and order owe nothing to the test set.
+    """
     training_uses = _uses(train, [source for source in sources if source.part in ("train", None)])
     test_uses = _uses(test, sources)
     tags = training_uses.keys() | test_uses.keys()

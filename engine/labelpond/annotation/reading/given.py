@@ -109,7 +109,10 @@ def _limited_to(rows: set[int], sources: list[LabelSource]) -> Iterator[LabelSou
 
 
 def _for_part(sources: list[LabelSource], part: str) -> Iterator[LabelSource]:
-    """A folder of training and test files keeps its split, like a table with a split column."""
+    """Yield the sources as labels for this part.
+
+    A folder of training and test files keeps its split, like a table with a split column.
+    """
     parts = {entry.part or s.part for s in sources for _, entry in s.matched.entries}
     is_split = len(parts - {None}) > 1
     for source in sources:

@@ -46,7 +46,10 @@ class LabelSource:
 
 class PhotoIndex:
     def __init__(self, photos: Sequence[str], elsewhere: Set[str] = frozenset()) -> None:
-        """Photos that are `elsewhere` match a name only if none of the others does."""
+        """Index the photos by their paths.
+
+        Photos that are `elsewhere` match a name only if none of the others does.
+        """
         self.photos, self._elsewhere = photos, elsewhere
         self._by_path: dict[str, list[int]] = defaultdict(list)
         self._by_ending: dict[str, list[int]] = defaultdict(list)

@@ -90,7 +90,10 @@ class Taught(FusingAnnotator):
 
 
 def _is_answered(training: Training, column: int) -> np.ndarray:
-    """Absent keywords stand in for NO only where the concept has none."""
+    """Tell for each photo whether it has an answer for this concept.
+
+    Absent keywords stand in for NO only where the concept has none.
+    """
     if training.answers is not None and Answer.NO in (answers := training.answers[:, column]):
         return answers >= Answer.NO
     return ~training.key.unknown[:, column]

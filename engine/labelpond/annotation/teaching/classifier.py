@@ -31,7 +31,7 @@ class Pool:
 
     @cached_property
     def inputs(self) -> np.ndarray:
-        """These float64 rows copy every photo's features, so they suit only a small pool."""
+        """Return float64 rows that copy every photo's features, which suits only a small pool."""
         return np.column_stack([self.features, self.matches, np.ones(len(self))])
 
     def times(self, weights: np.ndarray) -> np.ndarray:

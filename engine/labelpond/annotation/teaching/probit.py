@@ -30,7 +30,10 @@ class Posterior:
         prior_mean: np.ndarray,
         prior_variance: np.ndarray,
     ) -> "Posterior":
-        """`inputs` has a row for each of the bool `answers`. With none, the result is the prior."""
+        """Fit the posterior of the weights.
+
+        `inputs` has a row for each of the bool `answers`. With none, the result is the prior.
+        """
         inputs, signs = inputs.astype(np.float64), np.where(answers, 1.0, -1.0)
         # Each answer stands in as a Gaussian site, with a precision and a precision times mean.
         sites = np.zeros((2, len(signs)))

@@ -52,7 +52,10 @@ class NameMatcher:
 
     @classmethod
     def learn(cls, texts: np.ndarray, sample: np.ndarray) -> "NameMatcher":
-        """`texts` has a row for each name, and `sample` one for each photo, in the same space."""
+        """Learn each name's mean and deviation over a sample of the photos.
+
+        `texts` has a row for each name, and `sample` one for each photo, in the same space.
+        """
         cosines = sample @ texts.T.astype(np.float64)
         spread = np.maximum(cosines.std(axis=0), 1e-3)
         return cls(texts.T / spread, cosines.mean(axis=0) / spread)

@@ -16,7 +16,7 @@ class PlattScaling:
 
     @classmethod
     def fit(cls, scores: np.ndarray, tags: np.ndarray) -> "PlattScaling":
-        """Both arrays are photos by concepts, and the scores are out of sample."""
+        """Fit the curves to out-of-sample scores. Both arrays are photos by concepts."""
         centres, spread = scores.mean(axis=0), float(scores.std()) or 1.0
         standardised = (scores - centres) / spread
         base_odds = logit((tags.sum(axis=0) + 0.5) / (len(tags) + 1))

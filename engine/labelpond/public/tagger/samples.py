@@ -49,7 +49,7 @@ def checked_vectors(samples: Any) -> np.ndarray:
 
 
 def hashes_of(vectors: np.ndarray) -> tuple[str, ...]:
-    """Equal vectors count as copies of one photo."""
+    """Hash each vector, so that equal vectors count as copies of one photo."""
     return tuple(hashlib.sha256(row).hexdigest() for row in vectors)
 
 

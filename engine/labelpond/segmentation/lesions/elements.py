@@ -48,14 +48,14 @@ class Elements:
 
 @cache
 def _areas(spacing_mm: tuple[float, ...]) -> np.ndarray:
-    """The area of the patch for each of the 256 ways to fill a cell."""
+    """Return the area of the patch for each of the 256 ways to fill a cell."""
     faces_mm2 = np.prod(spacing_mm) / np.array(spacing_mm)
     return np.array([np.linalg.norm(normals * faces_mm2, axis=1).sum() for normals in _patches()])
 
 
 @cache
 def _patches() -> list[np.ndarray]:
-    """For each way to fill a cell, its triangles as normals whose lengths are their areas."""
+    """List the triangles for each way to fill a cell, as normals as long as their areas."""
     patches = []
     for code in range(256):
         filled = (code >> np.arange(8) & 1).reshape(2, 2, 2).astype(bool)
@@ -66,7 +66,7 @@ def _patches() -> list[np.ndarray]:
 
 
 def _fan(corners: np.ndarray) -> list[np.ndarray]:
-    """Triangles from the middle of the polygon that cuts these corners off to each of its sides."""
+    """Cut the polygon that parts these corners from the rest into triangles about its middle."""
     cuts = [
         np.add(first, second) / 2
         for first, second in combinations(CORNERS, 2)

@@ -78,7 +78,7 @@ def _diameters_in(section: np.ndarray, pixel_mm: np.ndarray) -> tuple[float, flo
 
 
 def _place(lesion_mm: np.ndarray, brain_mm: np.ndarray) -> str:
-    """The side, then the thirds of the brain's length and height that hold the lesion's centre."""
+    """Name the side, and the thirds of the brain's length and height, of the lesion's centre."""
     middle = brain_mm.mean(axis=0)
     # A turned head's midline runs along its longest axis, not along the scanner's.
     _, axes = np.linalg.eigh(np.cov(brain_mm[:, :2].T, bias=True))

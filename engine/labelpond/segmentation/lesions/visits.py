@@ -65,7 +65,7 @@ def compare_visits(
 
 
 def _absent(mask: Volume, other: Volume) -> list[int]:
-    """The numbers of the mask's lesions where the other visit looked, and marked nothing."""
+    """List the numbers of the mask's lesions that the other visit covers, but does not mark."""
     numbers = lesion_map(mask)
     points_mm, owners = points_of(numbers), numbers.data[numbers.data > 0]
     if not len(owners):

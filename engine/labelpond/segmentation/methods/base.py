@@ -55,10 +55,13 @@ class Method(Component):
     )
 
     def main_contrast(self, contrasts: Collection[str]) -> str:
-        """The scan on whose grid the mask lies."""
+        """Name the scan on whose grid the mask lies."""
         known = (name for name in self.preferred_contrasts if name in contrasts)
         return next(known, min(contrasts, default=""))
 
     @abstractmethod
     def segment(self, case: PreparedCase, seed: int, progress: Progress) -> Segmentation:
-        """Equal scans and seeds give equal masks. Raises `InputError` for unusable scans."""
+        """Segment one case.
+
+        Equal scans and seeds give equal masks. Raises `InputError` for unusable scans.
+        """

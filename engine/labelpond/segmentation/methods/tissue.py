@@ -59,7 +59,7 @@ class Tissue(BrainMethod):
 
 
 def _evening_out(priors: np.ndarray) -> np.ndarray:
-    """Log odds that give grey and white matter equal priors, shaped for classes by voxels.
+    """Return log odds that give grey and white matter equal priors, shaped as classes by voxels.
 
     Most voxels between the two are blends, which belong to whichever they hold more of. With the
     priors of the flat voxels, the border would move into the cortex as noise grows.
@@ -69,7 +69,10 @@ def _evening_out(priors: np.ndarray) -> np.ndarray:
 
 
 def _pure_tissue(scan: Volume, inside: np.ndarray) -> np.ndarray:
-    """The flatter half of the brain. Voxels on an edge are blends, which would blur the classes."""
+    """Mark the flatter half of the brain.
+
+    Voxels on an edge are blends, which would blur the classes.
+    """
     smooth = smooth_within(scan.data, inside, FLATNESS_MM / scan.spacing_mm)
     steepness = np.zeros_like(smooth)
     for axis in np.flatnonzero(np.array(smooth.shape) > 1):

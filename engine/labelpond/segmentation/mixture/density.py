@@ -28,7 +28,7 @@ class Family(NamedTuple):
 
 
 def family_of(bins: int, model: str = "generalized") -> Family:
-    """No class may collapse inside one bin."""
+    """Return the family of mixtures for a model, in which no class can collapse inside one bin."""
     shapes = SHAPES if model == "generalized" else (2, 2)
     return Family(np.array([(LEAST_PRIOR, 1), (0, 1), (0.5 / bins, 0.5), shapes]), model == "tied")
 
@@ -47,7 +47,7 @@ def expect(mixture: np.ndarray, x: np.ndarray, shares: np.ndarray) -> Expectatio
 
 
 def log_joint(mixture: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """The log of prior times density, classes by positions."""
+    """Return the log of prior times density, classes by positions."""
     joint = np.empty((mixture.shape[1], len(x)))
     _fill_log_joint(joint, mixture, x)
     return joint
@@ -70,7 +70,7 @@ def _fill_log_joint(joint: np.ndarray, mixture: np.ndarray, x: np.ndarray) -> No
 
 @njit(cache=True, nogil=True)
 def _share_out(claims: np.ndarray, shares: np.ndarray) -> float:
-    """Turns the log joint into claims, in place, and returns the log-likelihood."""
+    """Turn the log joint into responsibilities, in place, and return the log-likelihood."""
     likelihood = 0.0
     for i in range(len(shares)):
         top, total = -np.inf, 0.0
@@ -87,7 +87,7 @@ def _share_out(claims: np.ndarray, shares: np.ndarray) -> float:
 
 @njit(cache=True, nogil=True)
 def confine(mixture: np.ndarray, family: Family) -> np.ndarray:
-    """Moves a mixture, in place, into the family and to priors that sum to 1."""
+    """Move a mixture, in place, into the family and to priors that sum to 1."""
     limits, classes = family.limits, mixture.shape[1]
     total = variance = 0.0
     for k in range(classes):

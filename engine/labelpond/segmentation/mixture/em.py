@@ -53,7 +53,7 @@ class Em(Parameters):
 
 
 def iterate(start: Expectation, x: np.ndarray, shares: np.ndarray, family: Family) -> Expectation:
-    """To a mixture that is at least as likely."""
+    """Take one accelerated EM iteration, to a mixture that is at least as likely."""
     first = expect(maximize(start, x, family), x, shares)
     second = maximize(first, x, family)
     jump = confine(_jump(start.mixture, first.mixture, second), family)
@@ -71,7 +71,10 @@ def _jump(start: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarra
 def _extrapolate(
     landing: np.ndarray, start: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> None:
-    """Along the parabola through three mixtures. The straighter their path, the further."""
+    """Write into `landing` a point on the parabola through three mixtures.
+
+    The straighter their path, the further it lies.
+    """
     speeds = accelerations = 0.0
     for row in range(SHAPE):  # the shapes, on their larger scale, have no say in the length
         for k in range(start.shape[1]):

@@ -31,7 +31,7 @@ class MixtureFit:
 
     @property
     def mixture(self) -> np.ndarray:
-        """On the histogram's scale of 0 to 1, darkest class first."""
+        """Return the mixture on the histogram's scale of 0 to 1, darkest class first."""
         return self.ascent.mixture.take(self.ascent.mixture[MEAN].argsort(), axis=1)
 
     @property
@@ -44,7 +44,7 @@ class MixtureFit:
 
     @property
     def thresholds(self) -> np.ndarray:
-        """Between each class and the next, as intensities."""
+        """Return the intensity that parts each class from the next."""
         if self.cuts is not None:
             return self.histogram.start + self.histogram.width * self.cuts
         positions = minimum_error_thresholds(self.mixture, self.histogram.positions)
@@ -61,7 +61,7 @@ class MixtureFit:
         return self.histogram.intensity(self.histogram.positions), density / density.sum()
 
     def log_posteriors(self, values: np.ndarray) -> np.ndarray:
-        """Classes by the shape of `values`, as float32.
+        """Return the log posteriors as float32, classes by the shape of `values`.
 
         Beyond the outer means they stay constant, or a wide class would claim both tails.
         """
@@ -118,7 +118,7 @@ class SflaEm(Parameters):
     def fit_mixture(
         self, values: np.ndarray, classes: int, seed: int, progress: Progress = unreported
     ) -> MixtureFit:
-        """Fits finite intensities of any shape and type. Raises `InputError` if all are equal."""
+        """Fit finite intensities of any shape and type, or raise `InputError` if all are equal."""
         return self.fit_histogram(Histogram.of(values, self.bins), classes, seed, progress)
 
     def fit_histogram(

@@ -18,7 +18,7 @@ class Histogram:
 
     @classmethod
     def of(cls, values: np.ndarray, bins: int) -> "Histogram":
-        """At most `bins` bins. Raises `InputError` if the values do not vary."""
+        """Count the values into at most `bins` bins, or raise `InputError` if they do not vary."""
         ordered = np.sort(values, axis=None)
         if ordered.size == 0 or ordered[0] == ordered[-1]:
             raise InputError("The image has one intensity only, so there is nothing to separate.")
@@ -36,7 +36,7 @@ class Histogram:
 
     @property
     def positions(self) -> np.ndarray:
-        """Bin centres on a scale of 0 to 1, where fitting happens whatever the bit depth."""
+        """Return the bins' centres from 0 to 1, so that no fit depends on the bit depth."""
         return (np.arange(len(self.shares)) + 0.5) / len(self.shares)
 
     def intensity(self, position: np.ndarray) -> np.ndarray:
@@ -44,7 +44,10 @@ class Histogram:
 
 
 def _layout(ordered: np.ndarray, bins: int) -> tuple[float, float, int]:
-    """Start, width and count. Each bin holds equally many grey levels, or it would be a comb."""
+    """Return the bins' start, width and count.
+
+    Each bin holds equally many grey levels, or the histogram would be a comb.
+    """
     levels = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]).astype(float)
     extent = levels[-1] - levels[0]
     steps = round(extent / max(np.diff(levels).min(), extent * 1e-6))

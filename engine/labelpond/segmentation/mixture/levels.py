@@ -32,7 +32,7 @@ class Levels:
 
     @property
     def threshold(self) -> float:
-        """The value of a voxel that is half abnormal, which blur does not move."""
+        """Return the value of a voxel that is half abnormal, which blur does not move."""
         return (self.low + self.high) / 2
 
     def relative(self, values: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ SHAPE_PROBE = 0.01
 
 
 def maximize(expected: Expectation, x: np.ndarray, family: Family) -> np.ndarray:
-    """A new mixture, at least as likely."""
+    """Take the M-step, and return a new mixture that is at least as likely."""
     mixture = expected.mixture.copy()
     _update(mixture, expected.claims, np.empty(len(x)), x, family.limits, family.tied)
     return mixture
@@ -66,7 +66,7 @@ def _update(
 def _improved(
     x: np.ndarray, weights: np.ndarray, mean: float, shape: float, limits: np.ndarray
 ) -> tuple[float, float, float]:
-    """A mean, deviation and shape that fit the weighted bins at least as well as before."""
+    """Return a mean, deviation and shape that fit the weighted bins at least as well as before."""
     moment, derivative, second_derivative, mean_step = _moments(x, weights, mean, shape)
     here, deviation = _profile(moment, shape, limits)
     shape_step = _shape_step(moment, derivative, second_derivative, shape, limits)
@@ -83,7 +83,7 @@ def _improved(
 def _moments(
     x: np.ndarray, weights: np.ndarray, mean: float, shape: float
 ) -> tuple[float, float, float, float]:
-    """The mean of |x - mean| ** shape, its two derivatives by shape, and the step for the mean.
+    """Return the mean of |x - mean| ** shape, its two derivatives by shape, and the mean's step.
 
     That step is reweighted least squares, damped to Newton's for shapes above 2.
     """
@@ -104,7 +104,7 @@ def _moments(
 
 @register_jitable
 def _profile(moment: float, shape: float, limits: np.ndarray) -> tuple[float, float]:
-    """The expected log-likelihood at the best allowed deviation, and that deviation."""
+    """Return the expected log-likelihood at the best allowed deviation, and that deviation."""
     ratio = scale_per_deviation(shape)
     deviation = (shape * moment) ** (1 / shape) / ratio
     deviation = min(max(deviation, limits[DEVIATION, 0]), limits[DEVIATION, 1])
@@ -116,7 +116,7 @@ def _profile(moment: float, shape: float, limits: np.ndarray) -> tuple[float, fl
 def _shape_step(
     moment: float, derivative: float, second_derivative: float, shape: float, limits: np.ndarray
 ) -> float:
-    """Newton's step by finite differences, or 1 uphill where that would be longer."""
+    """Return Newton's step by finite differences, or 1 uphill where that would be longer."""
     # The derivatives of the moment's log.
     rate = derivative / moment
     spread = second_derivative / moment - rate**2

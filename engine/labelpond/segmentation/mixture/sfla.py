@@ -73,7 +73,7 @@ class Sfla(Parameters):
         rng: np.random.Generator,
         progress: Progress = unreported,
     ) -> tuple[np.ndarray, list[float]]:
-        """The best frog, and the best fitness at the start and after each shuffle."""
+        """Return the best frog, and the best fitness at the start and after each shuffle."""
         pond = _Pond(self, histogram, classes, family, rng)
         trace = [pond.best.fitness]
         shuffles = self.shuffles or SHUFFLES.get(classes, max(SHUFFLES.values()))
@@ -89,7 +89,7 @@ class Sfla(Parameters):
 
 
 def partition(fitness: np.ndarray, memeplexes: int) -> list[np.ndarray]:
-    """Each memeplex's frogs, assigned round-robin from the fittest down."""
+    """Return each memeplex's frogs, assigned round-robin from the fittest down."""
     ranked = np.argsort(-fitness, kind="stable")
     return [ranked[first::memeplexes] for first in range(memeplexes)]
 
@@ -114,7 +114,7 @@ class _Pond:
         return max(self.frogs, key=lambda frog: frog.fitness)
 
     def leap(self, members: list[int]) -> None:
-        """The worst leaps at the memeplex's best, else at the best of all, else is replaced."""
+        """Move the worst frog towards its memeplex's best, else the best of all, or replace it."""
         worst = self.frogs[members[0]]
         for leader in (self.frogs[members[-1]], self.best):
             strides = self.rng.uniform(0, LONGEST_STRIDE, worst.mixture.shape)

@@ -20,7 +20,7 @@ KMEANS_ROUNDS = 100
 
 
 def from_cuts(histogram: Histogram, cuts: np.ndarray, family: Family) -> np.ndarray:
-    """For each row of cuts, Gaussian classes with the pieces' moments."""
+    """Return a mixture for each row of cuts, whose Gaussian classes have the pieces' moments."""
     edges = np.pad(cuts, [(0, 0), (1, 1)], constant_values=(0, len(histogram.shares)))
     mass, first, second = np.diff(_running_moments(histogram)[:, edges])
     mass = mass.clip(LEAST_PRIOR)
@@ -32,7 +32,7 @@ def from_cuts(histogram: Histogram, cuts: np.ndarray, family: Family) -> np.ndar
 def random_mixtures(
     histogram: Histogram, classes: int, count: int, family: Family, rng: np.random.Generator
 ) -> np.ndarray:
-    """From random cuts, with random shapes, and widened at random so that classes can nest."""
+    """Draw mixtures with random cuts and shapes, widened at random so that classes can nest."""
     odds = np.sqrt(histogram.shares)  # the root gives small classes in the tails a chance
     cuts = np.sort(rng.choice(len(odds), (count, classes - 1), p=odds / odds.sum()))
     mixtures = from_cuts(histogram, cuts, family)
@@ -44,7 +44,7 @@ def random_mixtures(
 def with_a_class_moved(
     histogram: Histogram, mixture: np.ndarray, family: Family, rng: np.random.Generator
 ) -> np.ndarray:
-    """One class, likelier a small one, starts afresh where the mixture explains too little."""
+    """Restart one class, most likely a small one, where the mixture explains too little."""
     x, shares = histogram.positions, histogram.shares
     expected = np.exp(log_joint(mixture, x)).sum(axis=0) / len(x)
     surprise = (shares - expected).clip(0) ** 2 / (shares + expected + 1e-12) + 1e-300
@@ -60,7 +60,7 @@ def with_a_class_moved(
 
 
 def kmeans_cuts(histogram: Histogram, classes: int, rng: np.random.Generator) -> np.ndarray:
-    """Lloyd's algorithm from k-means++ centres (Arthur and Vassilvitskii, 2007)."""
+    """Find cuts by Lloyd's algorithm, from k-means++ centres (Arthur and Vassilvitskii, 2007)."""
     x, shares = histogram.positions, histogram.shares
     centres = rng.choice(x, 1, p=shares)
     while len(centres) < classes:
@@ -78,7 +78,7 @@ def kmeans_cuts(histogram: Histogram, classes: int, rng: np.random.Generator) ->
 
 
 def otsu_cuts(histogram: Histogram, classes: int) -> np.ndarray:
-    """The cuts with the greatest variance between pieces (Otsu, 1979), by dynamic programming."""
+    """Find the cuts with the most variance between pieces (Otsu, 1979), by dynamic programming."""
     mass, first, _ = (sums - sums[:, None] for sums in _running_moments(histogram))
     worth = np.divide(first**2, mass, out=np.zeros_like(mass), where=mass > 0)
     worth[np.tril_indices(len(worth), -1)] = -np.inf  # [a, b] is the piece from a up to b
@@ -94,6 +94,6 @@ def otsu_cuts(histogram: Histogram, classes: int) -> np.ndarray:
 
 
 def _running_moments(histogram: Histogram) -> np.ndarray:
-    """The sums of 1, x and x squared below each bin edge."""
+    """Return the sums of 1, x and x squared below each bin edge."""
     terms = histogram.shares * histogram.positions ** np.arange(3)[:, None]
     return np.pad(terms.cumsum(axis=1), [(0, 0), (1, 0)])

@@ -6,7 +6,7 @@ from labelpond.segmentation.mixture.density import log_joint
 
 
 def minimum_error_thresholds(mixture: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """Between each class and the next, the bin edge that misplaces the least probability.
+    """Return the bin edge between each class and the next that misplaces the least probability.
 
     Classes must be in order of mean. Where the weighted densities cross, the edge is a crossing.
     """

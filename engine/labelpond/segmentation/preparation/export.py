@@ -77,7 +77,10 @@ def _write_case(files: CaseFiles, out: Path) -> PreparationReport:
 
 
 def _itk_text(to_main: np.ndarray) -> str:
-    """ITK's transforms take the fixed scan's points to the moving scan's, in LPS coordinates."""
+    """Return a transform in ITK's text format.
+
+    ITK's transforms take the fixed scan's points to the moving scan's, in LPS coordinates.
+    """
     matrix = RAS_TO_LPS @ np.linalg.inv(to_main) @ RAS_TO_LPS
     parameters = " ".join(f"{value:.9g}" for value in (*matrix[:3, :3].flat, *matrix[:3, 3]))
     return (

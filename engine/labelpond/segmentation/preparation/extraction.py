@@ -140,7 +140,10 @@ def _bend(
 
 
 def _margin_mm(head: HeadScan, vertices: np.ndarray) -> np.ndarray:
-    """How far beyond the edge the cortex ends. On T2 the edge is bone, so fluid comes off."""
+    """Return how far beyond the edge the cortex ends.
+
+    On T2 the edge is bone, so fluid comes off.
+    """
     if not head.fluid_is_bright:
         return np.full(mesh.VERTICES, MARGIN_MM)
     brightness, _ = profiles(head, vertices, np.arange(-20, 0))
@@ -153,6 +156,6 @@ def _strength(heads: Sequence[HeadScan], vertices: np.ndarray, reach_mm: int) ->
 
 
 def _support(heads: Sequence[HeadScan], vertices: np.ndarray) -> float:
-    """The mean strength of the edges near the surface, over the part of it that is in view."""
+    """Return the mean strength of the edges near the part of the surface that is in view."""
     in_view = np.mean([sample(head.volume, vertices)[1] for head in heads])
     return float(_strength(heads, vertices, 3).max(axis=1).mean() / max(in_view, 0.5))

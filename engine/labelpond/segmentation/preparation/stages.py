@@ -198,7 +198,7 @@ def _flagged(found: Preparation, flag: Flag, note: str) -> Preparation:
 
 
 def _share_an_outline(view: Volume, main: Volume) -> bool:
-    """Whether one mask stripped both scans, which shows at little cost that they are aligned."""
+    """Tell whether one mask stripped both scans, which shows cheaply that they are aligned."""
     return same_grid(view, main) and np.mean((view.data > 0) != (main.data > 0)) < 1e-3
 
 

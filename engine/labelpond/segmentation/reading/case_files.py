@@ -30,7 +30,7 @@ class CaseFiles:
         roles: Iterable[tuple[str, VolumeSource]],
         spacing: Sequence[float] | None = None,
     ) -> "CaseFiles":
-        """A role is a contrast, "brain" or "mask"."""
+        """Make a case from its files and their roles. A role is a contrast, "brain" or "mask"."""
         sources: dict[str, VolumeSource] = {}
         for role, source in sorted(roles, key=lambda pair: role_order(pair[0])):
             if not ROLE.fullmatch(role):
@@ -61,7 +61,7 @@ def role_order(role: str) -> tuple[float, int, str]:
 
 
 def check_names(names: Sequence[str]) -> None:
-    """Cases' names become files' names, on systems that ignore letter case too."""
+    """Refuse case names that cannot be files' names, also where letter case is ignored."""
     for name in names:
         if not name.strip(". ") or len(name) > LONGEST_NAME or re.search(r"[/\\\x00-\x1f]", name):
             raise InputError(

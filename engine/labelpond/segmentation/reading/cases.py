@@ -49,13 +49,13 @@ class StoredCase:
 
 
 def measure_case(files: CaseFiles) -> Extent:
-    """From headers alone. Those of all the case's files are checked."""
+    """Return the case's shape and spacing from headers alone, checking those of all its files."""
     main, *_ = map(read_geometry, files.sources.values())
     return Extent(main.shape[:3], _spacing(main) or files.spacing)
 
 
 def load_case(files: CaseFiles) -> LoadedCase:
-    """Finite float32 scans and a mask of whole numbers, each on its own grid."""
+    """Read finite float32 scans and a mask of whole numbers, each on its own grid."""
     case = _read_case(files)
     scans = {
         contrast: replace(scan, data=scan.data.astype(np.float32, copy=False))
@@ -65,7 +65,7 @@ def load_case(files: CaseFiles) -> LoadedCase:
 
 
 def store_case(files: CaseFiles, folder: Path) -> StoredCase:
-    """Writes one .nii.gz a contrast, and the mask: voxels and geometry, and nothing else."""
+    """Write a .nii.gz for each contrast and mask, with only its voxels and geometry."""
     case = _read_case(files)
     folder.mkdir(parents=True, exist_ok=True)
     masks = {MASK: case.mask, BRAIN: case.brain}
@@ -85,7 +85,7 @@ def extent_of(scan: Volume) -> Extent:
 
 
 def read_labels(source: VolumeSource) -> tuple[Volume, list[str]]:
-    """A mask of whole numbers on its own grid, and notes of what that changed."""
+    """Read a mask as whole numbers on its own grid, with notes of what that changed."""
     mask = read_volume(source)
     with named_errors(source):
         labels, notes = as_labels(mask.data)
@@ -93,7 +93,7 @@ def read_labels(source: VolumeSource) -> tuple[Volume, list[str]]:
 
 
 def _read_case(files: CaseFiles) -> LoadedCase:
-    """Whole-number scans keep their type."""
+    """Read a case, in which scans of whole numbers keep their type."""
     sources = files.sources
     notes = [f"{role}: {note}" for role, source in sources.items() for note in source.notes]
     mask_source, brain_source = sources.pop(MASK, None), sources.pop(BRAIN, None)
@@ -124,7 +124,7 @@ def _read_case(files: CaseFiles) -> LoadedCase:
 
 
 def _read_scans(sources: dict[str, VolumeSource]) -> Scans:
-    """A file is read once, however many contrasts it holds."""
+    """Read the scans, and each file only once, however many contrasts it holds."""
     files = {(source.paths, source.frames): source for source in sources.values()}
     channels = {key: read_channels(source) for key, source in files.items()}
     scans = {}
@@ -149,7 +149,10 @@ def _fitted_mask(source: VolumeSource, scans: Scans) -> tuple[Volume, list[str]]
 
 
 def _brain_mask(source: VolumeSource, scans: Scans) -> Volume:
-    """Whole numbers mark the brain where they are not 0, and probabilities from a half."""
+    """Read a brain mask.
+
+    Whole numbers mark the brain where they are not 0, and probabilities from a half.
+    """
     brain, scan = _placed(read_volume(source), scans), _main(scans)
     brain = replace(brain, data=(brain.data >= 0.5).astype(np.uint8))
     with named_errors(source):
@@ -174,7 +177,7 @@ def _placed(mask: Volume, scans: Scans) -> Volume:
 
 
 def _snapped(volume: Volume, scan: Volume) -> Volume:
-    """Exactly on the scan's grid if only rounding sets them apart, so that it is not resampled."""
+    """Put a volume on the scan's grid if only rounding sets them apart, to spare a resampling."""
     if np.array_equal(volume.affine, scan.affine) or not on_scans_grid(volume, scan):
         return volume
     return replace(scan, data=volume.data)

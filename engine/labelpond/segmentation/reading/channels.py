@@ -47,7 +47,7 @@ def read_description(path: Path) -> DatasetJson:
 def with_numbered_channels(
     files: Sequence[NamedFile], contrasts: dict[int, str]
 ) -> list[NamedFile]:
-    """`a_0001` is the second channel of `a`, unless the numbers turn out to count cases."""
+    """Take `a_0001` for the second channel of `a`, unless the numbers turn out to count cases."""
     masked = {(file.folder, file.stem) for file in files if file.role == MASK}
     families: dict[tuple[Path, str], dict[int, NamedFile]] = defaultdict(dict)
     for file in files:

@@ -77,7 +77,7 @@ def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Prog
 
 
 def scan_format(folder: Path, path: str) -> str | None:
-    """By its name, or by its content for DICOM, which often has no extension."""
+    """Tell a file's format by its name, or by its content for DICOM, which often has no suffix."""
     if (named := format_named(path)) or SIDECAR.search(path):
         return named
     try:
@@ -97,7 +97,10 @@ def identities_in(folder: Path, paths: Sequence[str]) -> Identities | None:
 
 
 def is_matlab(folder: Path, path: str) -> bool:
-    """FSL's `.mat` files are text, and SPM's lie beside the volume that they place."""
+    """Tell whether a file holds MATLAB data of its own.
+
+    FSL's `.mat` files are text, and SPM's lie beside the volume that they place.
+    """
     file = folder / path
     if file.suffix.lower() != ".mat" or any(file.with_suffix(s).exists() for s in (".hdr", ".nii")):
         return False
@@ -177,7 +180,10 @@ def _has_segments(source: VolumeSource) -> bool:
 def _without_conversions(
     files: Sequence[NamedFile], problems: list[Problem]
 ) -> Iterator[NamedFile]:
-    """Beside DICOM, a `ground_truth` can be the same scan, converted."""
+    """Yield the files, without the masks that turn out to be scans.
+
+    Beside DICOM, a `ground_truth` can be the same scan, converted.
+    """
     for file in files:
         try:
             is_scan = file.role == MASK and holds_intensities(read_volume(file.source).data)

@@ -90,7 +90,7 @@ def _name_spellings(names: str) -> Iterator[str]:
 
 
 def _words(text: str) -> list[str]:
-    """`Müller`, `MULLER` and `Mueller` are alike."""
+    """Split a text into folded words, so that `Müller`, `MULLER` and `Mueller` are alike."""
     letters = unicodedata.normalize("NFKD", text).casefold()
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[aou])e+", "", plain))

@@ -77,7 +77,7 @@ def _is_bare_visit(name: str) -> bool:
 
 
 def _with_folder_of_brains(files: Sequence[NamedFile]) -> Iterator[NamedFile]:
-    """`brains/a` is the brain mask of a case `a` that lies elsewhere, and otherwise a scan."""
+    """Take `brains/a` for the brain mask of a case `a` that lies elsewhere, if there is one."""
     cases = {
         name
         for file in files

@@ -92,7 +92,7 @@ def match_masks(
 
 
 def _stacked(files: Sequence[NamedFile], cases: CaseNames) -> Iterator[NamedFile]:
-    """Numbered pictures are slices where their stack fits a case, and otherwise cases each."""
+    """Stack numbered pictures where the stack fits a case, and leave the others single."""
     pictures = [file for file in files if file.source.format == PICTURES]
     stacks = [
         stack

@@ -102,7 +102,7 @@ def _join_numbered(readings: list[Reading], files: list[NamedFile], places: list
 
 
 def _join_processed(files: list[NamedFile], scans: list[int]) -> None:
-    """Beside `a_flair`, `a_flair_bias` is a spare version of the same scan."""
+    """Join a spare version such as `a_flair_bias` to the case of `a_flair`."""
     cases = {(files[place].folder, files[place].stem.casefold()) for place in scans}
     for place in scans:
         file = files[place]

@@ -35,7 +35,7 @@ class VolumeSource:
 
     @classmethod
     def of(cls, file: "Path | VolumeSource") -> "VolumeSource":
-        """Stored files are NIfTI, and have no extension."""
+        """Return a file's source. One with no extension is a stored file, and so NIfTI."""
         if isinstance(file, VolumeSource):
             return file
         return cls((file,), format_named(file.name) or NIFTI, file.name)

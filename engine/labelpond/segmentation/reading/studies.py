@@ -115,7 +115,10 @@ def _source(series: Series, label: str, found: DicomContents) -> VolumeSource | 
 
 
 def _mask(root: Path, outline: OutlineFile, named: Named, identities: Identities) -> NamedFile:
-    """An outline joins the case of the series that it names. Without that, its path must say."""
+    """Place a SEG or RTSTRUCT in its case.
+
+    An outline joins the case of the series that it names. Without that, its path must say.
+    """
     source = VolumeSource((root / outline.path,), outline.format, identities.redact(outline.path))
 
     def fit(pair: tuple[Series, NamedFile]) -> tuple[bool, int, bool, int]:

@@ -78,5 +78,5 @@ def survey_scans(
 
 
 def _key(source: VolumeSource) -> tuple[Path, int | None, tuple[int, ...]]:
-    """A stack stays the same one when empty slices are added to it."""
+    """Identify a source, so that a stack stays the same one when empty slices are added to it."""
     return source.path, source.channel, source.frames

@@ -44,14 +44,20 @@ def values_in(mask: np.ndarray) -> list[int]:
 
 
 def holds_intensities(stored: np.ndarray) -> bool:
-    """Even an atlas of hundreds of labels has mostly equal neighbours."""
+    """Tell a scan from a mask, by how often neighbouring voxels differ.
+
+    Even an atlas of hundreds of labels has mostly equal neighbours.
+    """
     before, after = stored[:-1], stored[1:]
     changes = np.count_nonzero(np.abs(after.astype(np.float32) - before) >= 1)
     return bool(changes > np.count_nonzero(stored) / 2) and len(np.unique(stored)) > FEW_LABELS
 
 
 def colours_as_labels(channels: list[Volume]) -> Volume:
-    """Red is 1, green 2 and blue 4, and mixtures add up, so that every case agrees."""
+    """Turn a mask's colour channels into labels.
+
+    Red is 1, green 2 and blue 4, and mixtures add up, so that every case agrees.
+    """
     if any(len(np.unique(channel.data[channel.data > 0])) > 1 for channel in channels):
         raise InputError("Its colours cannot be told apart as labels. Save it as greyscale.")
     labels = sum((channel.data > 0) * np.uint8(1 << bit) for bit, channel in enumerate(channels))

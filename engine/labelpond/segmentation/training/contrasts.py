@@ -12,7 +12,7 @@ USUAL = 0.9  # one incomplete case must not deprive all the others of a contrast
 
 
 def choose_contrasts(cases: Sequence[CaseFiles], wanted: Sequence[str] | None) -> tuple[str, ...]:
-    """The main one first."""
+    """Return the wanted contrasts, or else those that most cases have, the main one first."""
     counts = Counter(contrast for case in cases for contrast in case.scans)
     usual = [contrast for contrast, count in counts.items() if count >= USUAL * len(cases)]
     chosen = {name.lower() for name in wanted or usual}
@@ -25,7 +25,10 @@ def choose_contrasts(cases: Sequence[CaseFiles], wanted: Sequence[str] | None) -
 
 
 def pick_scans(scans: Mapping[str, Volume], contrasts: Sequence[str]) -> dict[str, Volume]:
-    """In the order of `contrasts`. A lone unnamed scan stands for a lone named one, and back."""
+    """Return the scans in the order of `contrasts`, or raise `InputError` if one is missing.
+
+    A lone unnamed scan stands for a lone named one, and the other way round.
+    """
     if len(scans) == len(contrasts) == 1 and UNNAMED in (*scans, *contrasts):
         return dict(scans)
     if lacking := set(contrasts) - scans.keys():

@@ -52,7 +52,7 @@ class TrainingPlan(Record):
         return [None, *sorted({fold for fold in self.folds.values() if fold is not None})]
 
     def prepare(self, files: CaseFiles, path: Path, preparation_path: Path | None = None) -> None:
-        """Saves a labelled case's examples. Raises `InputError` if it cannot be used."""
+        """Save a labelled case's examples, or raise `InputError` if it cannot be used."""
         case = load_case(files)
         scans = pick_scans(case.scans, self.contrasts)
         assert case.mask is not None
@@ -61,7 +61,7 @@ class TrainingPlan(Record):
         self.method.save_examples(prepared, labels, self.seed, path)
 
     def fit(self, fold: int | None, folder: Path, progress: Progress = unreported) -> FittedModel:
-        """From the examples that could be prepared in `folder`, but for those of this fold."""
+        """Fit a model on the examples in `folder`, without those of this fold."""
         paths = {place: folder / examples_name(place) for place in self.folds}
         paths = {place: path for place, path in paths.items() if path.exists()}
         # Every fold gets the same list of label values, so that all score the same regions.

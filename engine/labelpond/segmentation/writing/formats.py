@@ -56,7 +56,7 @@ def _write(
 
 
 def _read_mask(path: Path) -> tuple[Volume, LabelSchema | None]:
-    """A `.seg.nrrd` brings its own names and colours."""
+    """Read a mask, with its schema if it is a `.seg.nrrd`, which has its own names and colours."""
     source = VolumeSource.of(path)
     segmented = replace(source, format=SLICER)
     if source.format != ITK or not (segments := read_segments(segmented)):

@@ -124,7 +124,7 @@ class Kernel(Parameters):
         choice: Hyperparameters,
         progress: Progress,
     ) -> tuple[np.ndarray, ridge.Regression]:
-        """The result has out-of-sample values for every photo, in the group or not."""
+        """Solve for one group's concepts, with out-of-sample values for photos outside it too."""
         vectors, own = fused[group.rows], targets[group.rows][:, group.columns]
         rows, (sharpness, penalty, _) = np.arange(len(fused))[group.rows], choice
         if len(rows) <= 2 * self.landmarks:

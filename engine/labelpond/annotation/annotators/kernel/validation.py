@@ -32,7 +32,9 @@ def validate(
     names: np.ndarray,
     progress: Progress,
 ) -> Validation:
-    """Finding every photo's voters is quadratic, so only a sample's and the odd ones' are found.
+    """Calibrate on leave-one-out values, and find the suspect labels.
+
+    Finding every photo's voters is quadratic, so only a sample's and the odd ones' are found.
 
     With incomplete labels every photo is judged, since any of them may lack a keyword.
     """

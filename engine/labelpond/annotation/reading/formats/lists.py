@@ -60,7 +60,10 @@ def _lists(candidates: LabelCandidates, texts: list[str]) -> Iterator[PhotoList]
 
 
 def _in_subsets(candidates: LabelCandidates, lists: list[PhotoList]) -> Iterator[PhotoList]:
-    """CVAT writes `default.txt` for a subset of any name, and `cat_default.txt` for its labels."""
+    """Yield the lists, with CVAT's subsets as their parts.
+
+    CVAT writes `default.txt` for a subset of any name, and `cat_default.txt` for its labels.
+    """
     signed = [each for each in lists if each.rows[0][2] is not None and not each.part]
     endings = {each.concept.rpartition("_")[2] for each in signed if "_" in each.concept}
     subsets = endings & {each.concept for each in lists if each.rows[0][2] is None}

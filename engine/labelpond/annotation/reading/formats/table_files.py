@@ -19,7 +19,7 @@ MOST_TEXTS = 200  # a folder with more has a file for each photo
 
 
 def find(candidates: LabelCandidates) -> Iterator[Sheet]:
-    """Training tables come first, since their concepts help to read the others."""
+    """Yield the tables' sheets, training first, since its concepts help to read the others."""
 
     def turn(name: str) -> tuple[bool, bool]:
         return candidates.folder / name in candidates.name_lists, part_named(name) != "train"

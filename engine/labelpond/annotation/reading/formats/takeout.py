@@ -76,7 +76,10 @@ def _titled(data: Any) -> dict[str, Any]:
 
 
 def _people_in(name: str, described: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
-    """Edited copies share the original's description, and long names are cut short."""
+    """Return the people in the photo of this name.
+
+    Edited copies share the original's description, and long names are cut short.
+    """
     stem, suffix = splitext(name)
     for title in (name, stem.removesuffix("-edited") + suffix):
         if title in described:

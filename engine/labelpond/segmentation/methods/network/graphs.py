@@ -37,7 +37,10 @@ class NetworkGraph:
         self.channels, self.window = sizes[1], sizes[2:]
 
     def __call__(self, window: np.ndarray) -> np.ndarray:
-        """Both arrays are channels by x, y and z. Of several outputs, the first is used."""
+        """Run the network on one window.
+
+        Both arrays are channels by x, y and z. Of several outputs, the first is used.
+        """
         batch = np.ascontiguousarray(window[None], INPUT_TYPES[self._input.type])
         try:
             outputs = self._session.run(None, {self._input.name: batch})[0][0]

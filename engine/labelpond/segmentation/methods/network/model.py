@@ -119,7 +119,10 @@ def _likeliest(chances: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def _painted(chances: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Channels are overlapping regions. The widest is painted first, and narrower ones over it."""
+    """Return each voxel's label, and its probability of not being background.
+
+    Channels are overlapping regions. The widest is painted first, and narrower ones over it.
+    """
     labels, inside = np.zeros(chances.shape[1:], values.dtype), chances > 0.5
     for channel in np.argsort(-inside.sum(axis=(1, 2, 3)), kind="stable"):
         labels[inside[channel]] = values[channel]

@@ -43,7 +43,7 @@ def sliding_windows(
 
 
 def _steps(length: int, side: int, overlap: float) -> list[slice]:
-    """The last window is moved back, so that it ends with the volume."""
+    """List the windows along one axis. The last is moved back to end with the volume."""
     starts = [*range(0, length - side, max(1, int(side * (1 - overlap)))), length - side]
     return [slice(start, start + side) for start in starts]
 

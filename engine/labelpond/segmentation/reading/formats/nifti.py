@@ -104,7 +104,10 @@ def _affine_mm(header: Nifti1Header) -> np.ndarray:
 
 
 def _storable(data: np.ndarray) -> np.ndarray:
-    """Many viewers cannot open 64-bit integers, and NIfTI has no booleans."""
+    """Convert the data to a type that NIfTI readers take.
+
+    Many viewers cannot open 64-bit integers, and NIfTI has no booleans.
+    """
     if data.dtype == bool:
         return data.view(np.uint8)
     if data.dtype == np.int64 and np.array_equal(narrow := data.astype(np.int32), data):

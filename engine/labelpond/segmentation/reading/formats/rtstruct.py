@@ -66,7 +66,7 @@ def _structures(header: pydicom.Dataset) -> list[tuple[pydicom.Dataset, list[pyd
 
 
 def _voxels(contours: list[pydicom.Dataset], grid: Geometry) -> np.ndarray:
-    """A contour inside another in the same plane is a hole."""
+    """Fill a structure's contours. A contour inside another in the same plane is a hole."""
     to_voxels = np.linalg.inv(LPS_TO_RAS @ grid.affine)
     planes: dict[float, list[np.ndarray]] = defaultdict(list)
     for contour in contours:
