@@ -83,7 +83,7 @@ def race(histogram: Histogram, classes: int) -> list[bool]:
     """Whether SFLA-EM succeeds, and then each rival."""
 
     def likelihood(fitter: SflaEm, seed: int) -> float:
-        return fitter.fit_histogram(histogram, classes, seed).ascent.trace[-1]
+        return fitter.fit_histogram(histogram, classes, seed).em_result.trace[-1]
 
     goal = max(likelihood(SflaEm(start="random"), 10**6 + n) for n in range(RESTARTS)) - NEAR
     started = time.process_time()

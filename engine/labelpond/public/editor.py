@@ -30,7 +30,7 @@ from labelpond.segmentation.reading.values import LARGEST_LABEL, values_in
 from labelpond.segmentation.schema import LabelSchema
 from labelpond.segmentation.volume import Volume
 
-Labels = int | Sequence[int] | None
+LabelValues = int | Sequence[int] | None
 
 
 class Editor:
@@ -84,7 +84,9 @@ class Editor:
         labels = self._mask.data
         return image_of(replace(self._mask, data=labels.astype(np.min_scalar_type(labels.max()))))
 
-    def click(self, point: Sequence[float], include: bool = True, label: Labels = None) -> None:
+    def click(
+        self, point: Sequence[float], include: bool = True, label: LabelValues = None
+    ) -> None:
         """Add the region around a point to the mask, or remove it.
 
         Parameters
@@ -100,7 +102,7 @@ class Editor:
         self.scribble([point], include, label)
 
     def scribble(
-        self, points: Sequence[Sequence[float]], include: bool = True, label: Labels = None
+        self, points: Sequence[Sequence[float]], include: bool = True, label: LabelValues = None
     ) -> None:
         """Do the same for several points at once, as one step."""
         named = _values_of(label)
@@ -136,7 +138,7 @@ def _schema_for(given: Values, asked: Sequence[Values]) -> LabelSchema:
     return BRATS if values <= BRATS.values else schema_of_values(values)
 
 
-def _values_of(label: Labels) -> Values:
+def _values_of(label: LabelValues) -> Values:
     values = np.ravel([] if label is None else label).tolist()
     if not all(isinstance(value, int) and 0 < value <= LARGEST_LABEL for value in values):
         raise InputError(f"A label is a whole number from 1 to {LARGEST_LABEL:,}, not {label!r}.")

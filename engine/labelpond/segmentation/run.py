@@ -24,7 +24,7 @@ MASKS, PROBABILITIES = "masks", "probabilities"
 
 
 @dataclass(frozen=True)
-class Fitted:
+class TrainingResult:
     model: FittedModel  # on all the labelled cases
     left_out: list[Problem]  # those that could not be learnt from
 
@@ -45,12 +45,12 @@ def segment_cases(
 
 def train(
     cases: Sequence[CaseFiles], method: Learner, seed: int = 0, stages: Stages = unwatched
-) -> Fitted:
+) -> TrainingResult:
     """Learn from the cases that have masks."""
     training = TrainingPlan.plan(method, cases, seed, validate=False)
     with TemporaryDirectory() as name:
         left_out = _prepare_all(training, cases, Path(name), stages)
-        return Fitted(training.fit(None, Path(name), stages("Fitting")), left_out)
+        return TrainingResult(training.fit(None, Path(name), stages("Fitting")), left_out)
 
 
 def cross_validate(
@@ -60,7 +60,7 @@ def cross_validate(
     seed: int = 0,
     schema: LabelSchema = UNSTATED,
     stages: Stages = unwatched,
-) -> tuple[list[CaseOutcome], Fitted]:
+) -> tuple[list[CaseOutcome], TrainingResult]:
     """Segment each case with a model that has seen no mask of that patient."""
     training = TrainingPlan.plan(method, cases, seed)
     with TemporaryDirectory() as name:
@@ -72,7 +72,7 @@ def cross_validate(
         outcomes = list(map_on_cores(work, pairs, stages("Segmenting")))
         model = load_model(folder / model_name(None))
     outcomes = _with_changes(cases, outcomes, out, Scoring.of(model, schema), stages)
-    return outcomes, Fitted(model, left_out)
+    return outcomes, TrainingResult(model, left_out)
 
 
 def _with_changes(

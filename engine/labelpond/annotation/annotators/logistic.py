@@ -16,7 +16,7 @@ Terms = Sequence[np.ndarray | float]
 
 
 @dataclass(frozen=True)
-class Cells:
+class CellSample:
     """A sample of the pairs, with weights by which it stands for them all."""
 
     inputs: np.ndarray  # cells by terms
@@ -32,7 +32,7 @@ class Cells:
         key: AnswerKey,
         salience: np.ndarray,
         completeness: np.ndarray | float = 1.0,
-    ) -> "Cells":
+    ) -> "CellSample":
         """Draw a weighted sample of the pairs.
 
         Nearly all pairs are plain negatives, of low `salience`, and those are thinned most.
@@ -92,7 +92,7 @@ class Cells:
         return coefficients
 
 
-def weighed(terms: Terms, coefficients: np.ndarray) -> np.ndarray:
+def linear_predictor(terms: Terms, coefficients: np.ndarray) -> np.ndarray:
     """Return the log odds, in float32. A term's coefficient may differ between the concepts."""
     pairs = zip(coefficients.astype(np.float32), terms, strict=True)
     return np.asarray(sum(weight * term for weight, term in pairs), np.float32)
@@ -107,5 +107,5 @@ def as_probabilities(scores: np.ndarray, key: AnswerKey) -> np.ndarray:
     """Turn any annotator's out-of-sample scores into the chance that the concept is there."""
     scaled = np.maximum(scores, 0) / (np.abs(scores).max() or 1)
     terms = [scaled, np.sqrt(scaled), base_odds(key), 1]
-    cells = Cells.sample(terms, key, scaled)
-    return expit(weighed(terms, cells.fit(np.array([0, 0, 1, 0]), prior_precision=0.1)))
+    cells = CellSample.sample(terms, key, scaled)
+    return expit(linear_predictor(terms, cells.fit(np.array([0, 0, 1, 0]), prior_precision=0.1)))

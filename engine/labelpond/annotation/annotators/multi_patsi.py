@@ -38,7 +38,7 @@ TABLE_2 = (
 
 
 @dataclass
-class Poll:
+class VoteTotals:
     """Running sums over the members, photos by concepts."""
 
     yes: np.ndarray  # the trust of those that give the tag
@@ -47,7 +47,7 @@ class Poll:
     members: int = 0
 
     @classmethod
-    def empty(cls, photos: int, concepts: int) -> "Poll":
+    def empty(cls, photos: int, concepts: int) -> "VoteTotals":
         return cls(*np.zeros((3, photos, concepts), np.float32))
 
     def add(self, scores: np.ndarray, t: float, trust: np.ndarray) -> None:
@@ -109,11 +109,11 @@ class MultiPatsi(Voter):
         places = ordered.sample(self.tuning_photos)
         key, folds = ordered.key[places], ordered.folds(FOLDS)[places]
         tunings = self._tune_members(ordered, places, progress)
-        poll = Poll.empty(*key.tags.shape)
+        totals = VoteTotals.empty(*key.tags.shape)
         for tuning in tunings:
-            poll.add(tuning.scores, tuning.t, _trust_from_other_folds(tuning.decided, key, folds))
-        curve = self._threshold_curve(key.sunk(poll.responses), key.tags)
-        decided = poll.responses >= curve.best
+            totals.add(tuning.scores, tuning.t, _trust_from_other_folds(tuning.decided, key, folds))
+        curve = self._threshold_curve(key.unknown_last(totals.responses), key.tags)
+        decided = totals.responses >= curve.best
         trust = np.array([_trust(tuning.decided, key) for tuning in tunings])
         quality = [key.macro_f(tuning.decided) for tuning in tunings]
         ks, ts = np.array([each.k for each in tunings]), np.array([each.t for each in tunings])
@@ -129,21 +129,21 @@ class MultiPatsi(Voter):
             training.concepts,
             arrays,
             tuned={"t": curve.best},
-            validation=key.headline(self.reported(poll.scores, decided), decided),
+            validation=key.headline(self.reported(totals.scores, decided), decided),
             details={"trust": members, "curve": curve.as_json()},
-            suspects=tunings[np.argmax(quality)].suspects(poll.scores, ordered, places),
+            suspects=tunings[np.argmax(quality)].suspects(totals.scores, ordered, places),
         )
 
     def predict(self, fit: Fit, vectors: Vectors) -> Prediction:
-        poll, galleries = Poll.empty(len(vectors[self.needs()[0]]), len(fit.concepts)), []
+        totals, galleries = VoteTotals.empty(len(vectors[self.needs()[0]]), len(fit.concepts)), []
         for index, member in enumerate(self.panel):
             tuned = {"k": fit.arrays["ks"][index].item(), "t": fit.arrays["ts"][index].item()}
             own = Fit(fit.concepts, {**fit.arrays, **within(str(index), fit.arrays)}, tuned)
             answer = member.predict(own, vectors)
-            poll.add(answer.scores, tuned["t"], fit.arrays["trust"][index])
+            totals.add(answer.scores, tuned["t"], fit.arrays["trust"][index])
             galleries.append(answer.galleries[0].first(GALLERY_SIZE))
-        decided = poll.responses >= fit.tuned["t"]
-        scores = self.reported(poll.scores, decided)
+        decided = totals.responses >= fit.tuned["t"]
+        scores = self.reported(totals.scores, decided)
         return Prediction(fit.concepts, scores, decided, tuple(galleries))
 
     def _tune_members(

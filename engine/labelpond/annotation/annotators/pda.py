@@ -103,7 +103,7 @@ class Pda(PaperAnnotator):
         ordered = OrderedPhotos.of(training)
         vectors, key = training.vectors[self.descriptor][ordered.order], ordered.key
         curve, scores = self._cross_validate(vectors, key, ordered.folds(self.folds), progress)
-        cuts = best_cuts(key.sunk(scores), key.tags)
+        cuts = best_cuts(key.unknown_last(scores), key.tags)
         weights, intercepts = GroupedDiscriminants(vectors, key).solve(curve.best)
         rule = {"weights": weights, "intercepts": intercepts, "cuts": cuts}
         probabilities = as_probabilities(scores, key)
@@ -152,7 +152,7 @@ class Pda(PaperAnnotator):
     def _quality(self, scores: np.ndarray, key: AnswerKey) -> float:
         if self.objective == "map":
             return key.mean_ap(scores)
-        return key.macro_f(scores >= best_cuts(key.sunk(scores), key.tags))
+        return key.macro_f(scores >= best_cuts(key.unknown_last(scores), key.tags))
 
 
 def _scores(vectors: np.ndarray, weights: np.ndarray, intercepts: np.ndarray) -> np.ndarray:

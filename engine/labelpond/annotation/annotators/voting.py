@@ -108,7 +108,7 @@ class NeighbourVoting:
         if self.unknown is None:
             return self.votes.mean_f(key.tags, ks, ts)
         # With abstentions a score can fall as k grows, so the running count cannot be used.
-        by_k = (key.sunk(self.scores(k, key.tags.shape[1])) for k in ks)
+        by_k = (key.unknown_last(self.scores(k, key.tags.shape[1])) for k in ks)
         return np.array([macro_f_along(scores, key.tags, ts.astype(np.float32)) for scores in by_k])
 
 

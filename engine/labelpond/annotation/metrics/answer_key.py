@@ -44,7 +44,7 @@ class AnswerKey:
         """Return the number of answers for each concept."""
         return len(self.tags) - self.unknown.sum(axis=0)
 
-    def sunk(self, scores: np.ndarray) -> np.ndarray:
+    def unknown_last(self, scores: np.ndarray) -> np.ndarray:
         """Put the unknown cells below all others, where they change no AP and pass no threshold."""
         return scores if self.is_complete else np.where(self.unknown, -np.inf, scores)
 
@@ -54,14 +54,14 @@ class AnswerKey:
 
     def judged(self, prediction: Prediction) -> Prediction:
         """Give a prediction whose AP and F against `tags` skip the unknown cells."""
-        scores, decided = self.sunk(prediction.scores), self.answered(prediction.decided)
+        scores, decided = self.unknown_last(prediction.scores), self.answered(prediction.decided)
         return Prediction(prediction.concepts, scores, decided)
 
     def tally(self, decided: np.ndarray) -> Tally:
         return Tally.of(self.answered(decided), self.tags)
 
     def mean_ap(self, scores: np.ndarray) -> float:
-        return mean_average_precision(self.sunk(scores), self.tags)
+        return mean_average_precision(self.unknown_last(scores), self.tags)
 
     def macro_f(self, decided: np.ndarray) -> float:
         return float(np.nanmean(self.tally(decided).f))

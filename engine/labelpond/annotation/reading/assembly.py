@@ -21,14 +21,14 @@ DEFAULTS = (Answer.UNKNOWN, Answer.ABSENT, Answer.NO)  # the rows of `Labels.def
 
 
 @dataclass(frozen=True)
-class Assembled:
+class AssembledLabels:
     labels: Labels
     stated_split: np.ndarray  # the split, but 0 for photos whose side the files do not give
     problems: list[Problem]
     notes: list[str]
 
 
-def assemble(photos: Sequence[str], sources: Sequence[LabelSource]) -> Assembled:
+def assemble(photos: Sequence[str], sources: Sequence[LabelSource]) -> AssembledLabels:
     parts, unlisted = _by_part(len(photos), sources)
     train, test, notes = parts["train"], parts["test"], []
     sided = [*train, *test, *parts["validation"]]
@@ -47,7 +47,7 @@ def assemble(photos: Sequence[str], sources: Sequence[LabelSource]) -> Assembled
     labels = _labels(sources, train, test, unlisted)
     stated_split = np.zeros_like(labels.split)
     stated_split[sided] = labels.split[sided]
-    return Assembled(labels, stated_split, problems, notes)
+    return AssembledLabels(labels, stated_split, problems, notes)
 
 
 def _by_part(

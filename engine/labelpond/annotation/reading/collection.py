@@ -18,7 +18,7 @@ from labelpond.annotation.reading.metadata import Metadata
 from labelpond.annotation.reading.options import Alternative, ReadingOptions
 from labelpond.annotation.reading.photos import has_photo_content, has_photo_suffix
 from labelpond.annotation.reading.raw import raw_twins
-from labelpond.annotation.reading.sources import Found, choose_sources, read_sheets
+from labelpond.annotation.reading.sources import FoundLabels, choose_sources, read_sheets
 from labelpond.annotation.reading.splits import hold_out, photo_groups
 from labelpond.errors import InputError, Problem
 from labelpond.files import list_files, listing
@@ -130,7 +130,7 @@ def _unwrapped(root: Path, files: list[str]) -> tuple[Path, list[str]]:
 
 
 def _collect(
-    root: Path, photos: tuple[str, ...], found: Found, left: list[Problem], own: Sequence[str]
+    root: Path, photos: tuple[str, ...], found: FoundLabels, left: list[Problem], own: Sequence[str]
 ) -> Collection:
     """Assemble the collection.
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from labelpond.annotation.reading.formats.candidates import LabelCandidates
 from labelpond.annotation.reading.formats.name_lists import NAME_LIST
-from labelpond.annotation.reading.matching import LabelSource, Matched, PhotoIndex
+from labelpond.annotation.reading.matching import LabelSource, MatchedSheet, PhotoIndex
 from labelpond.annotation.reading.options import ReadingOptions
 from labelpond.annotation.reading.photos import has_photo_suffix
 from labelpond.annotation.reading.sources import (
     SETTINGS,
-    Found,
+    FoundLabels,
     choose_sources,
     read_sheets,
     with_entries,
@@ -26,8 +26,8 @@ FOLDERS_ABOVE = 3  # in which a class list is sought, as for `set/labels/train`
 
 def given_sources(
     root: Path, index: PhotoIndex, train: Path | None, test: Path | None, options: ReadingOptions
-) -> Found:
-    whole = Found([], [])
+) -> FoundLabels:
+    whole = FoundLabels([], [])
     for path, part in ((train, "train"), (test, "test")):
         if path:
             candidates = candidates_at(path, index, options)
@@ -73,7 +73,9 @@ def _name_lists_above(folder: Path) -> Iterator[Path]:
             yield from name_lists_in(place, sorted(entry.name for entry in place.iterdir()))
 
 
-def _read(root: Path, path: Path, candidates: LabelCandidates, options: ReadingOptions) -> Found:
+def _read(
+    root: Path, path: Path, candidates: LabelCandidates, options: ReadingOptions
+) -> FoundLabels:
     sheets = read_sheets(candidates)
     if path.is_file() and sheets.parts and not candidates.has_label_files:
         return _labels_of_listed(root, path, candidates.index.match(sheets.parts[0]), candidates)
@@ -86,8 +88,8 @@ def _read(root: Path, path: Path, candidates: LabelCandidates, options: ReadingO
 
 
 def _labels_of_listed(
-    root: Path, path: Path, listed: Matched, candidates: LabelCandidates
-) -> Found:
+    root: Path, path: Path, listed: MatchedSheet, candidates: LabelCandidates
+) -> FoundLabels:
     """Label the photos that a `train.txt` lists, from the labels beside it or in `root`."""
     rows = {row for row, _ in listed.entries}
     for folder in (root,) if path.resolve().is_relative_to(root.resolve()) else (path.parent, root):
@@ -96,7 +98,7 @@ def _labels_of_listed(
         sheets = replace(read_sheets(around), parts=[])
         found = choose_sources(root, around, sheets, candidates.index, None)
         if sources := list(_limited_to(rows, found.sources)):
-            return Found(sources, listed.problems)
+            return FoundLabels(sources, listed.problems)
     raise InputError(f"{path.name}: It names photos but has no column of labels.")
 
 

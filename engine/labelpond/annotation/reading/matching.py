@@ -24,7 +24,7 @@ SPREADSHEET_NUMBER = re.compile(r"\d{1,20}(?:[.,]\d{1,20})?E\+\d\d|\d{1,20}[.,]0
 
 
 @dataclass(frozen=True)
-class Matched:
+class MatchedSheet:
     sheet: Sheet
     entries: list[tuple[int, Entry]]  # each with its photo's row
     problems: list[Problem]
@@ -32,7 +32,7 @@ class Matched:
 
 @dataclass(frozen=True, eq=False)
 class LabelSource:
-    matched: Matched
+    matched: MatchedSheet
     part: str | None  # of the rows that do not give their own
 
     @property
@@ -70,7 +70,7 @@ class PhotoIndex:
     def has(self, text: str) -> bool:
         return _key(text).rpartition("/")[2] in self._by_ending
 
-    def match(self, sheet: Sheet, folders: Sequence[str] = ()) -> Matched:
+    def match(self, sheet: Sheet, folders: Sequence[str] = ()) -> MatchedSheet:
         """Match a sheet's names with photos.
 
         Names are tried inside `folders`, then from the root, then as the end of a path.
@@ -92,7 +92,7 @@ class PhotoIndex:
         if not entries:
             first = next(iter(problems.values()), Problem(sheet.name, "It is empty."))
             raise InputError(f"No row matches one photo. {first.path!r}: {first.reason}")
-        return Matched(sheet, entries, list(problems.values()))
+        return MatchedSheet(sheet, entries, list(problems.values()))
 
     def _find_any(self, name: str, prefixes: list[str], is_foreign: bool) -> tuple[str, list[int]]:
         for spelling in _spellings(name):

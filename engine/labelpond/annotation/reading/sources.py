@@ -24,7 +24,7 @@ SETTINGS = re.compile(r".*\.(data|names|ya?ml)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundLabels:
     sources: list[LabelSource]
     problems: list[Problem]
     id: str = NO_LABELS
@@ -59,7 +59,7 @@ def read_sheets(candidates: LabelCandidates) -> Sheets:
 
 def choose_sources(
     root: Path, candidates: LabelCandidates, sheets: Sheets, index: PhotoIndex, wanted: str | None
-) -> Found:
+) -> FoundLabels:
     problems, notes = list(candidates.problems), []
 
     def matched(own: Iterable[Sheet]) -> list[LabelSource]:
@@ -92,7 +92,7 @@ def choose_sources(
             problems += [Problem(source.name, "Other labels are used.") for source in unused]
     sources = _with_parts(choice.sources, matched(sheets.parts))
     id, alternatives = choice.alternative.id, offered(choices)
-    return Found(sources, problems, id, alternatives, tuple(notes), candidates.has_sidecars)
+    return FoundLabels(sources, problems, id, alternatives, tuple(notes), candidates.has_sidecars)
 
 
 def with_entries(

@@ -47,7 +47,7 @@ class Tissue(BrainMethod):
         even = quiet.data / bias_field(quiet, pure, CLASSES, self.bias_degree, least_gain)
         fit = self.fit_mixture(even[pure], CLASSES, seed, between(progress, 0.3, 0.5))
         beliefs = smooth_posteriors(
-            fit.log_posteriors(even) + _evening_out(fit.priors),
+            fit.log_posteriors(even) + _prior_correction(fit.priors),
             brain.inside,
             scan.spacing_mm,
             self.smoothing,
@@ -58,7 +58,7 @@ class Tissue(BrainMethod):
         return Segmentation(brain.uncropped(labels), fit.report(contrast), notes)
 
 
-def _evening_out(priors: np.ndarray) -> np.ndarray:
+def _prior_correction(priors: np.ndarray) -> np.ndarray:
     """Return log odds that give grey and white matter equal priors, shaped as classes by voxels.
 
     Most voxels between the two are blends, which belong to whichever they hold more of. With the

@@ -38,12 +38,12 @@ class Expectation(NamedTuple):
 
     mixture: np.ndarray
     likelihood: float  # its log, in nats a voxel
-    claims: np.ndarray  # classes by bins: the part of each bin's share that each class has
+    responsibilities: np.ndarray  # classes by bins, each times its bin's share
 
 
 def expect(mixture: np.ndarray, x: np.ndarray, shares: np.ndarray) -> Expectation:
-    claims = log_joint(mixture, x)
-    return Expectation(mixture, _share_out(claims, shares), claims)
+    responsibilities = log_joint(mixture, x)
+    return Expectation(mixture, _normalise_joint(responsibilities, shares), responsibilities)
 
 
 def log_joint(mixture: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -69,18 +69,18 @@ def _fill_log_joint(joint: np.ndarray, mixture: np.ndarray, x: np.ndarray) -> No
 
 
 @njit(cache=True, nogil=True)
-def _share_out(claims: np.ndarray, shares: np.ndarray) -> float:
+def _normalise_joint(responsibilities: np.ndarray, shares: np.ndarray) -> float:
     """Turn the log joint into responsibilities, in place, and return the log-likelihood."""
     likelihood = 0.0
     for i in range(len(shares)):
         top, total = -np.inf, 0.0
-        for k in range(len(claims)):
-            top = max(top, claims[k, i])
-        for k in range(len(claims)):
-            claims[k, i] = math.exp(max(claims[k, i] - top, -100.0))
-            total += claims[k, i]
-        for k in range(len(claims)):
-            claims[k, i] *= shares[i] / total
+        for k in range(len(responsibilities)):
+            top = max(top, responsibilities[k, i])
+        for k in range(len(responsibilities)):
+            responsibilities[k, i] = math.exp(max(responsibilities[k, i] - top, -100.0))
+            total += responsibilities[k, i]
+        for k in range(len(responsibilities)):
+            responsibilities[k, i] *= shares[i] / total
         likelihood += shares[i] * (top + math.log(total))
     return likelihood
 

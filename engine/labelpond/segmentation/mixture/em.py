@@ -21,7 +21,7 @@ LONGEST_JUMP = 30.0  # in EM steps
 
 
 @dataclass(frozen=True)
-class Ascent:
+class EmResult:
     mixture: np.ndarray
     trace: list[float]  # the log-likelihood at the start and after each iteration
     converged: bool
@@ -33,13 +33,13 @@ class Em(Parameters):
         1e-6, ge=1e-12, le=0.01, description="Stop at a gain below this, in nats a voxel."
     )
 
-    def climb(
+    def fit(
         self,
         histogram: Histogram,
         mixture: np.ndarray,
         family: Family,
         progress: Progress = unreported,
-    ) -> Ascent:
+    ) -> EmResult:
         x, shares = histogram.positions, histogram.shares
         here = expect(mixture, x, shares)
         trace = [here.likelihood]
@@ -47,9 +47,9 @@ class Em(Parameters):
             here = iterate(here, x, shares, family)
             trace.append(here.likelihood)
             if trace[-1] - trace[-2] < self.tolerance:
-                return Ascent(here.mixture, trace, converged=True)
+                return EmResult(here.mixture, trace, converged=True)
             progress(iteration / self.iterations)
-        return Ascent(here.mixture, trace, converged=False)
+        return EmResult(here.mixture, trace, converged=False)
 
 
 def iterate(start: Expectation, x: np.ndarray, shares: np.ndarray, family: Family) -> Expectation:

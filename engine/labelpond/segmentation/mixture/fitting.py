@@ -11,7 +11,7 @@ from labelpond.parameters import Parameters
 from labelpond.progress import Progress, between, unreported
 from labelpond.segmentation.mixture import starts
 from labelpond.segmentation.mixture.density import MEAN, PRIOR, Family, family_of, log_joint
-from labelpond.segmentation.mixture.em import Ascent, Em
+from labelpond.segmentation.mixture.em import Em, EmResult
 from labelpond.segmentation.mixture.histogram import Histogram
 from labelpond.segmentation.mixture.sfla import Sfla
 from labelpond.segmentation.mixture.threshold import minimum_error_thresholds
@@ -26,13 +26,13 @@ TABLE_STEPS = 1024  # posteriors are looked up, which is far faster than computi
 class MixtureFit:
     histogram: Histogram
     sfla_trace: list[float]
-    ascent: Ascent
+    em_result: EmResult
     cuts: np.ndarray | None = None  # bin edges, if the classes are mere pieces of the histogram
 
     @property
     def mixture(self) -> np.ndarray:
         """Return the mixture on the histogram's scale of 0 to 1, darkest class first."""
-        return self.ascent.mixture.take(self.ascent.mixture[MEAN].argsort(), axis=1)
+        return self.em_result.mixture.take(self.em_result.mixture[MEAN].argsort(), axis=1)
 
     @property
     def priors(self) -> np.ndarray:
@@ -95,8 +95,8 @@ class MixtureFit:
             ],
             thresholds=self.thresholds.tolist(),
             sfla_trace=(self.sfla_trace - np.log(span)).tolist(),
-            em_trace=(self.ascent.trace - np.log(span)).tolist(),
-            converged=self.ascent.converged,
+            em_trace=(self.em_result.trace - np.log(span)).tolist(),
+            converged=self.em_result.converged,
         )
 
 
@@ -128,15 +128,15 @@ class SflaEm(Parameters):
         if self.model == "otsu":
             cuts = starts.otsu_cuts(histogram, classes)
             pieces = starts.from_cuts(histogram, cuts[None], family)[0]
-            return MixtureFit(histogram, [], Ascent(pieces, [], converged=True), cuts)
+            return MixtureFit(histogram, [], EmResult(pieces, [], converged=True), cuts)
         rng, trace = np.random.default_rng(seed), list[float]()
         if self.start == "sfla":
             searching = between(progress, 0, 0.9)
             start, trace = self.sfla.search(histogram, classes, family, rng, searching)
         else:
             start = self._plain_start(histogram, classes, family, rng)
-        ascent = self.em.climb(histogram, start, family, between(progress, 0.9, 1))
-        return MixtureFit(histogram, trace, ascent)
+        em_result = self.em.fit(histogram, start, family, between(progress, 0.9, 1))
+        return MixtureFit(histogram, trace, em_result)
 
     def _plain_start(
         self, histogram: Histogram, classes: int, family: Family, rng: np.random.Generator

@@ -29,36 +29,36 @@ SHAPE_PROBE = 0.01
 def maximize(expected: Expectation, x: np.ndarray, family: Family) -> np.ndarray:
     """Take the M-step, and return a new mixture that is at least as likely."""
     mixture = expected.mixture.copy()
-    _update(mixture, expected.claims, np.empty(len(x)), x, family.limits, family.tied)
+    _update(mixture, expected.responsibilities, np.empty(len(x)), x, family.limits, family.tied)
     return mixture
 
 
 @njit(cache=True, nogil=True)
 def _update(
     mixture: np.ndarray,
-    claims: np.ndarray,
+    responsibilities: np.ndarray,
     weights: np.ndarray,
     x: np.ndarray,
     limits: np.ndarray,
     tied: bool,
 ) -> None:
     variance = 0.0
-    for k in range(len(claims)):
+    for k in range(len(responsibilities)):
         mass = squares = 0.0
         for i in range(len(x)):
-            mass += claims[k, i]
+            mass += responsibilities[k, i]
         mixture[PRIOR, k] = max(mass, 1e-300)
         if mass > LEAST_PRIOR:  # a class that has all but vanished stays as it is
             for i in range(len(x)):
-                weights[i] = claims[k, i] / mass
+                weights[i] = responsibilities[k, i] / mass
             mixture[MEAN, k], mixture[DEVIATION, k], mixture[SHAPE, k] = _improved(
                 x, weights, mixture[MEAN, k], mixture[SHAPE, k], limits
             )
         for i in range(len(x)):
-            squares += claims[k, i] * (x[i] - mixture[MEAN, k]) ** 2
+            squares += responsibilities[k, i] * (x[i] - mixture[MEAN, k]) ** 2
         variance += squares
     if tied:
-        for k in range(len(claims)):
+        for k in range(len(responsibilities)):
             mixture[DEVIATION, k] = max(math.sqrt(variance), limits[DEVIATION, 0])
 
 

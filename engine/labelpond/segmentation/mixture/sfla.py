@@ -74,18 +74,18 @@ class Sfla(Parameters):
         progress: Progress = unreported,
     ) -> tuple[np.ndarray, list[float]]:
         """Return the best frog, and the best fitness at the start and after each shuffle."""
-        pond = _Pond(self, histogram, classes, family, rng)
-        trace = [pond.best.fitness]
+        population = _Population(self, histogram, classes, family, rng)
+        trace = [population.best.fitness]
         shuffles = self.shuffles or SHUFFLES.get(classes, max(SHUFFLES.values()))
         for shuffle in range(shuffles):
             for members in partition(
-                np.array([frog.fitness for frog in pond.frogs]), self.memeplexes
+                np.array([frog.fitness for frog in population.frogs]), self.memeplexes
             ):
-                for move in [pond.scout] * self.scouts + [pond.leap] * self.leaps:
-                    move(sorted(members, key=lambda member: pond.frogs[member].fitness))
+                for move in [population.scout] * self.scouts + [population.leap] * self.leaps:
+                    move(sorted(members, key=lambda member: population.frogs[member].fitness))
                     progress(shuffle / shuffles)
-            trace.append(pond.best.fitness)
-        return pond.best.mixture, trace
+            trace.append(population.best.fitness)
+        return population.best.mixture, trace
 
 
 def partition(fitness: np.ndarray, memeplexes: int) -> list[np.ndarray]:
@@ -94,7 +94,7 @@ def partition(fitness: np.ndarray, memeplexes: int) -> list[np.ndarray]:
     return [ranked[first::memeplexes] for first in range(memeplexes)]
 
 
-class _Pond:
+class _Population:
     """The population of one search. A move takes a memeplex's members, from worst to best."""
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Brain extraction: an average brain's surface is placed in the head, then bent onto its edges.
+"""Brain extraction: an average brain's surface is placed in the head, then deformed to its edges.
 
 Like BET's (Smith, 2002), the surface is too stiff to slip through gaps in the skull. Since it
 starts with a brain's shape, it also passes above the orbits and around a tumour, where edges
@@ -25,7 +25,7 @@ PITCHES = (-10, 10, 30)  # degrees by which the chin may be raised
 CENTRE_DEPTHS_MM = (75, 40)  # below the top of a whole head, and of a view that lacks the top
 STIFFNESS = 0.02  # how firmly the template keeps its proportions while it is placed
 # Pairs of the width over which edges are pooled and of how far they are sought, in mm.
-BENDING_MM = ((16, 10), (12, 8), (12, 6), (8, 5), (8, 4), (5, 3), (4, 3))
+DEFORMATION_MM = ((16, 10), (12, 8), (12, 6), (8, 5), (8, 4), (5, 3), (4, 3))
 MARGIN_MM = 0.7  # an edge is found half-way down the cortex's fall
 FLUID_MM = 4  # the most fluid that is peeled off on T2, where a tumour is as bright
 FAIR_SUPPORT = 0.45
@@ -50,8 +50,8 @@ def extract_brain(scans: Mapping[str, Volume], *, upright: bool = True) -> Extra
     """
     heads = [_head(scan, contrast) for contrast, scan in scans.items()]
     vertices = apply_affine(_find_pose(heads, upright).affine, _template())
-    for sigma_mm, reach_mm in BENDING_MM:
-        vertices = _bend(heads, vertices, sigma_mm, reach_mm)
+    for sigma_mm, reach_mm in DEFORMATION_MM:
+        vertices = _deform(heads, vertices, sigma_mm, reach_mm)
     support = _support(heads, vertices)
     margins = np.mean([_margin_mm(head, vertices) for head in heads], axis=0)
     vertices += margins[:, None] * mesh.normals(vertices)
@@ -125,7 +125,7 @@ def _place(heads: Sequence[HeadScan], affine: np.ndarray, reaches_mm: Sequence[i
     return _Pose(affine, _support(heads, apply_affine(affine, _template())))
 
 
-def _bend(
+def _deform(
     heads: Sequence[HeadScan], vertices: np.ndarray, sigma_mm: float, reach_mm: int
 ) -> np.ndarray:
     """Move each vertex to the edge that its neighbourhood agrees on, preferring a near one."""

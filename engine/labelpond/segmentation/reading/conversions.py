@@ -22,7 +22,7 @@ from labelpond.segmentation.reading.protocols import (
     protocol_words,
     terms_in,
 )
-from labelpond.segmentation.reading.renaming import DAY_DIGITS, SEPARATORS, Reading, joined
+from labelpond.segmentation.reading.renaming import DAY_DIGITS, SEPARATORS, ParsedName, joined
 from labelpond.segmentation.reading.source import DICOM, PICTURES, bare_name
 
 # dcm2niix's default: the input's folder, the protocol, the time, the series, and what tells the
@@ -39,39 +39,39 @@ def with_contrasts(files: Sequence[NamedFile], sidecars: Collection[Path]) -> li
     for file in (file for file in files if file.role in TITLES):
         by_stem[file.folder, file.stem.casefold()].add(file.role)
         by_folder[file.source.path.parent].add(file.role)
-    readings = []
+    parsed = []
     for file in files:
         if len(by_folder[file.source.path.parent]) > 1:  # then a folder `T1` is a time point
             file = replace(file, folder_role=UNNAMED)
         shares_stem = len(by_stem[file.folder, file.stem.casefold()]) > 1
-        readings.append(_reading(file, sidecars, shares_stem))
-    return joined(readings)
+        parsed.append(_parse_name(file, sidecars, shares_stem))
+    return joined(parsed)
 
 
-def _reading(file: NamedFile, sidecars: Collection[Path], shares_stem: bool) -> Reading:
+def _parse_name(file: NamedFile, sidecars: Collection[Path], shares_stem: bool) -> ParsedName:
     name = bare_name(file.source.path.name)
     if file.role in (MASK, BRAIN) or file.source.format in (DICOM, PICTURES):
-        return Reading(file, file.stem, name)
+        return ParsedName(file, file.stem, name)
     sidecar = file.source.path.with_name(f"{name}.json")
     fields = read_sidecar(sidecar) if sidecar in sidecars else {}
     if file.is_bids:
         named = _classified(file, fields, [file.role], UNNAMED) if file.role in TITLES else file
-        return Reading(replace(named, rank=(*file.rank, *named.rank)), file.stem, name)
+        return ParsedName(replace(named, rank=(*file.rank, *named.rank)), file.stem, name)
     chosen = file.folder_role
     if stamped := STAMPED.fullmatch(name):
         patient, protocol = _split_stamped(stamped["start"], file, fields)
         file = _classified(file, fields, [f"{protocol} {stamped['parts'] or ''}"], chosen)
-        return Reading(file, patient, name, stamped["time"])
+        return ParsedName(file, patient, name, stamped["time"])
     if "SeriesNumber" in fields and (rest := _without_series(name, fields)) != name:
         day = re.sub(r"\D", "", str(fields.get("AcquisitionDateTime") or ""))[:DAY_DIGITS]
-        return Reading(_classified(file, fields, [name], chosen), rest, name, day)
+        return ParsedName(_classified(file, fields, [name], chosen), rest, name, day)
     words = _protocol_in(name)
     terms = frozenset().union(*(word.kinds for word in words))
     if shares_stem and not terms & {*VENDOR_TERMS, "derived"}:
         # Beside `P_T1_t2`, the start of `P_T1_flair` is the case's name, and no protocol.
-        return Reading(_classified(file, fields, [file.role], chosen), file.stem, name)
+        return ParsedName(_classified(file, fields, [file.role], chosen), file.stem, name)
     if not words:
-        return Reading(_by_folder(file, fields, name), file.stem, name)
+        return ParsedName(_by_folder(file, fields, name), file.stem, name)
     file = _classified(file, fields, [" ".join(name[w.start : w.end] for w in words)], chosen)
     # `pre` and `post` are two visits, unless they tell two T1 scans apart.
     is_protocol = file.role in ("t1", "t1ce") or terms & VENDOR_TERMS
@@ -79,7 +79,7 @@ def _reading(file: NamedFile, sidecars: Collection[Path], shares_stem: bool) -> 
     rest = name
     for word in reversed([word for word in words if not word.kinds & kept]):
         rest = rest[: word.start].rstrip(SEPARATORS) + rest[word.end :]
-    return Reading(file, rest.strip(SEPARATORS), name, is_scanners=bool(terms & VENDOR_TERMS))
+    return ParsedName(file, rest.strip(SEPARATORS), name, is_scanners=bool(terms & VENDOR_TERMS))
 
 
 def _classified(

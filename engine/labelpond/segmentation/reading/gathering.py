@@ -45,7 +45,7 @@ MATLAB = "MATLAB files are not read. Convert them to NIfTI, for instance with ni
 
 
 @dataclass(frozen=True)
-class Gathered:
+class GatheredFiles:
     files: list[NamedFile]
     problems: list[Problem]
     identities: Identities
@@ -54,7 +54,9 @@ class Gathered:
     has_dicom: bool
 
 
-def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Progress) -> Gathered:
+def gather(
+    root: Path, confined: bool, stack_slices: bool | None, progress: Progress
+) -> GatheredFiles:
     folder, identities = folder_of(root), Identities()
     paths, skipped = listing(root, confined) if folder == root else ([root.name], [])
     formats = {path: scan_format(folder, path) for path in paths}
@@ -73,7 +75,7 @@ def gather(root: Path, confined: bool, stack_slices: bool | None, progress: Prog
     sidecars = {folder / path for path in paths if path.endswith(".json")}
     if folder != root:
         sidecars = {root.with_name(f"{bare_name(root.name)}.json")}
-    return Gathered(files, problems, identities, description, sidecars, bool(dicom_paths))
+    return GatheredFiles(files, problems, identities, description, sidecars, bool(dicom_paths))
 
 
 def scan_format(folder: Path, path: str) -> str | None:

@@ -20,7 +20,7 @@ PROCESSED = re.compile(
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedName:
     file: NamedFile
     rest: str  # of its name, without a protocol's words
     name: str
@@ -28,33 +28,33 @@ class Reading:
     is_scanners: bool = False  # its name has a vendor's words, so a number may be its series'
 
 
-def joined(readings: list[Reading]) -> list[NamedFile]:
+def joined(parsed: list[ParsedName]) -> list[NamedFile]:
     """Return the files, in which those of one case have one stem. Masks follow their scans."""
-    places = [p for p, each in enumerate(readings) if each.file.source.format not in UNCHANGED]
-    files = [each.file for each in readings]
+    places = [p for p, each in enumerate(parsed) if each.file.source.format not in UNCHANGED]
+    files = [each.file for each in parsed]
     scans = [p for p in places if files[p].role not in (MASK, BRAIN)]
-    for family in _families(readings, scans, lambda place: readings[place].rest):
+    for family in _families(parsed, scans, lambda place: parsed[place].rest):
         stems_differ = len({files[place].stem for place in family}) > 1
-        for place, visit in zip(family, _visits([readings[p] for p in family]), strict=True):
-            if stems_differ or readings[place].time is not None:
-                stem = "_".join(filter(None, (readings[place].rest, visit)))
+        for place, visit in zip(family, _visits([parsed[p] for p in family]), strict=True):
+            if stems_differ or parsed[place].time is not None:
+                stem = "_".join(filter(None, (parsed[place].rest, visit)))
                 files[place] = replace(files[place], stem=stem)
-    _follow_scans(readings, files, scans)
-    _join_numbered(readings, files, places)
+    _follow_scans(parsed, files, scans)
+    _join_numbered(parsed, files, places)
     _join_processed(files, scans)
     return files
 
 
 def _families(
-    readings: list[Reading], places: list[int], key: Callable[[int], str]
+    parsed: list[ParsedName], places: list[int], key: Callable[[int], str]
 ) -> Iterator[list[int]]:
     families = defaultdict(list)
     for place in places:
-        families[readings[place].file.folder, key(place).casefold()].append(place)
+        families[parsed[place].file.folder, key(place).casefold()].append(place)
     yield from families.values()
 
 
-def _visits(family: list[Reading]) -> list[str]:
+def _visits(family: list[ParsedName]) -> list[str]:
     """Tell apart the studies of files that start alike: by day, or by time if a contrast repeats.
 
     dcm2niix starts every name with its input folder's, which may hold many patients.
@@ -70,12 +70,12 @@ def _visits(family: list[Reading]) -> list[str]:
     return times if len(set(times) - {""}) > 1 else [""] * len(times)
 
 
-def _follow_scans(readings: list[Reading], files: list[NamedFile], scans: list[int]) -> None:
+def _follow_scans(parsed: list[ParsedName], files: list[NamedFile], scans: list[int]) -> None:
     """Give a mask that is named after a scan that scan's new stem."""
     stems = {
         (files[place].folder, old.casefold()): files[place].stem
         for place in scans
-        for old in (readings[place].name, readings[place].file.stem)
+        for old in (parsed[place].name, parsed[place].file.stem)
     }
     for place, file in enumerate(files):
         if file.role in (MASK, BRAIN):
@@ -83,18 +83,18 @@ def _follow_scans(readings: list[Reading], files: list[NamedFile], scans: list[i
             files[place] = replace(file, stem=stem)
 
 
-def _join_numbered(readings: list[Reading], files: list[NamedFile], places: list[int]) -> None:
+def _join_numbered(parsed: list[ParsedName], files: list[NamedFile], places: list[int]) -> None:
     """Join files whose numbers count series or downloads.
 
     If a role repeats, they count patients.
     """
 
     def unnumbered(place: int) -> str:
-        if readings[place].is_scanners and readings[place].time is None:
-            return SERIES_NUMBER.sub("", COPY_NUMBER.sub("", readings[place].rest), count=1)
+        if parsed[place].is_scanners and parsed[place].time is None:
+            return SERIES_NUMBER.sub("", COPY_NUMBER.sub("", parsed[place].rest), count=1)
         return COPY_NUMBER.sub("", files[place].stem)
 
-    for family in _families(readings, places, unnumbered):
+    for family in _families(parsed, places, unnumbered):
         used = {(files[p].role, files[p].stem) for p in family if not files[p].set_aside}
         if len(used) == len({role for role, _ in used}) > 1:
             for place, stem in [(place, unnumbered(place)) for place in family]:

@@ -100,7 +100,7 @@ def assign_folds(
 ) -> list[int]:
     """Give each case a fold, from 1. A patient's visits stay together.
 
-    The patients of the `marked` cases, whose masks are not empty, are dealt out first. If there are
+    The patients of the `marked` cases, whose masks are not empty, are assigned first. If there are
     two, every fold thus has one to learn from.
     """
     patients = sorted(set(map(patient_of, case_names)))
@@ -108,6 +108,6 @@ def assign_folds(
         raise InputError("Cross-validation needs the masks of at least two patients.")
     turns = np.random.default_rng(seed).permutation(len(patients))
     is_unmarked = ~np.isin(patients, list(map(patient_of, marked)))
-    dealt = np.lexsort((turns, is_unmarked))
-    fold_of = {patients[place]: turn % folds + 1 for turn, place in enumerate(dealt)}
+    order = np.lexsort((turns, is_unmarked))
+    fold_of = {patients[place]: turn % folds + 1 for turn, place in enumerate(order)}
     return [fold_of[patient_of(name)] for name in case_names]

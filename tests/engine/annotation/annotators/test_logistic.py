@@ -4,7 +4,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from labelpond.annotation.annotators import logistic
-from labelpond.annotation.annotators.logistic import Cells
+from labelpond.annotation.annotators.logistic import CellSample
 from labelpond.annotation.metrics.answer_key import AnswerKey
 
 RANDOM = np.random.default_rng(0)
@@ -13,7 +13,7 @@ TRUTH = RANDOM.random(UP.shape) < expit(2 * UP - DOWN - 3)
 
 
 def fitted(**options):
-    return Cells.sample([UP, DOWN, 1], AnswerKey.complete(TRUTH), np.exp(UP)).fit(
+    return CellSample.sample([UP, DOWN, 1], AnswerKey.complete(TRUTH), np.exp(UP)).fit(
         np.zeros(3), prior_precision=1, **options
     )
 
@@ -37,5 +37,5 @@ def test_lost_labels_do_not_bias_it_when_their_share_is_known():
     random = np.random.default_rng(0)
     evidence = random.normal(size=(20_000, 1))
     labelled = random.random(evidence.shape) < 0.4 * expit(3 * evidence - 1)
-    cells = Cells.sample([evidence, 1], AnswerKey.complete(labelled), np.exp(evidence), 0.4)
+    cells = CellSample.sample([evidence, 1], AnswerKey.complete(labelled), np.exp(evidence), 0.4)
     assert cells.fit(np.zeros(2), prior_precision=0.01) == pytest.approx([3, -1], abs=0.25)

@@ -67,16 +67,16 @@ def test_em_never_lowers_the_likelihood(model, seed, classes, levels):
     histogram = Histogram.of(rng.choice(levels, 5000, p=rng.dirichlet(np.ones(levels))), 128)
     family = family_of(len(histogram.shares), model)
     start = random_mixtures(histogram, classes, 1, family, rng)[0]
-    ascent = Em(iterations=60, tolerance=1e-12).climb(histogram, start, family)
-    assert np.diff(ascent.trace).min() > -1e-10
-    assert ascent.mixture[0].sum() == pytest.approx(1)
+    em_result = Em(iterations=60, tolerance=1e-12).fit(histogram, start, family)
+    assert np.diff(em_result.trace).min() > -1e-10
+    assert em_result.mixture[0].sum() == pytest.approx(1)
 
 
 def test_em_says_when_it_ran_out_of_iterations():
     assert (
         not SflaEm(start="otsu", em=Em(iterations=1))
         .fit_mixture(sample(TWO), 2, 0)
-        .ascent.converged
+        .em_result.converged
     )
 
 

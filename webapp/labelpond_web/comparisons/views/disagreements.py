@@ -69,7 +69,7 @@ def _on_concept(run_set: PhotoRunSet, concept: str) -> DisagreementEvidence:
         raise Http404
     answers = run_set.first.tagging.answer_key((concept,), run_set.first.rows)[:, 0]
     both, truth = run_set.tested.values(), answers.tags
-    places = {each: ranks(answers.sunk(each.scores(key))) for each in both}
+    places = {each: ranks(answers.unknown_last(each.scores(key))) for each in both}
 
     def said(tested: Tested, photo: int) -> Badges:
         given = tested.prediction.decided[tested.rows[photo], tested.columns[key]]

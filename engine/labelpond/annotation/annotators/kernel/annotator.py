@@ -7,7 +7,7 @@ from labelpond.annotation.annotators.base import Fit, Training
 from labelpond.annotation.annotators.captions import embed_concepts
 from labelpond.annotation.annotators.galleries import as_illustration
 from labelpond.annotation.annotators.kernel import ridge
-from labelpond.annotation.annotators.kernel.calibration import Opinions
+from labelpond.annotation.annotators.kernel.calibration import Predictors
 from labelpond.annotation.annotators.kernel.core import CORE_PHOTOS, Core
 from labelpond.annotation.annotators.kernel.extension import extend
 from labelpond.annotation.annotators.kernel.fusing import FusingAnnotator
@@ -57,9 +57,10 @@ class KernelPda(FusingAnnotator):
         names = self._names(arrays, vectors, count)
         values += choice.baseline(arrays["odds"], names)
         found = nearest(fused, known, DISTANCES["cosine"], min(VOTERS, len(known)))
-        opinions = Opinions(values, agreeing_votes(values, found, arrays), names, arrays["odds"])
+        votes = agreeing_votes(values, found, arrays)
+        predictors = Predictors(values, votes, names, arrays["odds"])
         completeness = arrays.get("completeness", np.ones(1))  # absent before release 0.3.0
-        scores = opinions.completed(completeness).probabilities(arrays["calibration"])
+        scores = predictors.completed(completeness).probabilities(arrays["calibration"])
         gallery = as_illustration(self.gallery_title, found, arrays["order"])
         return Prediction(fit.concepts, scores, scores >= arrays["cuts"], (gallery,))
 
@@ -95,7 +96,7 @@ class KernelPda(FusingAnnotator):
     def _cuts(self, judged: Validation) -> np.ndarray:
         if not self.precision:
             return expected_f_cuts(judged.probabilities)
-        probabilities, hits = judged.key.sunk(judged.probabilities), judged.key.tags
+        probabilities, hits = judged.key.unknown_last(judged.probabilities), judged.key.tags
         cut = precision_cut(probabilities, hits / judged.completeness, self.precision)
         return np.full(hits.shape[1], cut)
 

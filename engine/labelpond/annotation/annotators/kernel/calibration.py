@@ -1,11 +1,11 @@
-"""Kernel PDA's three opinions, weighed into one probability."""
+"""Kernel PDA's regression, votes and name matches, combined into one probability."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
-from labelpond.annotation.annotators.logistic import Cells, Terms, weighed
+from labelpond.annotation.annotators.logistic import CellSample, Terms, linear_predictor
 from labelpond.annotation.metrics.answer_key import AnswerKey
 
 # Where a fit with few labels stays: about what cross-validation finds on large sets.
@@ -20,7 +20,7 @@ SUREST_PART = 4  # of as many photos as have the label, the surest one in this m
 
 
 @dataclass(frozen=True)
-class Opinions:
+class Predictors:
     """Photos by concepts."""
 
     regression: np.ndarray  # about 0 to 1
@@ -28,8 +28,8 @@ class Opinions:
     names: np.ndarray  # what the concept's name adds to the log odds
     odds: np.ndarray  # each concept's log odds in the training set
 
-    def __getitem__(self, rows: np.ndarray) -> "Opinions":
-        return Opinions(self.regression[rows], self.votes[rows], self.names[rows], self.odds)
+    def __getitem__(self, rows: np.ndarray) -> "Predictors":
+        return Predictors(self.regression[rows], self.votes[rows], self.names[rows], self.odds)
 
     def completeness(self, key: AnswerKey, absent_shares: np.ndarray) -> np.ndarray:
         """Estimate for each concept the share of its photos that were labelled with it.
@@ -40,37 +40,37 @@ class Opinions:
         if not absent_shares.any():
             return np.ones(len(absent_shares), np.float32)
         surest = np.maximum(key.tags.sum(axis=0) // SUREST_PART, 1)
-        ranked = np.argsort(-key.sunk(self.regression + self.votes), axis=0)[: surest.max()]
+        ranked = np.argsort(-key.unknown_last(self.regression + self.votes), axis=0)[: surest.max()]
         hits = np.take_along_axis(key.tags, ranked, axis=0).cumsum(axis=0)
         labelled = hits[surest - 1, np.arange(len(surest))]
         pooled = (labelled @ absent_shares + 1) / (surest @ absent_shares + 2)
         shares = (labelled + POOLED_PHOTOS * pooled) / (surest + POOLED_PHOTOS)
         return np.maximum(shares, 1 - absent_shares).clip(LEAST_COMPLETENESS, 1).astype(np.float32)
 
-    def completed(self, completeness: np.ndarray) -> "Opinions":
-        """Scale the opinions up to what complete labels would have made them."""
+    def completed(self, completeness: np.ndarray) -> "Predictors":
+        """Scale the predictors up to what complete labels would have made them."""
         if (completeness == 1).all():
             return self
         odds = logit(np.minimum(expit(self.odds) / completeness, 0.99)).clip(self.odds)
         votes = np.minimum(self.votes / completeness, 1)
-        return Opinions(self.regression / completeness, votes, self.names, odds)
+        return Predictors(self.regression / completeness, votes, self.names, odds)
 
     def calibrate(self, key: AnswerKey, completeness: np.ndarray) -> np.ndarray:
         """Return the coefficients for `probabilities`, terms by concepts.
 
-        Opinions must be out of sample. One fit serves all concepts, and then each that has the
+        They must be out of sample. One fit serves all concepts, and then each that has the
         photos for it departs from that.
         """
         terms = self._terms()
-        cells = Cells.sample(terms, key, self.votes + np.abs(self.regression), completeness)
+        cells = CellSample.sample(terms, key, self.votes + np.abs(self.regression), completeness)
         shared = cells.fit(USUAL, PRIOR_PRECISION, rising=EVIDENCE_TERMS)
-        slopes, shifts = _departures(weighed(terms, shared), key, completeness)
+        slopes, shifts = _departures(linear_predictor(terms, shared), key, completeness)
         coefficients = np.outer(shared, slopes)
         coefficients[-1] += shifts
         return coefficients
 
     def probabilities(self, coefficients: np.ndarray) -> np.ndarray:
-        return expit(weighed(self._terms(), coefficients))
+        return expit(linear_predictor(self._terms(), coefficients))
 
     def _terms(self) -> Terms:
         """Return the terms that calibration weighs.
@@ -98,7 +98,7 @@ def _departures(odds: np.ndarray, key: AnswerKey, completeness: np.ndarray) -> n
         asked = ~key.unknown[:, column]
         ones = np.ones(np.count_nonzero(asked))
         inputs = np.column_stack([odds[asked, column], ones])
-        cells = Cells(inputs, key.tags[asked, column], ones, share)
+        cells = CellSample(inputs, key.tags[asked, column], ones, share)
         fitted.append(cells.fit(unchanged, CONCEPT_PRIOR_PRECISION, rising=1))
     return np.transpose(fitted)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labelpond.annotation.annotators.logistic import Cells, base_odds
+from labelpond.annotation.annotators.logistic import CellSample, base_odds
 from labelpond.annotation.metrics.answer_key import AnswerKey
 from labelpond.arrays import Arrays
 
@@ -28,7 +28,7 @@ def learn_names(photos: np.ndarray, key: AnswerKey, texts: np.ndarray) -> Arrays
     matches = (photos @ directions - centre)[:, named]
     spread, odds = matches.std() + 1e-9, base_odds(key)
     terms, salience = [matches / spread, odds[named], 1], np.exp(np.minimum(matches / spread, 4))
-    cells = Cells.sample(terms, key[:, named], salience)
+    cells = CellSample.sample(terms, key[:, named], salience)
     slope, by_odds, shift = cells.fit(np.array([2, 1, -1.0]), prior_precision=1)
     intercepts = named * ((by_odds - 1) * odds + shift - slope / spread * centre)
     return {"weights": directions * np.float64(slope / spread), "intercepts": intercepts}

@@ -34,7 +34,7 @@ NAME_SHARES = (0, 0.5, 1)
 USUAL = Hyperparameters(2, 0.3, 0.5)
 SHARP = 16  # a fine pattern is invisible from the usual values, so this is always tried too
 # Over the root of the number of labels: the share of the missing mAP that luck may seem to win.
-LUCK = 0.3
+NOISE_MARGIN = 0.3
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class Kernel(Parameters):
             (self.penalty,) if self.penalty else PENALTIES,
             NAME_SHARES if names.any() else (0,),
         )
-        cosines, margin = _cosines(fused), LUCK / np.sqrt(max(key.tags.sum(), 1))
+        cosines, margin = _cosines(fused), NOISE_MARGIN / np.sqrt(max(key.tags.sum(), 1))
 
         @cache
         def quality(choice: Hyperparameters) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelpond.annotation.annotators.kernel.calibration import Opinions
+from labelpond.annotation.annotators.kernel.calibration import Predictors
 from labelpond.annotation.annotators.kernel.votes import VOTERS, agreeing_votes
 from labelpond.annotation.annotators.logistic import as_probabilities, base_odds
 from labelpond.annotation.annotators.ordered_photos import OrderedPhotos
@@ -34,7 +34,7 @@ def validate(
 ) -> Validation:
     """Calibrate on leave-one-out values, and find the suspect labels.
 
-    Finding every photo's voters is quadratic, so only a sample's and the odd ones' are found.
+    Finding every photo's voters is quadratic, so it is done for a sample and the most doubted.
 
     With incomplete labels every photo is judged, since any of them may lack a keyword.
     """
@@ -43,14 +43,14 @@ def validate(
     if len(sample) == len(fused) or absent_shares.any():
         places = np.arange(len(fused))
     else:
-        places = np.union1d(sample, _odd(held_out, key))
+        places = np.union1d(sample, _most_doubted(held_out, key))
     found = ordered.neighbours(places, fused, DISTANCES["cosine"], VOTERS, progress)
     votes = agreeing_votes(held_out[places], found, ordered.voter_arrays)
-    opinions = Opinions(held_out[places], votes, names[places], base_odds(key))
-    completeness = opinions.completeness(key[places], absent_shares)
-    opinions, sampled = opinions.completed(completeness), np.isin(places, sample)
-    coefficients = opinions[sampled].calibrate(key[sample], completeness)
-    probabilities = opinions.probabilities(coefficients)
+    predictors = Predictors(held_out[places], votes, names[places], base_odds(key))
+    completeness = predictors.completeness(key[places], absent_shares)
+    predictors, sampled = predictors.completed(completeness), np.isin(places, sample)
+    coefficients = predictors[sampled].calibrate(key[sample], completeness)
+    probabilities = predictors.probabilities(coefficients)
     rows, neighbours = ordered.order[places], ordered.order[found.rows]
     suspects = find_suspects(
         probabilities, rows, ordered.training.key, neighbours.__getitem__, completeness
@@ -58,7 +58,7 @@ def validate(
     return Validation(coefficients, completeness, probabilities[sampled], key[sample], suspects)
 
 
-def _odd(held_out: np.ndarray, key: AnswerKey) -> np.ndarray:
+def _most_doubted(held_out: np.ndarray, key: AnswerKey) -> np.ndarray:
     """Find the places whose labels the regression alone doubts most."""
     doubt = doubts(as_probabilities(held_out, key), key).max(axis=1)
     return np.argsort(-doubt, kind="stable")[: 2 * MOST_SUSPECTS]

@@ -1,4 +1,4 @@
-"""A second opinion: neighbours vote, and those whose tags suit the first opinion count most.
+"""Neighbours vote, and those whose tags agree with the regression count most.
 
 Tags thus arrive in the company that they keep in the training set, which helps rare ones.
 """
@@ -21,14 +21,14 @@ RARITY = 0.25  # a concept counts in the second cosine as its photos to the minu
 def agreeing_votes(scores: np.ndarray, found: Neighbours, voters: Arrays) -> np.ndarray:
     """Return each concept's share of the vote, photos by concepts. `found` has cosine distances.
 
-    A voter that was never asked about a concept goes along with the first opinion, `scores`.
+    A voter that was never asked about a concept goes along with the regression's `scores`.
     """
     tags = TagLists(voters["starts"], voters["columns"])
     importance = np.maximum(np.bincount(tags.columns, minlength=scores.shape[1]), 1) ** -RARITY
     importance *= voters.get("in_core", True)  # as when the votes were calibrated
-    opinions = np.maximum(scores, 0) * importance
-    opinions /= np.linalg.norm(opinions, axis=1, keepdims=True) + 1e-9
-    agreement = _tag_cosines(opinions, found.rows, tags, importance)
+    unit_scores = np.maximum(scores, 0) * importance
+    unit_scores /= np.linalg.norm(unit_scores, axis=1, keepdims=True) + 1e-9
+    agreement = _tag_cosines(unit_scores, found.rows, tags, importance)
     weights = softmax(BY_TAGS * agreement - BY_APPEARANCE * found.distances, axis=1)
     voting = NeighbourVoting.of(found.rows, weights, voters)
     k, concepts = found.rows.shape[1], scores.shape[1]
@@ -40,15 +40,15 @@ def agreeing_votes(scores: np.ndarray, found: Neighbours, voters: Arrays) -> np.
 
 @njit(cache=True, nogil=True)
 def _tag_cosines(
-    opinions: np.ndarray, rows: np.ndarray, tags: TagLists, importance: np.ndarray
+    unit_scores: np.ndarray, rows: np.ndarray, tags: TagLists, importance: np.ndarray
 ) -> np.ndarray:
-    """Return the cosines between each photo's opinion, a unit vector, and its voters' tags."""
+    """Return the cosines between each photo's unit vector of scores and its voters' tags."""
     cosines = np.empty(rows.shape)
     for photo in range(len(rows)):
         for rank, row in enumerate(rows[photo]):
             product, square = 0.0, 1e-18
             for concept in tags.columns[tags.starts[row] : tags.starts[row + 1]]:
-                product += opinions[photo, concept] * importance[concept]
+                product += unit_scores[photo, concept] * importance[concept]
                 square += importance[concept] ** 2
             cosines[photo, rank] = product / np.sqrt(square)
     return cosines
