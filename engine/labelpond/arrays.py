@@ -21,6 +21,7 @@ Arrays = Mapping[str, np.ndarray]
 
 
 def save_arrays(path: Path, arrays: Arrays, header: Mapping[str, Any] | None = None) -> None:
+    """Save named arrays and a JSON header as one safetensors file."""
     contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
     save_file(contiguous, path, _metadata(contiguous, header))
 

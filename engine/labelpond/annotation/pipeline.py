@@ -183,6 +183,7 @@ def fit(annotator: Annotator, training: Training, progress: Progress = unreporte
 
 
 def tag(model: Model, photos: Sequence[PhotoFile], cache: VectorCache) -> Prediction:
+    """Tag described photos, refusing other weights or lengths of vector than the model's."""
     needs, details = model.annotator.needs(), model.fit.details
     for descriptor in needs:
         descriptor.check_weights(details)

@@ -18,6 +18,7 @@ def folded(text: str) -> str:
 
 
 def tidied(text: str) -> str:
+    """Return the text in Unicode's composed form, with single spaces and nothing unprintable."""
     printable = text if text.isprintable() else UNPRINTABLE.sub("", text)
     return " ".join(unicodedata.normalize("NFC", printable).split())
 

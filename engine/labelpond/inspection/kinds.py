@@ -21,6 +21,7 @@ DARK, GREY = 40, 3  # shades
 
 
 def detect_kind(root: Path) -> Kind:
+    """Tell from a sample of its files whether a folder, or one file, holds photos or scans."""
     folder = folder_of(root)
     files = list_files(root) if folder == root else [root.name]
     pictures = list(filter(has_photo_suffix, files))

@@ -133,6 +133,7 @@ class TaggedPhotos:
 
 
 def protect_inputs(out: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output folder in which a result would overwrite one of the inputs."""
     results = [
         out / name for name in (SCORES, TAGS, REPORT, SUSPECTS, MISSING) if (out / name).exists()
     ]

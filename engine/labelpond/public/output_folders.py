@@ -34,6 +34,7 @@ def check_destination(
 
 
 def claim(out: Path, kinds: Sequence[str] = (MASKS,)) -> None:
+    """Mark the folder as one that Labelpond wrote, so that a later run may write there again."""
     (out / kinds[0]).mkdir(parents=True, exist_ok=True)
     _marker(out, kinds).touch()
 

@@ -60,6 +60,7 @@ def maximum_filter(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -
 
 
 def minimum_filter(data: np.ndarray, radius_mm: float, spacing_mm: np.ndarray) -> np.ndarray:
+    """Return the minimum over a cube around each voxel."""
     return ndimage.minimum_filter(data, _cube(radius_mm, spacing_mm))
 
 

@@ -15,6 +15,7 @@ FIELD_OF_VIEW_MM, HEAD_HEIGHT_MM, THICKEST_SLICE_MM = 240, 160, 7
 
 
 def same_grid(a: Volume, b: Volume) -> bool:
+    """Tell whether two volumes have one shape, and affines within `TOLERANCE_MM`."""
     return a.data.shape == b.data.shape and np.allclose(a.affine, b.affine, 0, TOLERANCE_MM)
 
 
@@ -68,6 +69,7 @@ def coarsened(volume: Volume, spacing_mm: float) -> Volume:
 
 
 def crop(volume: Volume, box: tuple[slice, ...]) -> Volume:
+    """Return the part of a volume within a box, which keeps its place in the world."""
     shift = from_matvec(np.eye(3), [side.start for side in box])
     return Volume(volume.data[box], volume.affine @ shift, volume.has_spacing)
 

@@ -62,10 +62,12 @@ class Curve:
 
 
 def coarse_ks(highest: int) -> np.ndarray:
+    """Return distinct whole numbers from 1 to `highest`, evenly spaced in their logarithm."""
     return np.unique(np.geomspace(1, highest, COARSE_KS).round().astype(np.int64))
 
 
 def coarse_ts(lowest: float, highest: float) -> np.ndarray:
+    """Return distinct thresholds between these, evenly spaced in their logarithm."""
     return np.unique(np.geomspace(max(lowest, LOWEST_T), highest, COARSE_TS).round(T_DECIMALS))
 
 

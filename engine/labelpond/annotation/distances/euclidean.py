@@ -33,6 +33,7 @@ def squares_between(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 
 def screen_points(references: np.ndarray, queries: np.ndarray, finish: Finish) -> Prefilter:
+    """Return a prefilter for two sets of `points`, with a bound on its rounding error."""
     # A sum of n products errs by at most n half-epsilons of the sum of their sizes. That goes
     # for both estimates of a pair that might be swapped, and for both of their measurements.
     rounding = 2 * (queries.shape[1] + 4) * np.finfo(np.float32).eps

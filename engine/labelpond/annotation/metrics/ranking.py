@@ -103,10 +103,12 @@ def ranking_metrics(
 
 
 def average_precisions(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Return each concept's AP, or NaN if no photo has it. Both arrays are photos by concepts."""
     return ranking_metrics(scores, truth, ["ap"])["ap"]
 
 
 def mean_average_precision(scores: np.ndarray, truth: np.ndarray) -> float:
+    """Return the mean AP over the concepts that some photo has."""
     return float(np.nanmean(average_precisions(scores, truth)))
 
 

@@ -29,6 +29,7 @@ class AssembledLabels:
 
 
 def assemble(photos: Sequence[str], sources: Sequence[LabelSource]) -> AssembledLabels:
+    """Join the sources into labels with a row for each photo, and a split if they state one."""
     parts, unlisted = _by_part(len(photos), sources)
     train, test, notes = parts["train"], parts["test"], []
     sided = [*train, *test, *parts["validation"]]

@@ -36,6 +36,7 @@ def choices_among(found: dict[str, list[LabelSource]]) -> list[SourceChoice]:
 
 
 def pick(choices: list[SourceChoice], wanted: str | None) -> SourceChoice:
+    """Return the choice with the wanted id, or else the likeliest if none is named."""
     choice = next((each for each in choices if wanted in (None, each.alternative.id)), None)
     if choice is None:
         raise InputError(f"The upload has no labels called {wanted!r}.")

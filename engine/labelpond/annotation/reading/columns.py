@@ -66,6 +66,7 @@ def listed(columns: list[LabelColumn]) -> str:
 
 
 def read_columns(rows: list[CellRow], names_photo: NamesPhoto) -> LabelTable:
+    """Split a table into its header, its column of photos and its other columns."""
     if not rows:
         raise InputError("The table is empty.")
     key = _photo_column(rows, names_photo)

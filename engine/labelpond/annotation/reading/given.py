@@ -27,6 +27,7 @@ FOLDERS_ABOVE = 3  # in which a class list is sought, as for `set/labels/train`
 def given_sources(
     root: Path, index: PhotoIndex, train: Path | None, test: Path | None, options: ReadingOptions
 ) -> FoundLabels:
+    """Read the labels that the user gave for training and for testing."""
     whole = FoundLabels([], [])
     for path, part in ((train, "train"), (test, "test")):
         if path:

@@ -49,6 +49,7 @@ TICK_NUMBERS: dict[float, bool] = {1: True, 0: False, -1: False}
 
 
 def means(pattern: re.Pattern[str], heading: str) -> bool:
+    """Tell whether a heading fits the pattern, whatever its letter case and punctuation."""
     return bool(pattern.fullmatch(plain(heading)))
 
 

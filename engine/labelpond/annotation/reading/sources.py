@@ -60,6 +60,7 @@ def read_sheets(candidates: LabelCandidates) -> Sheets:
 def choose_sources(
     root: Path, candidates: LabelCandidates, sheets: Sheets, index: PhotoIndex, wanted: str | None
 ) -> FoundLabels:
+    """Match the sheets with the photos, and choose those whose labels are used."""
     problems, notes = list(candidates.problems), []
 
     def matched(own: Iterable[Sheet]) -> list[LabelSource]:

@@ -42,6 +42,7 @@ class Expectation(NamedTuple):
 
 
 def expect(mixture: np.ndarray, x: np.ndarray, shares: np.ndarray) -> Expectation:
+    """Take the E-step for a histogram's bins, which lie at `x` and hold these `shares`."""
     responsibilities = log_joint(mixture, x)
     return Expectation(mixture, _normalise_joint(responsibilities, shares), responsibilities)
 
@@ -55,6 +56,7 @@ def log_joint(mixture: np.ndarray, x: np.ndarray) -> np.ndarray:
 
 @register_jitable
 def scale_per_deviation(shape: float) -> float:
+    """Return a generalized Gaussian's scale parameter over its standard deviation."""
     return math.exp((math.lgamma(1 / shape) - math.lgamma(3 / shape)) / 2)
 
 

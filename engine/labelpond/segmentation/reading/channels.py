@@ -70,6 +70,7 @@ def with_numbered_channels(
 
 
 def split_channels(files: Sequence[NamedFile], contrasts: dict[int, str]) -> Iterator[NamedFile]:
+    """Yield each channel of a file as a file of its own, with its contrast as its role."""
     for file in files:
         count = _channel_count(file)
         if count == 1:

@@ -57,6 +57,7 @@ class GatheredFiles:
 def gather(
     root: Path, confined: bool, stack_slices: bool | None, progress: Progress
 ) -> GatheredFiles:
+    """Find every scan and mask under `root`, and the problems of the files that are left out."""
     folder, identities = folder_of(root), Identities()
     paths, skipped = listing(root, confined) if folder == root else ([root.name], [])
     formats = {path: scan_format(folder, path) for path in paths}

@@ -27,6 +27,7 @@ ANONYMOUS = re.compile(r"|tumou?r|lesion|segmentation([-_ .].*)?|segment_\d+", r
 
 
 def group_files(files: Sequence[NamedFile], problems: list[Problem]) -> list[Group]:
+    """Group scans and masks into cases. What belongs to none is added to `problems`."""
     folders: dict[PurePosixPath, list[NamedFile]] = defaultdict(list)
     for file in _with_folder_of_brains(files):
         folders[file.folder].append(file)

@@ -78,6 +78,7 @@ class NamedFile:
 
 
 def parse_name(path: PurePosixPath, source: VolumeSource) -> NamedFile:
+    """Read a file's role, and the folder and stem of its case, from its path."""
     name = bare_name(path.name)
     if brain := BRAIN_MASK.search(name):
         # It is placed as the scan that it is named after. Of several, the main scan's is used.

@@ -49,6 +49,7 @@ def is_sheared(volume: Volume) -> bool:
 
 
 def check_overlap(volume: Volume, scan: Volume) -> None:
+    """Refuse a volume that cannot be laid over the scan, or that lies wholly outside it."""
     if volume.has_spacing != scan.has_spacing:
         raise InputError("Plain images have no position, so they cannot be laid over a volume.")
     if not scan.has_spacing and volume.data.shape != scan.data.shape:
@@ -60,6 +61,7 @@ def check_overlap(volume: Volume, scan: Volume) -> None:
 
 
 def check_mask_overlap(mask: Volume, scan: Volume) -> list[str]:
+    """Refuse a mask that lies mostly outside its scan, and return a note if a part does."""
     share = _share_inside(_labelled_voxels(mask), mask, scan) if mask.data.any() else 1
     if share < 0.5 and mask.has_spacing and scan.has_spacing:
         raise InputError("The mask does not overlap its scan in space.")

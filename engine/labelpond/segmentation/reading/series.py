@@ -65,6 +65,7 @@ class DicomContents:
 def sort_dicom(
     root: Path, paths: Sequence[str], identities: Identities, progress: Progress
 ) -> DicomContents:
+    """Sort DICOM files into series and outlines, and teach `identities` whom they name."""
     series: dict[Any, Series] = {}
     outlines, frame_counts = [], {}
     faults: dict[tuple[str, str], list[str]] = defaultdict(list)

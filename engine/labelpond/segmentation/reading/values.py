@@ -13,6 +13,7 @@ FEW_LABELS = 32
 
 
 def as_intensities(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Return float32 voxels and notes. Those that are not finite become background."""
     with np.errstate(over="ignore"):
         data = stored.astype(np.float32, copy=False)
     if stored.dtype.kind != "f" or (finite := np.isfinite(data)).all():
@@ -25,6 +26,7 @@ def as_intensities(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def as_labels(stored: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Return uint8 or uint16 labels and notes. A mask of 0 and 255 becomes one of 0 and 1."""
     whole, notes = _rounded(stored) if stored.dtype.kind == "f" else (stored, [])
     low, high = whole.min(), whole.max()
     if low < 0 or high > LARGEST_LABEL:
