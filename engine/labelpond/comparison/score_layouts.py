@@ -19,7 +19,7 @@ class ScoreLine(NamedTuple):
     number: int
     photo: str
     concepts: tuple[str, ...]
-    scores: Sequence[str] | None  # one a concept, like the decisions
+    scores: Sequence[str] | None  # one per concept, like the decisions
     decisions: Sequence[str] | None = None
 
 

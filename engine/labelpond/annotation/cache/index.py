@@ -13,7 +13,7 @@ ABSENT = -1
 
 
 class PackIndex:
-    """Reads each pack's hashes once, and keeps 40 bytes a vector.
+    """An index reads each pack's hashes once, and keeps 40 bytes per vector.
 
     Hashes lie in sorted runs, each under half the size of the one before, so adding a pack never
     sorts everything again and a look-up searches only a few runs.

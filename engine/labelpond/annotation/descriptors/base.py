@@ -36,7 +36,7 @@ class Descriptor(Component):
         return self.describe(picture)
 
     def finish(self, begun: Sequence[np.ndarray]) -> np.ndarray:
-        """Turn a batch of results of `begin` into vectors, one a row."""
+        """Turn a batch of results of `begin` into vectors, one per row."""
         return np.array(begun)
 
     def is_ready(self) -> bool:
@@ -67,7 +67,7 @@ class Descriptor(Component):
         return False
 
     def embed_texts(self, texts: Sequence[str], progress: Progress = unreported) -> np.ndarray:
-        """Return unit vectors in the same space as the photos', one row a text."""
+        """Return unit vectors in the same space as the photos', one row per text."""
         raise InputError("This descriptor cannot read texts. Choose one of the SigLIP family.")
 
     @property
@@ -81,5 +81,5 @@ class Descriptor(Component):
         return f"{self.kind}-{self.version}-{digest[:12]}"
 
 
-# For each descriptor, one row a photo.
+# For each descriptor, one row per photo.
 Vectors = Mapping[Descriptor, np.ndarray]

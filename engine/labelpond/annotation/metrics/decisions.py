@@ -7,7 +7,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Tally:
-    """Numbers of photos, one a concept."""
+    """Numbers of photos, one per concept."""
 
     hits: np.ndarray
     given: np.ndarray

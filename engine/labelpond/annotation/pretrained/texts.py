@@ -23,7 +23,7 @@ WITHOUT_PUNCTUATION = str.maketrans("", "", string.punctuation)
 def embed_texts(
     texts: Sequence[str], progress: Progress = unreported, checkpoint: Checkpoint = SIGLIP
 ) -> np.ndarray:
-    """Return float32 unit vectors, one row a text. No prompt is added, and 63 tokens are read."""
+    """Return float32 unit vectors, one row per text. No prompt is added, and 63 tokens are read."""
     folder, vectors = prepare(checkpoint), []
     vocabulary = next(folder / name for name in VOCABULARIES if (folder / name).exists())
     for text in texts:

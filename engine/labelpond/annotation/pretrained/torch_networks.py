@@ -49,7 +49,7 @@ class TorchNetwork:
         return self.processor(Image.fromarray(rgb), return_tensors="pt")["pixel_values"][0].numpy()
 
     def run(self, inputs: np.ndarray) -> np.ndarray:
-        """Return float32 outputs, one row an input. The batch shrinks until it fits in memory."""
+        """Return float32 outputs, one row per input. The batch shrinks until it fits in memory."""
         outputs, done = [], 0
         while done < len(inputs):
             try:

@@ -20,7 +20,7 @@ BIAS = (-4.0, 2.0)
 class Pool:
     """A pool holds photos as one concept's classifier sees them."""
 
-    features: np.ndarray  # float32 unit vectors, one a photo
+    features: np.ndarray  # float32 unit vectors, one per photo
     matches: np.ndarray  # with the concept's name; all 0 if it cannot be read
 
     def __len__(self) -> int:

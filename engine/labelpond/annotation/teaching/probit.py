@@ -56,7 +56,7 @@ class Posterior:
         return solve_triangular(self.factor, inputs.T, lower=True, check_finite=False).T
 
     def draw(self, count: int, random: np.random.Generator) -> np.ndarray:
-        """Draw weights, one set a row."""
+        """Draw weights, one set per row."""
         noise = random.standard_normal((len(self.mean), count))
         return self.mean + solve_triangular(self.factor, noise, lower=True, trans="T").T
 

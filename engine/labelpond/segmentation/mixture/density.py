@@ -37,7 +37,7 @@ class Expectation(NamedTuple):
     """A mixture, and what the E-step makes of a histogram with it."""
 
     mixture: np.ndarray
-    likelihood: float  # its log, in nats a voxel
+    likelihood: float  # its log, in nats per voxel
     responsibilities: np.ndarray  # classes by bins, each times its bin's share
 
 

@@ -1,4 +1,4 @@
-"""Training in stages that can run apart: examples a case, then a fit a fold."""
+"""Training in stages that can run apart: examples for each case, then a fit for each fold."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

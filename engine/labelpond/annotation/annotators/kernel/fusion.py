@@ -1,4 +1,4 @@
-"""Several descriptors as one unit vector a photo, in which each has a set share."""
+"""Several descriptors as one unit vector per photo, in which each has a set share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -16,7 +16,7 @@ Voxels = Annotated[int, Field(ge=1, le=512)]
 
 
 class NetworkDescription(Parameters):
-    contrasts: tuple[str, ...] = Field(min_length=1, max_length=16)  # one an input channel
+    contrasts: tuple[str, ...] = Field(min_length=1, max_length=16)  # one per input channel
     orientation: str = "RAS"  # where the three axes of its input point
     spacing_mm: tuple[Millimetres, Millimetres, Millimetres]  # along those axes
     window: tuple[Voxels, Voxels, Voxels] | None = None  # by default, the graph's fixed size
