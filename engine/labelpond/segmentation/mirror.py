@@ -28,7 +28,8 @@ class Mirror:
     def of(cls, scan: Volume, brain: np.ndarray) -> "Mirror":
         """Fit the plane to a scan of any contrast. `brain` is a mask on its grid, not empty."""
         normal, offset_mm = _midplane(scan, brain)
-        voxels, spacing_mm = np.indices(brain.shape, np.float32, sparse=True), scan.spacing_mm
+        voxels: tuple[np.ndarray, ...] = np.indices(brain.shape, np.float32, sparse=True)
+        spacing_mm = scan.spacing_mm
         side_mm = sum(map(np.multiply, voxels, (normal * spacing_mm).tolist()), -offset_mm)
         steps = (2 * normal / spacing_mm).tolist()
         facing = [
