@@ -33,24 +33,32 @@ Sides = Callable[[Box], tuple[np.ndarray, np.ndarray]]
 
 
 def spread(
-    appearance: Appearance, points: np.ndarray, sides: Sides, opposing: np.ndarray
+    appearance: Appearance,
+    points: np.ndarray,
+    sides: Sides,
+    opposing: np.ndarray,
+    largest_radius_mm: float = np.inf,
 ) -> tuple[Box, np.ndarray]:
     """Return a box of the appearance's grid, and which of its voxels join the target.
 
     `points` and `opposing` are (n, 3) voxels: the prompt's, which are not yet in the target, and
     those of earlier prompts that must stay out of it. For any slices, `sides` gives two boolean
-    arrays: the target, and the voxels that may join it.
+    arrays: the target, and the voxels that may join it. The error's radius is taken to be at most
+    `largest_radius_mm`.
     """
     shape, spacing_mm = appearance.scanned.shape, appearance.spacing_mm
     depth_mm, radius_mm = _error_size(appearance, points[len(points) // 2][None], sides)
+    is_lone = depth_mm >= DEEPEST_MM
+    radius_mm = min(radius_mm, largest_radius_mm)
     length_mm = (np.ptp(points, axis=0) * spacing_mm).max()
     cell_mm = 1 if depth_mm < SHALLOW_MM and length_mm < REACH_CELLS else 2
     reach_mm = max(REACH_CELLS * cell_mm - length_mm / 2, DEEPEST_MM)
+    if is_lone:  # no target holds it back
+        reach_mm = min(reach_mm, 3 * largest_radius_mm)
     window = Window.around(points, reach_mm, cell_mm, shape, spacing_mm)
     target, free = sides(window.slices)
     from_prompt = window.distance_to(points)
     from_target = window.distance_from(target)
-    is_lone = depth_mm >= DEEPEST_MM
     if is_lone:
         from_target = np.minimum(from_target, from_prompt)
     elif len(points) > 1:  # the far end of a scribble is as much part of the error as its middle

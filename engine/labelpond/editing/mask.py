@@ -32,6 +32,10 @@ class EditedMask:
     def is_nested(self) -> bool:
         return any(label.meaning == "oedema" for label in self.schema.labels)
 
+    @property
+    def is_tumour(self) -> bool:
+        return self.is_nested or any(label.meaning == "outline" for label in self.schema.labels)
+
     def open_among(self, values: Values) -> np.ndarray:
         """The voxels with these values that a prompt may change."""
         found = having(self.labels, values - self.locked)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from labelpond.editing.appearance import Appearance, Box
+from labelpond.editing.floods import is_flood
 from labelpond.editing.growth import DEEPEST_MM, spread
 from labelpond.editing.mask import EditedMask, Values, having
 from labelpond.editing.window import Window
@@ -15,6 +16,7 @@ from labelpond.segmentation.grids import bounding_box
 from labelpond.segmentation.relation import nearest_labels
 
 BACKGROUND = frozenset([0])
+MISSED_RADIUS_MM = 3  # the size of error that is granted to a prompt that would flood
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,10 @@ def apply_prompt(
     def sides(box: Box) -> tuple[np.ndarray, np.ndarray]:
         return having(mask.labels[box], move.target), mask[box].open_among(move.free)
 
-    box, changed = spread(appearance, points, sides, opposing[~having(kept, move.target)])
+    outside = opposing[~having(kept, move.target)]
+    box, changed = spread(appearance, points, sides, outside)
+    if is_flood(mask, appearance, points, box, changed):
+        box, changed = spread(appearance, points, sides, outside, MISSED_RADIUS_MM)
     _assign(mask.labels[box], changed, move.heirs, appearance.spacing_mm)
     mask.labels[tuple(opposing.T)] = kept
     missed = points[having(mask.labels[tuple(points.T)], move.free)]

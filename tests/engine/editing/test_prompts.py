@@ -54,6 +54,25 @@ def test_one_click_removes_a_leak(appearance, truth):
     assert np.count_nonzero((labels > 0) != (truth > 0)) < leak / 3
 
 
+@pytest.mark.parametrize(("is_outlined", "miss_mm"), [(True, 8), (True, 20), (False, 20)])
+def test_a_click_that_misses_the_tumour_floods_no_healthy_tissue(
+    appearance, truth, is_outlined, miss_mm
+):
+    labels, middle = np.uint8((truth > 0) & is_outlined), np.argwhere(truth).mean(axis=0)
+    edge = bounding_box(truth)[1].stop - 1
+    point = int(middle[0]), edge + round(miss_mm / appearance.spacing_mm[1]), int(middle[2])
+    apply_prompt(EditedMask(labels, OUTLINE), appearance, click(point, True, 1))
+    assert labels[point] > truth[point]
+    assert np.count_nonzero(labels > truth) * appearance.spacing_mm.prod() / 1000 < 10
+
+
+def test_a_missed_tumour_is_no_flood(appearance, truth):
+    labels = np.zeros_like(truth)
+    point, _ = next_click(labels > 0, truth == 2)
+    apply_prompt(EditedMask(labels, OUTLINE), appearance, click(point, True, 1))
+    assert np.count_nonzero(labels[truth > 0]) * appearance.spacing_mm.prod() / 1000 > 10
+
+
 def test_painted_voxels_and_earlier_clicks_are_respected(appearance, truth, topless):
     labels, point = topless
     painted, refused = np.zeros_like(labels, bool), point + np.array([2, 0, 0])
