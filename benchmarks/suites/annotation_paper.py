@@ -2,7 +2,7 @@
 
 One process makes them in turn, as a notebook would, pinned to two cores and then to one (Linux
 only). Times are by the clock and include start-up. Memory is the
-peak sum of resident memory over that process and its workers, sampled five times a second.
+peak sum of resident memory over that process and its workers, sampled five times per second.
 """
 
 import json

@@ -1,7 +1,7 @@
-"""`trained`'s own filters beside SciPy's, on every call made while one BraTS case is segmented.
+"""Our own filters beside the libraries', on every call made while `trained` segments a BraTS case.
 
-The calls are recorded, and then replayed with each implementation on one thread. SciPy has no
-morphological reconstruction, so that one is not compared.
+The calls are recorded, and then replayed with each implementation on one thread. The peer is
+scikit-image for `reconstruction`, and otherwise SciPy.
 """
 
 import sys
@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import numpy as np
 from scipy import ndimage
+from skimage import morphology
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Check, cpu_seconds, real_data
@@ -22,7 +23,7 @@ from labelpond.segmentation.preparation import prepare
 from labelpond.segmentation.reading import find_cases, load_case
 from labelpond.segmentation.run import train
 
-SCIPY: dict[str, Callable] = {
+PEERS: dict[str, Callable] = {
     "blur": lambda data, sigma_mm, spacing_mm: ndimage.gaussian_filter(
         data, sigma_mm / spacing_mm, output=np.float32, mode="constant"
     ),
@@ -30,6 +31,11 @@ SCIPY: dict[str, Callable] = {
         ndimage.map_coordinates(data, points.T, np.float32, order=1, mode="nearest")
         for data in maps
     ],
+    "reconstruction": lambda levels, seeds: morphology.reconstruction(
+        np.where(seeds, levels, levels.min()),
+        levels,
+        footprint=ndimage.generate_binary_structure(3, 1),
+    ),
 }
 
 
@@ -40,11 +46,11 @@ def run() -> Iterator[Check]:
         calls = recorded(lambda: model.segment(case, 0, unreported))
         whole = cpu_seconds(lambda: model.segment(case, 0, unreported), 1)
         yield Check("The whole case", f"{whole:.1f} CPU seconds")
-        for name, theirs in SCIPY.items():
+        for name, theirs in PEERS.items():
             ours_s, theirs_s = (
                 replay(one, calls[name]) for one in (getattr(filters, name), theirs)
             )
-            measured = f"{ours_s:.2f} s; SciPy {theirs_s:.2f} s"
+            measured = f"{ours_s:.2f} s; the peer {theirs_s:.2f} s"
             saves = theirs_s - ours_s > 0.05 * whole
             yield Check(
                 f"`{name}`, {len(calls[name])} calls", measured, "saves 5% of a case", saves
@@ -55,7 +61,7 @@ def recorded(work: Callable[[], object]) -> dict[str, list[tuple]]:
     calls = defaultdict(list)
     modules = [one for name, one in sys.modules.items() if name.startswith(filters.__package__)]
     with ExitStack() as stack:
-        for name in SCIPY:
+        for name in PEERS:
             ours = getattr(filters, name)
 
             def recording(*arguments, name=name, ours=ours):
