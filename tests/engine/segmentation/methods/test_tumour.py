@@ -65,6 +65,13 @@ def test_a_small_lesion_is_found_beside_a_large_one():
     assert dice(segment(case.scans).labels[left], case.mask.data[left]) > 0.7
 
 
+def test_a_small_lesion_on_the_midline_is_not_its_own_pair():
+    lesions = [DrawnLesion((32, 30, 5), 22), DrawnLesion((0, -45, 25), 6)]
+    case = phantom("two", np.random.default_rng(1), lesions)
+    back = np.s_[:, : case.mask.data.shape[1] // 2]
+    assert dice(segment(case.scans).labels[back], case.mask.data[back]) > 0.7
+
+
 def test_a_lone_small_lesion_is_taken_for_a_plaque_unless_it_enhances():
     scans = phantom("small", np.random.default_rng(1), [DrawnLesion((-34, -30, 20), 8.5)]).scans
     assert segment(scans).labels.any()

@@ -72,7 +72,10 @@ class Outliner:
         lesions = self._filled(lesions | cavities)
         profile = self.evidence.profile()
         if len(profile) >= LEAST_SCORES and lesions.any():
-            log_odds = self._by_likeness(profile, lesions)
+            bulk = self._bulk(lesions)
+            # A small second lesion need not look like the first, so its own brightness decides.
+            apart = lesions & ~touching(lesions, bulk)
+            log_odds = np.where(apart, log_odds, self._by_likeness(profile, bulk))
             lesions = self._filled(self._solid(log_odds, band) | cavities)
         whole = np.full(self.space.brain.shape, -SUREST, np.float32)
         inside = np.where(log_odds > 0, log_odds, SUREST / 2)
@@ -107,11 +110,13 @@ class Outliner:
         enhancing = (self.evidence.enhancement > ENHANCING) & self.space.deep
         return enhancing[self.box] & band & (self.scores > 0)
 
-    def _by_likeness(self, profile: np.ndarray, lesions: np.ndarray) -> np.ndarray:
-        """Return log-odds from all contrasts. They take in dark cores, and leave out cortex."""
-        # Spurs are often cortex, which would then vouch for more of its own kind.
+    def _bulk(self, lesions: np.ndarray) -> np.ndarray:
+        """Leave out spurs. They are often cortex, which would vouch for more of its own kind."""
         bulk = lesions & (blur(lesions, BULK_MM, self.space.spacing_mm) > 0.5)
-        sample = bulk if bulk.sum() > LEAST_BULK * lesions.sum() else lesions
+        return bulk if bulk.sum() > LEAST_BULK * lesions.sum() else lesions
+
+    def _by_likeness(self, profile: np.ndarray, sample: np.ndarray) -> np.ndarray:
+        """Return log-odds from all contrasts. They take in dark cores, and leave out cortex."""
         ratio = likeness(profile[:, *self.box], sample, profile[:, self.evidence.healthy])
         log_odds = (ratio + PRIOR_LOG_ODDS).clip(-SUREST, SUREST)
         log_odds = smooth_within(log_odds, self.brain, NOISE_MM / self.space.spacing_mm)

@@ -117,5 +117,6 @@ def _small_lesions(evidence: Evidence, tumour: np.ndarray) -> np.ndarray:
     # Pairs of spots are anatomy, such as the caps on the ventricles' horns.
     elsewhere = solid * ~within(tumour, MARGIN_MM / 2, space.spacing_mm)
     opposite = space.mirrored(ndimage.grey_dilation(elsewhere, footprint=ball(PAIRED_MM, space)))
+    opposite *= np.abs(space.mirror.side_mm) > PAIRED_MM / 2  # there a spot would face itself
     least_step = max(LEAST_STEP, STEP_SHARE * np.median(score[tumour]))
     return solid - np.maximum(around, opposite) > least_step
