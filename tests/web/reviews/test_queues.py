@@ -29,14 +29,20 @@ def test_worst_first_counts_wrong_and_missed_tags(run, owner):
     assert mistakes[0] > mistakes[-1]
 
 
-def test_the_worst_are_preselected_only_if_the_run_is_scored(signed_in, run, scans, finished):
-    def preselected(run):
+def test_only_queues_that_the_run_can_fill_are_offered(
+    signed_in, run, scans, imported, scenes, owner, finished, finish_jobs
+):
+    def offered(run):
         form = signed_in.get(reverse("new-review", args=[run.pk])).context["form"]
-        return form["order"].value() or form.fields["order"].choices[0][0]
+        return [value for value, _ in form.fields["order"].choices]
 
-    assert preselected(run) == preselected(finished(scans, "paper")) == "worst"
+    assert offered(run) == ["worst", "uncertain", "suspect", "random"]
+    applied = apply_model(run, imported(scenes / "photos", "photos"), owner)
+    finish_jobs()
+    assert offered(applied) == ["uncertain", "random"]
+    assert offered(finished(scans, "paper")) == ["worst", "uncertain", "random"]
     scans.current.references.update(mask="")
-    assert preselected(finished(scans, "tumour")) == "uncertain"
+    assert offered(finished(scans, "tumour")) == ["uncertain", "random"]
 
 
 def test_suspected_labels_are_proposed_put_right(signed_in, run, owner):

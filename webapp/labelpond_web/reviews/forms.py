@@ -5,6 +5,8 @@ from django import forms
 from django.contrib.auth.models import User
 
 from labelpond_web.datasets.models import Kind
+from labelpond_web.results.annotation.suspects import suspected_labels
+from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.reviews.models import Order
 from labelpond_web.reviews.services import MOST_ITEMS, possible_reviewers
 from labelpond_web.runs.models import Run
@@ -34,14 +36,21 @@ class ReviewForm(forms.Form):
         """`chosen` counts the photos that were selected in the browser, if any were."""
         super().__init__(data, initial={"reviewers": [user]})
         fields: dict[str, Any] = self.fields
-        unfit = {Order.CHOSEN, Order.SUSPECT} if run.dataset.kind == Kind.SCANS else {Order.CHOSEN}
-        orders = [Order.CHOSEN] if chosen else [order for order in Order if order not in unfit]
+        orders = [Order.CHOSEN] if chosen else _orders_for(run)
         fields["order"].choices = [(order.value, order.label) for order in orders]
         if chosen:
             fields["size"].initial = min(chosen, MOST_ITEMS)
-        elif next(iter(run.engine.metrics)) not in run.metrics:  # unscored, so nothing is worst
-            fields["order"].initial = Order.UNCERTAIN
         fields["reviewers"].queryset = possible_reviewers(run)
+
+
+def _orders_for(run: Run) -> list[Order]:
+    """List the queues that this run can fill."""
+    unfit = {Order.CHOSEN}
+    if next(iter(run.engine.metrics)) not in run.metrics:  # unscored, so nothing is worst
+        unfit.add(Order.WORST)
+    if not (run.dataset.kind == Kind.PHOTOS and run.job.is_done and suspected_labels(Tagging(run))):
+        unfit.add(Order.SUSPECT)
+    return [order for order in Order if order not in unfit]
 
 
 class CommentForm(forms.Form):
