@@ -126,8 +126,11 @@ def test_a_visit_is_deleted_alone_and_its_neighbours_are_compared(
 
     deleting = reverse("delete-visit", args=[run.dataset.pk])
     assert deleting in signed_in.get(reverse("browse", args=[run.dataset.pk])).text
-    assert "1 case: " in signed_in.get(deleting, {"case": second.reference.case_id}).text
-    signed_in.post(deleting, {"case": second.reference.case_id})
+    asked = signed_in.get(deleting, {"case": second.reference.case_id}).context["consequences"]
+    assert asked.going[0] == f"1 case: “{second}”"
+    assert asked.staying[0] == f"2 other visits of this patient: “{first}”, “{third}”"
+    done = signed_in.post(deleting, {"case": second.reference.case_id}, follow=True)
+    assert "The visit has been deleted." in done.text
     [change] = exported(signed_in, url, "visits")
     assert (change["Days"], change["New lesions"], change["Vanished"]) == ("60", "1", "0")
     signed_in.post(deleting, {"case": first.reference.case_id})

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from labelpond_web.comparisons.models import Sweep
 from labelpond_web.datasets.models import Case, Dataset, Version
+from labelpond_web.datasets.patients import cases_of_patient
 from labelpond_web.deletion import bins
 from labelpond_web.projects.models import Project
 from labelpond_web.results.models import CaseResult
@@ -58,7 +59,9 @@ def of_deleting_cases(cases: QuerySet[Case]) -> Consequences:
     going += _counted(MaskEdit.objects.filter(reference__case__in=cases).count(), "mended mask")
     going += _named(erased, "run", " with a model or unfinished work, or derived from such a run")
     going += _work_on(Run.with_binned.filter(pk__in=[run.pk for run in erased]))
-    return Consequences(going, ["The other runs, whose summaries are computed again"])
+    others = cases_of_patient(cases[0]).exclude(pk__in=cases).values_list("name", flat=True)
+    staying = _named(sorted(set(others)), "other visit", " of this patient")
+    return Consequences(going, [*staying, "The other runs, whose summaries are computed again"])
 
 
 def _of_dataset(dataset: Dataset) -> Consequences:

@@ -74,6 +74,7 @@ def delete_patient(request: Request, dataset_id: int) -> HttpResponse:
     case, back = _chosen_case(request, dataset_id), reverse("browse", args=[dataset_id])
     if request.method == "POST":
         services.delete_patient(case, request.user)
+        messages.success(request, "The patient has been deleted.")  # a name would outlive them
         return redirect(back)
     found = consequences.of_deleting_cases(cases_of_patient(case))
     action = f"Delete the patient “{patient_name(case.name)}”"
@@ -84,6 +85,7 @@ def delete_visit(request: Request, dataset_id: int) -> HttpResponse:
     case, back = _chosen_case(request, dataset_id), reverse("browse", args=[dataset_id])
     if request.method == "POST":
         services.delete_visit(case, request.user)
+        messages.success(request, "The visit has been deleted.")
         return redirect(back)
     found = consequences.of_deleting_cases(cases_of_visit(case))
     return _ask(request, case.dataset, f"Delete the visit “{case}”", found, back)
