@@ -46,6 +46,8 @@ def test_a_mended_outline_is_shown_scored_packed_and_adopted(scans, signed_in, f
     assert (halved.schema, counts(halved.mask)[2:].any()) == (OUTLINE, False)
     page = signed_in.get(url)
     assert page.context["figures"][0][1] < 0.7 < result.headline["dice"]
+    assert "Confidence 0." not in page.text  # which judges the run's own mask
+    assert "Confidence 0." in signed_in.get(url, {"edit": "none"}).text
     assert reverse("download-edit", args=[halved.pk]) in page.text.partition("Download mask")[0]
     assert signed_in.get(url, {"edit": "none"}).context["figures"][0][1] == result.headline["dice"]
 

@@ -51,7 +51,8 @@ def case_result(request: Request, result_id: int) -> HttpResponse:
     against = chosen(request, "against", others)
     edit = chosen_edit(request, result.edits.all(), None if against else result.edits.first())
     visits = mended_outcomes(result.visits, latest_mends(result.visits) | {result.pk: edit})
-    metrics = visits[result.visits.index(result)].metrics
+    outcome = visits[result.visits.index(result)]
+    metrics = outcome.metrics
     region = request.GET.get("region", "")
     region = region if region in metrics else next(iter(metrics), "")
     scores = metrics.get(region, {})
@@ -61,6 +62,7 @@ def case_result(request: Request, result_id: int) -> HttpResponse:
     shown = [result, against] if against else [result]
     context = {
         "result": result,
+        "outcome": outcome,
         "region": region,
         "figures": figures[:HEADLINE_FIGURES],
         "table": metrics and _metrics_table(request, metrics),
