@@ -3,6 +3,8 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from labelpond_web.projects.models import Role
+
 
 def test_the_launch_form_is_the_same_after_going_back(page, photos):
     page.goto(reverse("launch", args=[photos.pk]))
@@ -36,3 +38,17 @@ def test_ticks_outlast_sorting_and_filtering_and_menus_fit_a_phone(page, photos,
     page.get_by_label("Compare patsi-cedd").check()
     page.get_by_role("button", name="Compare selected").click()
     page.wait_for_url(f"**/compare/?run={runs[0].pk}&run={runs[1].pk}")
+
+
+def test_a_member_is_removed_only_after_a_question(page, project, member):
+    membership = member(Role.REVIEWER).memberships.get()
+    page.goto(reverse("members", args=[project.pk]))
+    row = page.get_by_role("row").filter(has=page.get_by_label("Role of reviewer"))
+    page.evaluate("() => { window.confirm = (text) => { window.asked = text; return false; }; }")
+    row.get_by_role("button", name="Remove").click()
+    assert page.evaluate("window.asked").startswith("Remove reviewer")
+    page.reload()
+    page.expected += ["Remove reviewer"]
+    row.get_by_role("button", name="Remove").click()
+    expect(row).to_have_count(0)
+    assert membership not in project.memberships.all()

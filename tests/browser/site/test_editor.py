@@ -24,6 +24,10 @@ PIXEL_OF = """async (point) => {
   const { left, top } = canvas.getBoundingClientRect();
   return [left + x, top + y];
 }"""
+PAINTED_SHARE = """(({ canvas }) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return data.filter((value, at) => at % 4 === 3 && value).length / (data.length / 4);
+})(view.panes[0])"""
 FAILED_REQUEST = "Failed to load resource"
 
 
@@ -223,6 +227,27 @@ def test_the_address_and_the_figure_hold_the_picture(screen, page, case_url, tmp
     figure = np.asarray(Image.open(download.value.path()).convert("RGB")).astype(int)
     assert len({each.tobytes() for each in np.array_split(figure[:-40], 4, axis=1)}) == 4
     assert np.abs(figure[:-40] - (240, 228, 66)).sum(axis=-1).min() < 30  # enhancing tumour
+
+
+def test_a_late_contrast_shows_no_other_and_saving_keeps_the_view(screen, page, scans, case_url):
+    t1ce, held = scans.current.references.first().case.scans.get(contrast="t1ce"), []
+    page.route(f"**/layers/scan/{t1ce.pk}/*", lambda route: held.append(route), times=1)
+    screen.open(f"{case_url}#level=0.8&zoom=2")
+    with page.expect_request(f"**/layers/scan/{t1ce.pk}/*"):
+        page.get_by_label("Contrast").select_option("t1ce")
+    expect(page).to_have_url(re.compile("contrast=t1ce"))  # once the panes have been drawn
+    expect(page.locator("[data-status]")).to_contain_text("Loading")
+    assert screen.state(PAINTED_SHARE) < 0.1
+    held[0].continue_()
+    expect(page.locator("[data-readout]")).to_contain_text("intensity")
+    assert screen.state(PAINTED_SHARE) > 0.5
+    page.locator("canvas").first.focus()
+
+    screen.press("b")
+    screen.drag([42, 50, 8])
+    screen.press("s")
+    expect(page.get_by_role("heading", name="Mended versions")).to_be_visible()
+    assert screen.open().state("[view.contrast, view.level, view.zoom]") == ["t1ce", 0.8, 2]
 
 
 def test_a_review_judges_the_mask_on_screen(screen, page, scans, owner, finished):

@@ -35,6 +35,20 @@ def test_a_runs_page_follows_its_job(page, photos, owner):
     expect(page.locator("#trouble")).to_be_hidden()
 
 
+def test_indexing_and_a_first_download_go_through(page, photos, finished, finish_jobs):
+    page.goto(reverse("explore-photo", args=[photos.photos.first().pk]))
+    with page.expect_navigation():
+        click(page, "Index with DINOv2")
+    expect(page.get_by_label("Progress").first).to_be_visible()
+    expect(page.locator("#trouble")).to_be_hidden()
+
+    page.goto("about:blank")
+    page.goto(reverse("tagging-file", args=[finished(photos, "frequency").pk, "tags"]))
+    with page.expect_download() as download:
+        finish_jobs()
+    assert download.value.path().read_text("utf-8-sig").startswith("image,")
+
+
 def test_typed_comments_and_verdicts_are_never_lost(page, photos, finished, owner):
     run = finished(photos, "patsi-cedd")
     first, _ = start_review(run, owner, [owner], "worst", 2).verdicts

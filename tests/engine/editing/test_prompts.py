@@ -9,7 +9,7 @@ from labelpond.editing.mask import EditedMask
 from labelpond.editing.prompts import Prompt, apply_prompt
 from labelpond.errors import InputError
 from labelpond.segmentation.grids import bounding_box
-from labelpond.segmentation.known_schemas import BRATS, OUTLINE
+from labelpond.segmentation.known_schemas import BRATS, OUTLINE, TISSUE
 from labelpond.segmentation.preparation import PreparedCase
 from labelpond.segmentation.volume import Volume
 
@@ -137,6 +137,19 @@ def test_a_box_outlines_its_label_and_erases_nothing(appearance, truth):
     assert dice(labels == 4, truth == 4) > 0.8
     assert labels[truth > 0].all()
     assert dice(labels == 1, truth == 1) > 0.8
+
+
+def test_a_box_on_a_tissue_mask_erases_no_tissue(case, appearance, truth):
+    t1 = case.scans["t1"].data
+    labels = np.uint8(t1 > 0) + np.digitize(t1, np.quantile(t1[t1 > 0], [0.2, 0.6])).astype("u1")
+    before, corners = labels.copy(), corners_of(truth, 2)
+    missing = (labels == 3) & (np.arange(labels.shape[2]) == corners[:, 2].sum() // 2)
+    labels[missing] = 2
+    outline_in_box(EditedMask(labels, TISSUE), appearance, corners, 3, "t1")
+    assert labels[before > 0].all()
+    assert set(labels[(labels != before) & ~missing]) <= {3}
+    box = bounding_box(truth, 2)
+    assert (labels[box][missing[box]] == 3).mean() > 0.7
 
 
 def test_a_box_finds_a_lesion_on_an_empty_mask(appearance, truth):

@@ -2,12 +2,15 @@
 
 import csv
 import io
+from unittest.mock import Mock
 
 import pytest
 from django.urls import reverse
 
 from labelpond.annotation.labels import Split
+from labelpond.comparison import compare_cases
 from labelpond.errors import InputError
+from labelpond_web.comparisons.scoring import scans as scan_scoring
 from labelpond_web.comparisons.scoring import tested
 from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.comparisons.services.sweeps import start_sweep
@@ -49,6 +52,14 @@ def test_duplicate_test_photos_form_one_group(photos, scored):
     first, second = tested.Tested(run).photo_ids[:2]
     photos.photos.filter(pk=second).update(fingerprint=photos.photos.get(pk=first).fingerprint)
     assert tested.Tested(run).groups[:3].tolist() == [0, 0, 1]
+
+
+def test_a_patients_visits_form_one_group(scans, finished, compared, monkeypatch):
+    for number, case in enumerate(scans.cases.all(), 1):
+        scans.cases.filter(pk=case.pk).update(name=f"ann_visit{number}")
+    monkeypatch.setattr(scan_scoring, "compare_cases", spy := Mock(wraps=compare_cases))
+    compared(finished(scans, "paper"), finished(scans, "paper"))
+    assert spy.call_args.kwargs["patients"] == ["ann", "ann"]
 
 
 def test_the_leaderboard_gives_each_region_its_own_column(signed_in, scans, finished):

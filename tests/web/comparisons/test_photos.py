@@ -122,7 +122,7 @@ def test_rescoring_keeps_the_predictions_and_uses_the_new_labels(
 
 
 def test_a_rescored_run_warns_of_test_photos_that_its_model_learned(
-    photos, finished, corrected, owner, finish_jobs
+    photos, finished, corrected, compared, signed_in, owner, finish_jobs
 ):
     def change(tags, split):
         split[np.flatnonzero(split == Split.TRAIN)[:2]] = Split.TEST
@@ -134,7 +134,10 @@ def test_a_rescored_run_warns_of_test_photos_that_its_model_learned(
     again = rescore(applied, owner)
     finish_jobs()
     assert not Tagging(applied).result.notes
-    assert "fitted on 2 of the test photos" in Tagging(again).result.notes[0]
+    report = signed_in.get(reverse("run-report", args=[again.pk]))
+    comparison = compared(again, finished(applied.dataset, "frequency"))
+    for text in (Tagging(again).result.notes[0], report.text, comparison.text):
+        assert "fitted on 2 of the test photos" in text
 
 
 def test_a_photo_that_a_run_failed_on_stays_in_as_a_miss(

@@ -65,6 +65,17 @@ def test_the_preview_asks_what_1_2_and_3_mean(phantoms, tmp_path, sent, submit):
     assert imported.project.datasets.get().current.schema == BRATS_2023
 
 
+def test_runs_on_tissue_masks_can_be_compared(phantoms, tmp_path, added, finished):
+    scan = read_volume(file := min(phantoms.rglob("*_t1.nii.gz")))
+    cuts = [0, *np.quantile(scan.data[scan.data > 0], [0.2, 0.6])]
+    classes = np.digitize(scan.data, cuts, right=True).astype(np.uint8)
+    write_volume(replace(scan, data=classes), path := tmp_path / "seg.nii.gz")
+    files = {"a_t1.nii.gz": file.read_bytes(), "a_seg.nii.gz": path.read_bytes()}
+    dataset = added(files, mask_labels="tissue")
+    comparison = compare([finished(dataset, "tissue") for _ in range(2)])
+    assert {"dice:grey matter", "dice:CSF"} <= set(comparison.run_set.measures)
+
+
 def test_added_masks_are_brought_into_the_datasets_values(scans, phantoms, tmp_path, added):
     first, second = (each.mask for each in scans.versions.get().references.all())
     known, scan = read_volume(path_of(first)), min(phantoms.rglob("*_flair.nii.gz"))

@@ -162,6 +162,18 @@ def test_a_no_holds_for_a_synonym_but_not_for_a_parent(index, owner, gather, exp
     assert answers.tolist() == [Answer.YES, expected, expected]
 
 
+def test_a_rename_or_an_answer_stores_only_what_changed(added, picture, owner, say, stored_files):
+    tags = [",".join(f"tag{row}x{column}" for column in range(500)) for row in range(8)]
+    table = "image,labels\n" + "".join(f'{row}.jpg,"{tags[row]}"\n' for row in range(8))
+    dataset = added({f"{row}.jpg": picture(row) for row in range(8)} | {"a.csv": table.encode()})
+    files, first = set(stored_files()), dataset.changes.get()
+    concepts.rename(dataset, owner, ["tag0x0"], "renamed")
+    say(dataset, "1.jpg", "renamed", Answer.YES)
+    sizes = [len(change.patch_bytes) for change in dataset.changes.exclude(pk=first.pk)]
+    assert (set(stored_files()), len(sizes)) == (files, 2)
+    assert max(sizes) < 2000
+
+
 def test_a_projects_card_counts_the_draft(index, say, project, signed_in):
     say(index(), "a.jpg", "boat", Answer.YES)
     assert "4 concepts" in signed_in.get(project.get_absolute_url()).text

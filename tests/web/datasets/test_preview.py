@@ -169,6 +169,16 @@ def test_a_link_in_the_preview_saves_typed_names_first(sent, submit, phantoms, f
     assert submit(imported, then="//example.org/").url == imported.get_absolute_url()
 
 
+def test_a_swap_of_roles_that_is_sent_twice_stays_swapped(sent, submit, phantoms, files_of):
+    imported = sent(files_of(phantoms))
+    before = dict(ScanPlan.of(imported).drafts[0].roles)
+    swap = {"role-flair": "t2", "role-t2": "flair", "csrfmiddlewaretoken": "of one page"}
+    for _ in range(2):
+        submit(imported, **swap)
+    after = dict(ScanPlan.of(imported).drafts[0].roles)
+    assert (after["flair"], after["t2"]) == (before["t2"], before["flair"])
+
+
 def test_a_corrupt_file_is_not_counted_as_a_photo(signed_in, sent, picture):
     files = {"0.jpg": picture(0), "junk.jpg": b"junk", "cut.jpg": picture(1)[:2000]}
     table = "image,labels\n" + "".join(f"{name},sea\n" for name in files)

@@ -1,3 +1,5 @@
+from django.urls import reverse
+
 from labelpond_web.jobs import store
 from labelpond_web.operations.audit import audit, remove_orphans
 
@@ -18,6 +20,8 @@ def test_each_kind_of_fault_is_found_and_named(photos, signed_in):
     line = next(found.lines())
     assert line.endswith(f"(project “Project”, dataset “{photos}”, photo “{first.path}”)")
     assert signed_in.get(first.get_absolute_url()).status_code == 200
+    shown = signed_in.get(reverse("photo", args=[first.pk]))
+    assert shown.getvalue() == store.path_of(first.thumbnail).read_bytes()
     remove_orphans()
     assert not audit().orphaned
     assert foreign.exists()

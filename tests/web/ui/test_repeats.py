@@ -10,7 +10,7 @@ from django.test import Client
 from django.urls import reverse
 
 from labelpond_web.projects.accounts import user_with_token
-from labelpond_web.projects.models import Project
+from labelpond_web.projects.models import Project, Role
 from labelpond_web.ui.models import Submission
 
 NEW = reverse("new-project")
@@ -78,6 +78,14 @@ def test_reloading_shows_the_same_token_and_it_is_stored_nowhere(browser, client
     assert secret not in str([list(Submission.objects.values()), dict(browser.session), url])
     client.force_login(owner)
     assert not client.get(url).context["secret"]
+
+
+def test_reloading_shows_the_same_invitation(browser, project):
+    url = reverse("members", args=[project.pk])
+    form = filled_in(browser, url, role=Role.REVIEWER)
+    pages = [browser.post(url, form, follow=True) for _ in range(2)]
+    [link] = {page.context["link"] for page in pages}
+    assert ("/join/" in link, project.invitations.count()) == (True, 1)
 
 
 def test_a_form_outlives_the_end_of_its_sign_in(browser):

@@ -1,3 +1,4 @@
+import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -32,6 +33,9 @@ def hub(monkeypatch, tmp_path):
             self.send_response(200)
             self.send_header("X-Repo-Commit", DINOV2.revision)
             self.send_header("ETag", '"tiny"')
+            # The hub offers Xet, whose downloads cannot be cancelled. Here they would fail.
+            self.send_header("X-Xet-Hash", "0" * 64)
+            self.send_header("X-Xet-Refresh-Route", f"{address}/xet")
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
 
@@ -93,6 +97,19 @@ def test_other_weights_never_share_cached_vectors(monkeypatch, tmp_path):
     before = Dinov2().cache_key
     monkeypatch.setenv("LABELPOND_WEIGHTS", str(write_tiny_weights(tmp_path, seed=1)))
     assert Dinov2().cache_key != before
+
+
+def test_weights_are_known_by_all_their_bytes(monkeypatch, tmp_path):
+    monkeypatch.setenv("LABELPOND_WEIGHTS", str(tmp_path))
+    (file := tmp_path / DINOV2.name / WEIGHTS).parent.mkdir()
+    end, fingerprints = bytes(2**20), set()
+    for middle in (b"published", b"finetuned"):
+        file.write_bytes(content := end + middle + end)
+        os.utime(file, (len(fingerprints),) * 2)  # both writes may fall in one tick of the clock
+        fingerprints.add(DINOV2.fingerprint())
+    assert len(fingerprints) == 2
+    published = replace(DINOV2, published_sha256=hashlib.sha256(content).hexdigest())
+    assert published.fingerprint() == DINOV2.published_fingerprint
 
 
 def test_of_several_that_start_at_once_only_one_converts(monkeypatch):

@@ -137,6 +137,15 @@ def test_other_files_do_not_keep_folders_from_being_classes(tmp_path):
         {"a.csv": "a.jpg," + "x" * 200_000},
         {"a.jsonl": json.dumps({"image": "a.jpg", "labels": ["x" * 201]})},
         {"a.xmp": packet(["x" * 201])},
+        {
+            "coco.json": json.dumps(
+                {
+                    "images": [{"id": 1, "file_name": "a.jpg"}],
+                    "categories": [{"id": 1, "name": "x" * 10**6}],
+                    "annotations": [{"image_id": 1, "category_id": 1}],
+                }
+            )
+        },
         {"a.xml": f"<annotation><object><name>{'x' * 201}</name></object></annotation>"},
     ],
 )
