@@ -177,6 +177,14 @@ def test_no_default_name_outlives_a_patient(added, owner, paths, is_zipped):
     assert "Withdrawn" not in database()
 
 
+def test_a_shared_upload_that_names_a_patient_loses_its_whole_name(added, owner):
+    scan = nibabel.Nifti1Image(np.ones((4, 4, 4), np.uint8), np.eye(4)).to_bytes()
+    dataset = added({f"Surname_Forename/{case}_t2.nii": scan for case in ("surname", "other")})
+    assert "Forename" in database()
+    delete_patient(dataset.cases.get(name="surname"), owner)
+    assert not re.findall("surname|forename", database(), re.IGNORECASE)
+
+
 def test_a_deleted_patient_leaves_no_name_in_sqlites_files(added, owner):
     if connection.vendor != "sqlite":
         pytest.skip("is about SQLite")

@@ -92,7 +92,9 @@ def _forget_names(dataset: Dataset, names: set[str]) -> None:
     naming = (each.pk for each in problems if each.path in names or hide(str(each)) != str(each))
     problems.filter(pk__in=list(naming)).delete()
     for imported in dataset.imports.all():
-        imported.source = hide(imported.source)
+        if hide(imported.source) != imported.source:  # the rest may be the given name
+            _hide_in_notes(dataset, Redactor([imported.source]).hide)
+            imported.source = ""
         imported.folder = imported.folder if hide(imported.folder) == imported.folder else ""
         imported.save(update_fields=["source", "folder"])
     _hide_in_notes(dataset, hide)
