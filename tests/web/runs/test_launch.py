@@ -5,6 +5,7 @@ from django.db import connection
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from labelpond_web.datasets.patients import delete_patient
 from labelpond_web.projects.access import reach
 from labelpond_web.runs.models import Run
 from labelpond_web.runs.services import launch
@@ -47,7 +48,7 @@ def test_a_run_never_seems_done_before_it_has_its_metrics(photos, owner, finish_
 
 
 def test_a_launch_that_cannot_work_is_not_offered_and_is_refused(
-    signed_in, imported, scenes, phantoms, tmp_path
+    signed_in, imported, scenes, phantoms, owner, tmp_path
 ):
     bare = shutil.copytree(scenes, tmp_path / "bare", ignore=shutil.ignore_patterns("*.csv"))
     unlabelled = imported(bare, "photos")
@@ -61,6 +62,8 @@ def test_a_launch_that_cannot_work_is_not_offered_and_is_refused(
     )
     assert "at least two patients" in post(signed_in, one_patient, preset="trained").text
     assert "no concepts yet" in post(signed_in, unlabelled, preset="zero-shot").text
+    delete_patient(one_patient.cases.get(), owner)
+    assert "dataset is empty" in post(signed_in, one_patient, preset="tumour").text
     assert not Run.objects.exists()
     assert post(signed_in, unlabelled, preset="zero-shot", **{"set-concepts": "sun"}).url
 

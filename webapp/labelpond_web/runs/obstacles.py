@@ -13,6 +13,7 @@ from labelpond.segmentation.training.plan import marks_anything
 from labelpond_web.datasets.models import Dataset, Kind, Reference
 from labelpond_web.jobs.store import path_of
 
+EMPTY = "This dataset is empty. Add files to it first."
 NO_CONCEPTS = "This dataset has no concepts yet, so name some in the parameter “concepts”."
 NO_LABELS = "This method learns from labels, and no training photo has one."
 TOO_FEW_MASKS = (
@@ -26,10 +27,12 @@ class Obstacles:
 
     def __init__(self, dataset: Dataset) -> None:
         if dataset.kind == Kind.SCANS:
+            self.is_empty = not Reference.objects.filter(version=dataset.current).exists()
             self.has_concepts = False
             self.to_learning = "" if _has_two_marked_patients(dataset) else TOO_FEW_MASKS
         else:
             labels = dataset.photo_labels.labels
+            self.is_empty = not len(labels.split)
             self.has_concepts = bool(labels.concepts)
             has_tags = labels.yes[labels.rows(Split.TRAIN)].nnz
             self.to_learning = "" if has_tags else NO_LABELS
@@ -40,6 +43,8 @@ class Obstacles:
 
     def to(self, method: Annotator | Method) -> str:
         """Return the reason that the method cannot work as it is set, or nothing."""
+        if self.is_empty:
+            return EMPTY
         if isinstance(method, ZeroShot) and not (method.concepts or self.has_concepts):
             return NO_CONCEPTS
         return self.to_preset(method)
