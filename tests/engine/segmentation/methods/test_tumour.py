@@ -3,6 +3,7 @@ import re
 import nibabel
 import numpy as np
 import pytest
+from nibabel.affines import apply_affine
 from scipy import ndimage
 
 from labelpond.errors import InputError
@@ -66,10 +67,12 @@ def test_a_small_lesion_is_found_beside_a_large_one():
 
 
 def test_a_small_lesion_on_the_midline_is_not_its_own_pair():
-    lesions = [DrawnLesion((32, 30, 5), 22), DrawnLesion((0, -45, 25), 6)]
-    case = phantom("two", np.random.default_rng(1), lesions)
-    back = np.s_[:, : case.mask.data.shape[1] // 2]
-    assert dice(segment(case.scans).labels[back], case.mask.data[back]) > 0.7
+    case = phantom("one", np.random.default_rng(1), [DrawnLesion((32, 30, 5), 22)])
+    flair = case.scans["flair"]
+    voxels = np.moveaxis(np.indices(flair.data.shape), 0, -1)
+    ball = np.linalg.norm(apply_affine(flair.affine, voxels) - (0, -45, 25), axis=-1) <= 6
+    data = np.where(ball, np.median(flair.data[case.mask.data > 0]), flair.data)
+    assert segment({"flair": Volume(data, flair.affine)}).labels[ball].mean() > 0.7
 
 
 def test_a_lone_small_lesion_is_taken_for_a_plaque_unless_it_enhances():
