@@ -37,3 +37,13 @@ def test_half_a_ball_in_a_cropped_view_gets_the_dice_of_a_half():
 
 def test_a_single_slice_is_no_cropped_view():
     assert judged(ball(20, 1e-6), np.s_[40:41]).confidence == 1
+
+
+def test_thick_slices_lower_it():
+    box = np.zeros((20, 20, 8))
+    box[5:15, 5:15, 3:5] = 1
+    thin, thick = (
+        assess(Volume(box, np.diag([1, 1, mm, 1])), box > 0, box >= 0).confidence for mm in (2, 8)
+    )
+    # Its top and bottom, of 100 mm² each, are 1.5 mm less sure. It holds 1,600 mm³.
+    assert (thin, thick) == (1, round(3200 / (3200 + 300), 3))
