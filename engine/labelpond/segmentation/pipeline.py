@@ -8,7 +8,7 @@ import numpy as np
 
 from labelpond.errors import InputError
 from labelpond.progress import Progress, between, unreported
-from labelpond.segmentation.grids import resample, same_grid, with_spacing
+from labelpond.segmentation.grids import bounding_box, resample, same_grid, with_spacing
 from labelpond.segmentation.lesions.measuring import measure_lesions
 from labelpond.segmentation.lesions.visits import Visit, compare_visits
 from labelpond.segmentation.methods.base import Segmenter
@@ -193,5 +193,8 @@ def _uncertainty(probability: np.ndarray) -> float:
 def _write_probability(volume: Volume, path: Path) -> None:
     """Write one byte per voxel, which the header scales back to the range from 0 to 1."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    levels = (volume.data * 255 + 0.5).astype(np.uint8)
+    levels = np.zeros_like(volume.data, np.uint8)
+    if (possible := volume.data > 0).any():
+        box = bounding_box(possible)
+        levels[box] = volume.data[box] * 255 + 0.5
     write_volume(replace(volume, data=levels), path, slope=1 / 255)
