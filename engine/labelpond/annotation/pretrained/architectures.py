@@ -35,6 +35,8 @@ class Encoder:
     gelu: str
     heads: int | None = None  # None for as many as have 64 values each
     epsilon: float = 1e-6
+    # Whether the first MLP's input may be too uneven for eight bits, as SigLIP 2's is.
+    may_have_outliers: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ def _encoder(config: Mapping[str, Any], usual: Encoder) -> Encoder | None:
     gelu = GELUS.get(config["hidden_act"]) if "hidden_act" in config else usual.gelu
     if gelu is None:
         return None
-    return Encoder(gelu, config.get("num_attention_heads", 12), config.get("layer_norm_eps", 1e-6))
+    heads, epsilon = config.get("num_attention_heads", 12), config.get("layer_norm_eps", 1e-6)
+    return Encoder(gelu, heads, epsilon, may_have_outliers=True)
 
 
 def _side(model_type: str, vision: Mapping[str, Any]) -> int:

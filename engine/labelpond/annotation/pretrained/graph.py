@@ -91,6 +91,14 @@ class Graph:
         weights, scales = quantise(layer.weight)
         return self.op("DynamicQuantizeMatMul", x, weights, scales, "", layer.bias, domain=RUNTIME)
 
+    def linear_in_two_passes(self, x: str, layer: Affine) -> str:
+        """Add a linear layer in eight bits, and another on what rounding `x` has left out."""
+        rounding = [f"{part}{len(self._nodes)}" for part in ("levels", "step", "zero")]
+        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [x], rounding))
+        rest = self.op("Sub", x, self.op("DequantizeLinear", *rounding))
+        unbiased = Affine(layer.weight, np.zeros_like(layer.bias))
+        return self.op("Add", self.linear(x, layer), self.linear(rest, unbiased))
+
     def linear_by_token(self, x: str, peaks: str, zero: int, layer: Affine) -> str:
         """Add a linear layer in eight bits, with a range for each token, since a few have peaks.
 
@@ -117,9 +125,10 @@ class Graph:
     def heads(self, width: int) -> int:
         return self.encoder.heads or width // HEAD_WIDTH
 
-    def block(self, x: str, block: Block) -> str:
+    def block(self, x: str, block: Block, two_passes: bool = False) -> str:
+        """Add a transformer's block. With `two_passes`, its MLP reads its input more finely."""
         x = self.op("Add", x, self._attention(x, block))
-        return self.op("Add", x, self._mlp(x, block))
+        return self.op("Add", x, self._mlp(x, block, two_passes))
 
     def _attention(self, x: str, block: Block) -> str:
         norm, projections = balance(block.attention_norm, block.projections)
@@ -128,10 +137,11 @@ class Graph:
         attended = self.op("MultiHeadAttention", *projected, num_heads=heads, domain=RUNTIME)
         return self.linear(attended, block.attention_out)
 
-    def _mlp(self, x: str, block: Block) -> str:
+    def _mlp(self, x: str, block: Block, two_passes: bool) -> str:
         norm, layers = balance(block.mlp_norm, [block.expand, *filter(None, [block.gate])])
         normed = self.norm(x, norm)
-        hidden, *gates = (self.linear(normed, layer) for layer in layers)
+        linear = self.linear_in_two_passes if two_passes else self.linear
+        hidden, *gates = (linear(normed, layer) for layer in layers)
         if gates:
             hidden = self.op("Mul", hidden, self.op("Mul", *gates, self.op("Sigmoid", *gates)))
             magnitudes, zero = self.op("Abs", hidden), CENTRED_ZERO

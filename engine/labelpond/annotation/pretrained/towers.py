@@ -108,7 +108,7 @@ def _dinov2_block(layer: Tensors) -> Block:
 
 def _siglip_encoder(graph: Graph, x: str, tensors: Tensors) -> str:
     x = graph.op("Add", x, tensors["embeddings.position_embedding.weight"])
-    for layer in tensors.numbered("encoder.layers"):
+    for number, layer in enumerate(tensors.numbered("encoder.layers")):
         block = Block(
             layer.affine("layer_norm1"),
             tuple(layer.affine(f"self_attn.{name}_proj") for name in "qkv"),
@@ -117,7 +117,7 @@ def _siglip_encoder(graph: Graph, x: str, tensors: Tensors) -> str:
             layer.affine("mlp.fc1"),
             layer.affine("mlp.fc2"),
         )
-        x = graph.block(x, block)
+        x = graph.block(x, block, two_passes=number == 0 and graph.encoder.may_have_outliers)
     return x
 
 
