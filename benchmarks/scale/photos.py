@@ -105,7 +105,7 @@ def index_for_teaching() -> Costs:
 
 
 def prepare_pages() -> Costs:
-    """Review some photos, and run the jobs that a page's first visit starts."""
+    """Review some photos, and visit each page, so that those that need a job start it."""
     owner, run = User.objects.get(), Run.objects.get(origin=Origin.APPLIED)
     review = start_review(run, owner, [owner], "random", REVIEWED)
     for verdict in review.verdicts[: REVIEWED // 2]:
@@ -113,6 +113,10 @@ def prepare_pages() -> Costs:
     client = client_of(owner)
     for url in (*urls().values(), _teaching_url()):
         client.get(url)
+    return {}
+
+
+def pages_jobs() -> Costs:
     return {f"A page's job, `{step}`": cost for step, cost in finish_jobs().items()}
 
 

@@ -49,9 +49,9 @@ def run() -> Iterator[Check]:
 
 def _jobs(small: StagedInstallation, large: StagedInstallation, sizes: str) -> Iterator[Check]:
     costs = []
-    for stage in ("read", *LINEAR_STAGES, "prepare_pages"):
+    for stage in ("read", *LINEAR_STAGES, "prepare_pages", "pages_jobs"):
         few, many = small.once(stage), large.once(stage)
-        yield from job_checks(few, many, sizes, [] if stage == "prepare_pages" else list(many))
+        yield from job_checks(few, many, sizes, [] if stage == "pages_jobs" else list(many))
         costs += many.values()
         if stage == "read":
             small.once("visit_import")

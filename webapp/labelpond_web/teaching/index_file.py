@@ -11,7 +11,7 @@ from labelpond.annotation.pipeline import load_vectors
 from labelpond.annotation.teaching.annotator import Taught
 from labelpond.annotation.teaching.classifier import Pool
 from labelpond.annotation.teaching.space import PHOTOS_AT_ONCE, NameMatcher, Space
-from labelpond.arrays import load_arrays
+from labelpond.arrays import load_arrays, release_pages
 from labelpond.parallel import chunked
 from labelpond.progress import Progress
 from labelpond_web.datasets.photos import PhotoFiles
@@ -51,9 +51,11 @@ class IndexedPhotos:
             progress(part[-1] / len(photos))
         return cls(photos.ids, features, rows, codes, steps)
 
-    @classmethod
-    def load(cls, key: str) -> "IndexedPhotos":
-        return cls(**load_arrays(path_of(key))[0])
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def load(key: str) -> "IndexedPhotos":
+        """Requests share one mapping of the file, so that each need not page it in again."""
+        return IndexedPhotos(**load_arrays(path_of(key))[0])
 
     @property
     def reads_names(self) -> bool:
@@ -71,4 +73,6 @@ def _matches(key: str, name_vector: bytes) -> np.ndarray:
     if not name_vector:
         return np.zeros(len(indexed.photo_ids), np.float32)
     text = np.frombuffer(name_vector, np.float32) * indexed.steps
-    return NameMatcher.learn(text[None], indexed.codes[indexed.sample]).matches(indexed.codes)[:, 0]
+    matches = NameMatcher.learn(text[None], indexed.codes[indexed.sample]).matches(indexed.codes)
+    release_pages(indexed.codes)  # they are read once for each concept
+    return matches[:, 0]

@@ -1,7 +1,8 @@
 """Annotation runs, concept by concept."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 import numpy as np
@@ -65,7 +66,12 @@ class PhotoRunSet(RunSet):
         }
 
     def differences(self, measure: Measure, baseline: Run) -> dict[Run, Difference]:
-        every = resampled(list(self.tested.values()), measure.key)
+        keys = tuple((run.pk, run.job.created) for run in self.runs)
+        by_id = _remembered(keys, measure.key, self.runs.index(baseline))
+        return {run: by_id[run.pk] for run in self.runs if run != baseline}
+
+    def work_out_differences(self, metric: str, baseline: Run) -> dict[Run, Difference]:
+        every = resampled(list(self.tested.values()), metric)
         counted = {
             run: values[[each.columns[key] for key in self._counted]]
             for (run, each), values in zip(self.tested.items(), every, strict=True)
@@ -90,6 +96,19 @@ class PhotoRunSet(RunSet):
     @cached_property
     def _counted(self) -> dict[str, str]:
         return {folded(name): name for name in self.support}
+
+
+@lru_cache(maxsize=32)
+def _remembered(
+    keys: tuple[tuple[int, datetime], ...], metric: str, baseline_place: int
+) -> dict[int, Difference]:
+    """Compare runs once, since grouping a large test set's duplicates takes seconds.
+
+    Each run's id comes with the time of its job, because a restored backup may reuse an id.
+    """
+    runs = [Run.objects.get(pk=pk) for pk, _ in keys]
+    differences = PhotoRunSet(runs).work_out_differences(metric, runs[baseline_place])
+    return {run.pk: difference for run, difference in differences.items()}
 
 
 def disagreements_url(run: Run, baseline: Run) -> str:

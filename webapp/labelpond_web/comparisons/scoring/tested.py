@@ -62,5 +62,5 @@ class Tested:
     def predicted(self) -> Prediction:
         """Return the test photos' prediction, on which unknown answers count neither way."""
         whole = self.prediction
-        tested = Prediction(whole.concepts, whole.scores[self.rows], whole.decided[self.rows])
+        tested = whole.of_columns(slice(None), self.rows)
         return self.tagging.answer_key(whole.concepts, self.rows).judged(tested)

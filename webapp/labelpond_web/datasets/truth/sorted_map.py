@@ -37,7 +37,10 @@ class SortedMap:
     def get(self, keys: ArrayLike) -> np.ndarray:
         if not len(self):
             return np.zeros(np.shape(keys), self.values.dtype)
-        places = self.keys.searchsorted(keys).clip(max=len(self) - 1)
+        # Slots and ids mostly have no gaps, and subtracting is ten times quicker than searching.
+        has_gaps = self.keys[-1] - self.keys[0] >= len(self)
+        found = self.keys.searchsorted(keys) if has_gaps else np.asarray(keys, int) - self.keys[0]
+        places = found.clip(0, len(self) - 1)
         return self.values[places] * (self.keys[places] == keys)
 
     def where(self, chosen: np.ndarray | slice) -> "SortedMap":
