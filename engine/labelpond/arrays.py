@@ -32,17 +32,20 @@ def save_stacked(
     rows: int,
     header: Mapping[str, Any],
     transposed: Container[str] = (),
+    whole: Arrays | None = None,
 ) -> None:
     """Save the arrays that these parts make when stacked, while holding one part at a time.
 
     There is at least one part. All have the same arrays, which come to `rows` rows each. The
-    matrices that are named in `transposed` are saved as columns by rows.
+    matrices that are named in `transposed` are saved as columns by rows. The arrays in `whole` are
+    saved beside them as they are.
     """
-    first = next(parts := iter(parts))
+    first = {**next(parts := iter(parts)), **(whole or {})}
+    lengths = {name: len(array) if name in (whole or {}) else rows for name, array in first.items()}
     layout: dict[str, Any] = {"__metadata__": _metadata(first, header)}
     starts, end = {}, 0
     for name in sorted(first, key=lambda name: -first[name].itemsize):  # keeps each one aligned
-        dtype, shape = first[name].dtype, (rows, *first[name].shape[1:])
+        dtype, shape = first[name].dtype, (lengths[name], *first[name].shape[1:])
         starts[name], end = end, end + dtype.itemsize * int(np.prod(shape))
         layout[name] = {
             "dtype": "BOOL" if dtype.kind == "b" else f"{dtype.kind.upper()}{8 * dtype.itemsize}",
@@ -62,7 +65,7 @@ def save_stacked(
                     file.seek(data_start + starts[name] + row * values[:1].nbytes)
                     file.write(values.data)
                 rows_written[name] += len(array)
-    if set(rows_written.values()) != {rows}:
+    if rows_written != lengths:
         raise ValueError(f"The parts do not come to {rows:,} rows.")
 
 

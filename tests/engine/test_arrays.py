@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
-from labelpond.arrays import load_arrays, save_arrays
+from labelpond.arrays import load_arrays, save_arrays, save_stacked
 from labelpond.errors import InputError
 
 
@@ -30,3 +31,13 @@ def test_another_kind_of_file_is_refused(tmp_path):
     (tmp_path / "notes.txt").write_text("not a model")
     with pytest.raises(InputError, match=r"notes\.txt was not saved by Labelpond"):
         load_arrays(tmp_path / "notes.txt")
+
+
+def test_whole_arrays_are_saved_beside_stacked_ones(tmp_path):
+    stacked, beside = np.arange(10, dtype=np.float16).reshape(5, 2), np.arange(7)
+    parts = [{"stacked": stacked[:3]}, {"stacked": stacked[3:]}]
+    save_stacked(tmp_path / "file", parts, 5, {}, whole={"beside": beside})
+    assert {name: array.tolist() for name, array in load_file(tmp_path / "file").items()} == {
+        "stacked": stacked.tolist(),
+        "beside": beside.tolist(),
+    }

@@ -5,11 +5,14 @@ ranks the best few thousand by their true cosines. An inverted file or a graph w
 is built around the photos, and a sentence's vector lies far from all of them.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+
+from labelpond.arrays import release_pages
 
 LARGEST_EXACT = 150_000  # each exact search among so many reads up to half a gigabyte
 LARGEST_GATHERED = 20_000
@@ -38,6 +41,8 @@ class VectorSearch:
             if len(rows) > LARGEST_GATHERED:
                 rows = self._candidates(query, count, allowed)
             cosines = self.vectors[rows].astype(np.float32, copy=False) @ query
+            if self.codes is not None:
+                release_pages(self.vectors)  # the next search reads other rows
         best = np.argpartition(-cosines, count)[:count] if count < len(rows) else slice(None)
         rows, cosines = rows[best], cosines[best]
         order = np.lexsort((rows, -cosines))
@@ -67,11 +72,20 @@ def quantised(vectors: np.ndarray) -> np.ndarray:
     import faiss
 
     count, width = vectors.shape
-    sample = vectors[:: max(1, count // TRAINING_SAMPLE)].astype(np.float32)
+    rows = np.arange(0, count, max(1, count // TRAINING_SAMPLE))
+    sample = np.concatenate([*blocks_of(vectors, rows)], dtype=np.float32)
     # Taking one vector from all changes no ranking, and leaves the codes only the differences.
     centre = sample.mean(axis=0)
     index = faiss.IndexPQFastScan(width, width // VALUES_PER_CODE, 4, faiss.METRIC_INNER_PRODUCT)
     index.train(sample - centre)
-    for start in range(0, count, VECTORS_PER_CHUNK):
-        index.add(vectors[start : start + VECTORS_PER_CHUNK].astype(np.float32) - centre)
+    for block in blocks_of(vectors, np.arange(count)):
+        index.add(block.astype(np.float32) - centre)
     return faiss.serialize_index(index)
+
+
+def blocks_of(vectors: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Copy these rising rows a block at a time, so that a mapped file is never whole in memory."""
+    starts = np.arange(VECTORS_PER_CHUNK, len(vectors), VECTORS_PER_CHUNK)
+    for part in np.split(rows, rows.searchsorted(starts)):
+        yield vectors[part]
+        release_pages(vectors)

@@ -1,7 +1,7 @@
 """Search indexes: making them, and keeping them up to date."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,8 +12,14 @@ from django.db import transaction
 
 from labelpond.annotation.descriptors import DESCRIPTORS, Descriptor
 from labelpond.annotation.pipeline import load_vectors
-from labelpond.annotation.search import LARGEST_EXACT, VECTORS_PER_CHUNK, VectorSearch, quantised
-from labelpond.arrays import load_arrays, save_arrays
+from labelpond.annotation.search import (
+    LARGEST_EXACT,
+    VECTORS_PER_CHUNK,
+    VectorSearch,
+    blocks_of,
+    quantised,
+)
+from labelpond.arrays import load_arrays, save_arrays, save_stacked
 from labelpond.errors import InputError
 from labelpond.parallel import chunked
 from labelpond.registry import UnknownKind
@@ -56,10 +62,11 @@ class Indexed:
         return cls(photo_ids, VectorSearch(vectors, codes))
 
     def save(self, path: Path) -> None:
-        arrays = {"photo_ids": self.photo_ids, "vectors": self.search.vectors}
+        vectors, whole = self.search.vectors, {"photo_ids": self.photo_ids}
         if self.search.codes is not None:
-            arrays["codes"] = self.search.codes
-        save_arrays(path, arrays)
+            whole["codes"] = self.search.codes
+        parts = ({"vectors": block} for block in blocks_of(vectors, np.arange(len(vectors))))
+        save_stacked(path, parts, len(vectors), {}, whole=whole)
 
     @classmethod
     def load(cls, key: str) -> "Indexed":
@@ -145,24 +152,23 @@ def build(work: Work) -> Publish:
     files = present_files(load_arrays(work.folder / "photos")[0]["ids"], skipped)
     if not files:
         raise InputError("None of the dataset's photos can be read.")
-    vectors = _unit_vectors(files, descriptor, work)
+    # By way of a file, since a million photos' vectors would take half of a worker's memory.
+    parts = ({"vectors": part} for part in _unit_vectors(files, descriptor, work))
+    save_stacked(work.scratch / "vectors", parts, len(files), {})
+    vectors = load_arrays(work.scratch / "vectors")[0]["vectors"]
     Indexed.of(files.ids, vectors).save(work.scratch / "index")
     key = work.store(work.scratch / "index", ".safetensors")
     return lambda: SearchIndex.objects.filter(pk=index.pk).update(content=key)
 
 
-def _unit_vectors(files: PhotoFiles, descriptor: Descriptor, work: Work) -> np.ndarray:
-    """Those of a large dataset take half the room, in float16."""
-    dtype, vectors = np.float16 if len(files) > LARGEST_EXACT else np.float32, None
+def _unit_vectors(files: PhotoFiles, descriptor: Descriptor, work: Work) -> Iterator[np.ndarray]:
+    """Yield them in chunks. Those of a large dataset take half the room, in float16."""
+    dtype = np.float16 if len(files) > LARGEST_EXACT else np.float32
     for rows in chunked(range(len(files)), VECTORS_PER_CHUNK):
         loaded = load_vectors([files[row] for row in rows], [descriptor], vector_cache())
         part = loaded[descriptor].astype(np.float32, copy=False)
-        if vectors is None:
-            vectors = np.empty((len(files), part.shape[1]), dtype)
-        vectors[rows] = part / np.linalg.norm(part, axis=1, keepdims=True).clip(1e-9)
+        yield (part / np.linalg.norm(part, axis=1, keepdims=True).clip(1e-9)).astype(dtype)
         work.progress(rows[-1] / len(files))
-    assert vectors is not None
-    return vectors
 
 
 def _photo_ids(dataset: Dataset) -> np.ndarray:
