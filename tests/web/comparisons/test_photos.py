@@ -9,6 +9,7 @@ from labelpond.annotation.labels import Split
 from labelpond_web.comparisons import resampling
 from labelpond_web.comparisons.comparison import compare
 from labelpond_web.comparisons.models import Resampling
+from labelpond_web.comparisons.scoring.photos import _remembered
 from labelpond_web.comparisons.services.rescoring import rescore
 from labelpond_web.results.annotation.tagging import Tagging
 from labelpond_web.runs.models import Origin
@@ -58,6 +59,7 @@ def test_a_large_comparison_is_a_job_with_the_same_result(
 ):
     runs = scored(photos, guessed), scored(photos, perfect)
     at_once = compare(runs).differences
+    _remembered.cache_clear()  # or the second answer would be the first
     monkeypatch.setattr(resampling, "SCORES_PER_REQUEST", 0)
     assert compared(*runs).context["comparison"].waiting_for
     finish_jobs()
